@@ -1,0 +1,70 @@
+package policy
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestStateFollowsAPlainMap(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var state State
+	want := map[int]Task{}
+	for step := range 3000 {
+		var update Update
+		for range random.IntN(4) {
+			id := random.IntN(60)
+			update.Withdrawn = append(update.Withdrawn, id)
+			delete(want, id)
+		}
+		for id := range 60 {
+			if random.IntN(12) == 0 {
+				want[id] = Task{ID: id, Accesses: step}
+				update.Tasks = append(update.Tasks, want[id])
+			}
+		}
+		state.Apply(update)
+
+		var placed []Placement
+		for range random.IntN(1 << random.IntN(9)) {
+			id := random.IntN(62) - 1
+			placed = append(placed, Placement{Task: id})
+			delete(want, id)
+		}
+		state.Remove(placed)
+
+		require.Len(t, state.Tasks, len(want))
+		for i, id := range slices.Sorted(maps.Keys(want)) {
+			require.Equal(t, want[id], state.Tasks[i])
+		}
+	}
+}
+
+func TestApplyKeepsNodesAndForgetsArrivals(t *testing.T) {
+	var state State
+	state.Apply(Update{
+		Nodes:    []NodeUpdate{{1, Node{Name: "edge1"}}, {0, Node{Name: "master"}}},
+		Arrivals: []Arrival{{Job: 0}},
+	})
+	state.Apply(Update{Now: 2, Nodes: []NodeUpdate{{1, Node{Name: "edge1", Waiting: 3}}}})
+	require.Equal(t, State{Now: 2, Nodes: []Node{{Name: "master"}, {Name: "edge1", Waiting: 3}}}, state)
+}
+
+func BenchmarkOneTaskInOneOut(b *testing.B) {
+	for _, waiting := range []int{100, 100_000} {
+		b.Run(fmt.Sprint(waiting, "_waiting"), func(b *testing.B) {
+			var state State
+			for id := range waiting {
+				state.Tasks = append(state.Tasks, Task{ID: id})
+			}
+			for id := waiting; b.Loop(); id++ {
+				state.Apply(Update{Tasks: []Task{{ID: id}}})
+				state.Remove([]Placement{{Task: id - waiting}})
+			}
+		})
+	}
+}
