@@ -50,6 +50,8 @@ need_engine() {
 		need "Docker Desktop or Colima, running (brew install colima docker && colima start --cpu 2 --memory 8)"
 	elif ! PATH=$PATH:/usr/sbin:/sbin have dockerd; then
 		need "Docker Engine 20.10 or newer, running" docker.io iproute2
+		# Where the kernel has AppArmor on, no container starts without its tools.
+		if grep -qs Y /sys/module/apparmor/parameters/enabled; then need AppArmor apparmor; fi
 	elif [[ ! -d /run/systemd/system ]]; then
 		PATH=$PATH:/usr/sbin:/sbin have ip || need iproute2 iproute2
 	fi

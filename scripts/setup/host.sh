@@ -21,12 +21,12 @@ is_debian() { is_linux && [[ -e /etc/debian_version ]] && have apt-get; }
 as_root() {
 	local purpose=$1 typed answer
 	shift
+	typed=$(printf ' %q' "$@")
 	if ((EUID == 0)); then
-		say "about to $purpose"
+		say "to $purpose, running:$typed"
 		"$@" >&2
 		return
 	fi
-	typed=$(printf ' %q' "$@")
 	have sudo || die "to $purpose, run this as root, then try again:"$'\n'"   $typed"
 	if [[ -t 0 ]]; then
 		say "to $purpose, this must run:"$'\n'"    sudo$typed"
@@ -52,5 +52,5 @@ need() {
 install_needed() {
 	((${#needed_by_hand[@]} > 0)) || return 0
 	is_debian || die "install the following, then try again:$(printf '\n  - %s' "${needed_by_hand[@]}")"
-	as_root "install ${needed_packages[*]}" "${root:?}/scripts/setup/install-packages.sh" "${needed_packages[@]}"
+	as_root "install the missing packages" "${root:?}/scripts/setup/install-packages.sh" "${needed_packages[@]}"
 }

@@ -29,36 +29,48 @@ close_inherited_descriptors() {
 	done
 }
 
-# The namespace keeps the engine away from the host's routes and firewall. It has no name, so it
-# ends with the engine and leaves nothing stale.
-start_without_init() {
-	is_running "$engine_pid_file" dockerd && return
+# A killed engine leaves these behind, and the next one would believe them.
+remove_stale_files() {
 	rm -f "$engine_pid_file" "$local_socket"
 	is_running "$containerd_pid_file" containerd || rm -f "$containerd_pid_file"
-	(
-		cd /
-		close_inherited_descriptors
-		exec setsid --fork unshare --net sh -c 'ip link set lo up && exec dockerd'
-	) </dev/null >"$log" 2>&1
+	pidof containerd >/dev/null || rm -f /run/containerd/containerd.sock
 }
 
-await_engine() {
-	local deadline=$((SECONDS + patience_seconds))
+# launch_engine prints the id of a new engine. Its network namespace keeps it away from the host's
+# routes and firewall, and has no name, so it ends with the engine and cannot go stale.
+launch_engine() (
+	cd /
+	close_inherited_descriptors
+	# shellcheck disable=SC2016 # The inner shell expands these.
+	setsid --fork sh -c 'echo $$; exec >"$0" 2>&1 unshare --net sh -c "ip link set lo up && exec dockerd"' "$log" </dev/null
+)
+
+start_without_init() {
+	local pid deadline=$((SECONDS + patience_seconds))
+	if is_running "$engine_pid_file" dockerd; then
+		pid=$(<"$engine_pid_file")
+	else
+		remove_stale_files
+		pid=$(launch_engine)
+	fi
 	until engine_answers "$local_socket"; do
-		if ((SECONDS >= deadline)); then
-			tail -n 20 "$log" >&2
-			die "the Docker engine did not answer within $patience_seconds s; its log is $log"
+		if ((SECONDS >= deadline)) || [[ ! -e /proc/$pid/exe ]]; then
+			tail -n 20 "$log" >&2 || true
+			die "the Docker engine (process $pid) stopped, or gave no answer in $patience_seconds s; its log is $log"
 		fi
 		sleep 0.2
 	done
 }
+
+# Two set-ups at once must not start two engines.
+exec 9<"${BASH_SOURCE[0]}"
+flock 9
 
 if ! engine_answers "$local_socket"; then
 	if [[ -d /run/systemd/system ]]; then
 		systemctl start docker
 	else
 		start_without_init
-		await_engine
 	fi
 fi
 

@@ -1,0 +1,50 @@
+SHELL := bash
+.SHELLFLAGS := -eu -o pipefail -c
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+.PHONY: help setup setup-go setup-testbed setup-lint build testbed test test-short test-race bench lint clean
+
+# scripts/setup.sh puts a Go here when the host's is too old.
+export PATH := $(CURDIR)/.tools/go/bin:$(PATH)
+unexport GOROOT
+
+# $(call option,--flag,VARIABLE) passes the variable on exactly as it was typed, or not at all.
+# Exporting a variable would expand it.
+option = $(if $(value $2),$1 '$(subst ','\'',$(value $2))')
+unexport SCALE OUT BENCH
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:/ && NF == 2 { printf "  make %-11s %s\n", $$1, $$2 }' Makefile
+
+testbed: setup-testbed build ## Run the paper's experiment on containers (SCALE=1 for full size, OUT=DIR for the results)
+	bin/rundata run paper-high paper-middle paper-low $(call option,--scale,SCALE) $(call option,--out,OUT)
+
+setup: ## Install and start all that `testbed` and `test` need
+	@scripts/setup.sh
+
+setup-go setup-testbed setup-lint:
+	@scripts/setup.sh $(@:setup-%=%)
+
+build: setup-go ## Write bin/rundata and bin/rundata-agent
+	go build -ldflags "-X main.version=$$(git describe --always --dirty 2>/dev/null || echo dev)" -o bin/rundata ./orchestrator/cmd/rundata
+	CGO_ENABLED=0 GOOS=linux go build -trimpath -o bin/rundata-agent ./edgeagent/cmd/rundata-agent
+
+# The container tests measure time, so one package runs at a time.
+test: setup build ## Run every test, on real containers too
+	RUNDATA_REQUIRE_DOCKER=1 go test -p 1 -count=1 -timeout 20m $(TESTFLAGS) ./...
+
+test-short: setup-go ## Run the tests that need no Docker
+	go test -short $(TESTFLAGS) ./...
+
+test-race: setup-go ## Run those under the race detector, if there is a C compiler
+	@if [[ $$(go env CGO_ENABLED) == 1 ]]; then set -x; go test -short -race $(TESTFLAGS) ./...; \
+	else echo "test-race: skipped, as the race detector needs cgo and a C compiler"; fi
+
+bench: setup-go ## Run the benchmarks (BENCH=REGEXP for some)
+	go test -p 1 -run '^$$' -benchmem -timeout 30m $(or $(call option,-bench,BENCH),-bench .) ./...
+
+lint: setup-lint ## Check the Go, shell and Python code
+	@scripts/lint.sh
+
+clean: ## Remove bin/ and .tools/, and keep results
+	rm -rf bin .tools
