@@ -1,0 +1,127 @@
+package topologies
+
+import (
+	"embed"
+	"fmt"
+	"strconv"
+
+	"rundata/topologies/strict"
+)
+
+// MaxEdges is the most edges that a topology may have.
+const MaxEdges = 5000
+
+const formatVersion = 1
+
+//go:embed stock/*.yaml
+var stock embed.FS
+
+var catalog = strict.Catalog{Kind: "topology", Stock: stock}
+
+var (
+	parseCount    = strict.Between(strict.Int, 1, MaxEdges)
+	parseCores    = strict.Between(strict.Int, 1, 100_000)
+	parseMemory   = strict.Between(ParseSize, 64e6, 1000e12)
+	parseSlowdown = strict.Between(strict.Float, 1, 1000)
+	parseLink     = strict.Between(ParseRate, Mbit/100, 10e6*Mbit)
+)
+
+// Stock lists the names that [Load] takes in place of a path.
+func Stock() []string { return catalog.Names() }
+
+// Load reads a stock topology or a file. Its error lists every problem, one a line.
+func Load(nameOrPath string) (Topology, error) {
+	file, err := catalog.Open(nameOrPath)
+	if err != nil {
+		return Topology{}, err
+	}
+	return readFile(file)
+}
+
+func readFile(file *strict.File) (Topology, error) {
+	root := file.Root()
+	if root.Has("topology") && !root.Has("edges") {
+		return Topology{}, fmt.Errorf("%s: the file is a scenario, not a topology; name the topology that it uses", file.Path())
+	}
+	if !strict.CheckFormat(root, formatVersion) {
+		return Topology{}, file.Err()
+	}
+	t := read(root, strict.FileName)
+	if err := file.Err(); err != nil {
+		return Topology{}, err
+	}
+	return t, nil
+}
+
+// ReadInline reads a topology that is a mapping inside another file, which
+// collects the problems. The result has no nodes if the edges cannot be counted.
+func ReadInline(v strict.Value) Topology {
+	if v.Has("format") && !strict.CheckFormat(v, formatVersion) {
+		return Topology{}
+	}
+	return read(v, func(name strict.Value) string { return strict.Read(name, "inline", strict.Name) })
+}
+
+// ReadLink reads the rate of a link. It returns 0 if v is absent or bad.
+func ReadLink(v strict.Value) Rate { return strict.Read(v, 0, parseLink) }
+
+func read(v strict.Value, readName func(strict.Value) string) Topology {
+	m := v.Mapping("format", "name", "master", "edges")
+	t := Topology{Name: readName(m.Get("name"))}
+	names := nameSet{}
+
+	entry := m.Need("master", "{cores: 15, link: 200Mbit/s}").Mapping("name", "rack", "cores", "memory", "link")
+	master := readNode(entry, "master")
+	names.claim(master.Name, entry)
+
+	if edges := readEdges(m.Need("edges", "[{count: 3, cores: 4, link: 15Mbit/s}]"), names); edges != nil {
+		t.Nodes = append([]Node{master}, edges...)
+	}
+	return t
+}
+
+// readEdges expands the groups. It returns nil if the edges cannot be counted.
+func readEdges(list strict.Value, names nameSet) []Node {
+	var edges []Node
+	numbered := map[string]int{}
+	total, counted := 0, true
+	for _, item := range list.List(MaxEdges) {
+		entry := item.Mapping("name", "count", "rack", "cores", "memory", "slowdown", "link")
+		like := readNode(entry, "edge")
+		like.Slowdown = strict.Read(entry.Get("slowdown"), 1, parseSlowdown)
+		count := strict.Read(entry.Get("count"), 1, parseCount)
+		counted = counted && count > 0
+		if total += count; total > MaxEdges {
+			continue
+		}
+		named := like.Name != ""
+		for range count {
+			edge := like
+			if entry.Has("count") || !entry.Has("name") {
+				numbered[like.Name]++
+				edge.Name += strconv.Itoa(numbered[like.Name])
+			}
+			// One message for a group is enough.
+			named = named && names.claim(edge.Name, entry)
+			edges = append(edges, edge)
+		}
+	}
+	if total > MaxEdges {
+		list.Problemf("the groups add up to %d edges; the limit is %d", total, MaxEdges)
+	}
+	if total > MaxEdges || !counted {
+		return nil
+	}
+	return edges
+}
+
+func readNode(m strict.Mapping, defaultName string) Node {
+	return Node{
+		Name:     strict.Read(m.Get("name"), defaultName, parseNodeName),
+		Rack:     strict.Read(m.Get("rack"), "rack1", parseRack),
+		Cores:    strict.Read(m.Need("cores", "4"), 0, parseCores),
+		Memory:   strict.Read(m.Get("memory"), 4e9, parseMemory),
+		Slowdown: 1,
+		Link:     ReadLink(m.Need("link", "15Mbit/s")),
+	}
+}

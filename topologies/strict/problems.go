@@ -1,0 +1,104 @@
+package strict
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+const (
+	maxProblems = 50
+	// maxShown is how many characters of a value a message repeats.
+	maxShown = 64
+)
+
+// place is a line of a file, or a flag.
+type place struct {
+	file string
+	line int
+	flag string
+}
+
+func (p place) at(line int) place {
+	if p.flag == "" {
+		p.line = line
+	}
+	return p
+}
+
+func (p place) String() string {
+	switch {
+	case p.flag != "":
+		return p.flag
+	case p.line == 0:
+		return p.file
+	}
+	return p.file + ":" + strconv.Itoa(p.line)
+}
+
+type problem struct {
+	place   place
+	message string
+}
+
+func (f *File) record(at place, path, message string) {
+	if path != "" {
+		message = path + ": " + message
+	}
+	f.problems = append(f.problems, problem{at, at.String() + ": " + message})
+}
+
+// Err returns the problems, one a line: the file's from top to bottom, and
+// then the flags'. It returns nil if there are none.
+func (f *File) Err() error {
+	slices.SortStableFunc(f.problems, func(a, b problem) int {
+		return cmp.Or(cmp.Compare(a.place.flag, b.place.flag), cmp.Compare(a.place.line, b.place.line))
+	})
+	var errs []error
+	for i, p := range f.problems {
+		if i == maxProblems {
+			errs = append(errs, fmt.Errorf("%s: and %d more", f.path, len(f.problems)-i))
+			break
+		}
+		errs = append(errs, errors.New(p.message))
+	}
+	return errors.Join(errs...)
+}
+
+// Quote returns a user's text for a message: quoted, escaped and cut short.
+func Quote(text string) string {
+	characters := 0
+	for i := range text {
+		if characters++; characters > maxShown {
+			return strconv.Quote(text[:i]) + "…"
+		}
+	}
+	return strconv.Quote(text)
+}
+
+// nearest returns the choice that word is likely a slip for, or "".
+func nearest(word string, choices []string) string {
+	if len(word) > maxShown {
+		return ""
+	}
+	word = strings.ToLower(word)
+	best, least := "", max(2, len(word)/3)+1
+	for _, choice := range choices {
+		if distance := levenshtein.ComputeDistance(word, choice); distance < min(least, len(choice)) {
+			best, least = choice, distance
+		}
+	}
+	return best
+}
+
+func suggest(word string, choices []string) string {
+	if near := nearest(word, choices); near != "" {
+		return fmt.Sprintf("did you mean %q?", near)
+	}
+	return "use one of " + strings.Join(choices, ", ")
+}
