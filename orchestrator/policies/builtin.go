@@ -1,0 +1,60 @@
+// Package policies holds the built-in scheduling policies: runData and those
+// that its paper compares it with. They use the public policy API and nothing
+// else, as a user's policy does.
+//
+// Start reading at [All], and then at localopt.go for the paper's algorithm.
+// docs/policies.md explains each reading of the paper.
+package policies
+
+import (
+	"fmt"
+	"slices"
+
+	"rundata/orchestrator/policy"
+)
+
+// Builtin is a policy that comes with rundata.
+type Builtin struct {
+	Name, Summary string
+	Options       []Option
+	// New refuses unknown options and bad values.
+	New policy.Factory
+}
+
+// All returns the built-in policies, the simplest first.
+func All() []Builtin {
+	return []Builtin{
+		define("locality", "Runs every task where its block is", nil, newLocality),
+		define("aggregation", "Runs every task in the datacenter", nil, newAggregation),
+		define("delay", "Spark's delay scheduling: waits a little for a local slot, then takes any",
+			delayOptions(), newDelay),
+		define("flutter", "Uses idle slots only, so that the slowest task is fastest", nil, newFlutter),
+		define("frequency", "Offloads a task once its block has been read often enough",
+			frequencyOptions(), newFrequency),
+		define("localopt", "Solves the job's linear program and rounds it at random; keeps no block",
+			localOptOptions(extraOff), newLocalOpt),
+		define("rundata", "As localopt, but keeps every block that it offloads, and sends extra ones",
+			localOptOptions(extraPrinted), newRunData),
+	}
+}
+
+// Find returns the built-in policy of that name.
+func Find(name string) (Builtin, bool) {
+	all := All()
+	if i := slices.IndexFunc(all, func(b Builtin) bool { return b.Name == name }); i >= 0 {
+		return all[i], true
+	}
+	return Builtin{}, false
+}
+
+func define(name, summary string, options []Option, build func(*settings) policy.Policy) Builtin {
+	factory := func(setup policy.Setup) (policy.Policy, error) {
+		s := newSettings(setup, options)
+		p := build(s)
+		if err := s.err(); err != nil {
+			return nil, fmt.Errorf("set up %s: %w", name, err)
+		}
+		return p, nil
+	}
+	return Builtin{Name: name, Summary: summary, Options: options, New: factory}
+}

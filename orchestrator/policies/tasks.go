@@ -1,0 +1,95 @@
+package policies
+
+import (
+	"iter"
+	"sort"
+
+	"rundata/orchestrator/policy"
+)
+
+// Reasons that several policies give.
+const (
+	reasonLocal        = "block is here"
+	reasonInDatacenter = "block is in the datacenter"
+)
+
+// jobs yields each job's unplaced tasks, the earliest job first.
+func jobs(tasks []policy.Task) iter.Seq[[]policy.Task] {
+	return func(yield func([]policy.Task) bool) {
+		for len(tasks) > 0 {
+			// Doubling first keeps the search near a small job's own tasks.
+			span := 1
+			for span < len(tasks) && tasks[span].Job == tasks[0].Job {
+				span *= 2
+			}
+			size := sort.Search(min(span, len(tasks)), func(i int) bool { return tasks[i].Job != tasks[0].Job })
+			if !yield(tasks[:size]) {
+				return
+			}
+			tasks = tasks[size:]
+		}
+	}
+}
+
+// home is the node where a task runs without fetching its block.
+func home(t *policy.Task) int {
+	if t.Moving {
+		return policy.Datacenter
+	}
+	return t.At
+}
+
+// readable says whether a node's blocks can be read. Each has one copy, which
+// only the datacenter's NameNode can find. Their tasks wait until both are back.
+func readable(s *policy.State, node int) bool {
+	return s.Nodes[node].Alive && s.Nodes[policy.Datacenter].Alive
+}
+
+func onAnySlot(t *policy.Task, node int, reason string) policy.Placement {
+	return policy.Placement{Task: t.ID, Node: node, Slot: policy.AnySlot, Reason: reason}
+}
+
+// site is an edge that holds blocks of a job.
+type site struct {
+	node int
+	// tasks indexes the job's tasks.
+	tasks []int
+	bytes int64
+}
+
+// sites sorts a job's readable tasks by where their blocks are. Edges come in
+// the order in which the job first names them.
+func (c *cluster) sites(job []policy.Task) (edges []site, inDatacenter []int) {
+	var sizes []int
+	for i := range job {
+		node := c.home(&job[i])
+		if !readable(c.state, node) {
+			continue
+		}
+		if node == policy.Datacenter {
+			inDatacenter = append(inDatacenter, i)
+			continue
+		}
+		if c.siteOf[node] == 0 {
+			edges, sizes = append(edges, site{node: node}), append(sizes, 0)
+			c.siteOf[node] = len(edges)
+		}
+		sizes[c.siteOf[node]-1]++
+	}
+
+	indexes := make([]int, len(job))
+	for i, size := range sizes {
+		edges[i].tasks, indexes = indexes[:0:size], indexes[size:]
+	}
+	for i := range job {
+		if at := c.siteOf[c.home(&job[i])]; at > 0 {
+			edge := &edges[at-1]
+			edge.tasks = append(edge.tasks, i)
+			edge.bytes += job[i].Bytes
+		}
+	}
+	for _, edge := range edges {
+		c.siteOf[edge.node] = 0
+	}
+	return edges, inDatacenter
+}
