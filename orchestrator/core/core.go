@@ -1,0 +1,117 @@
+// Package core is the scheduler's state: queues, slots, and where every block is.
+//
+// It takes timestamped events ([Core.Observe]), says when the policy is to be
+// asked ([Core.Question]), verifies the answer ([Core.Accept]) and returns the
+// tasks to start ([Core.Dispatch]). It has no clock, goroutine, I/O or
+// randomness, so the same calls always give the same run. Times are seconds
+// and sizes are bytes, both at full scale.
+package core
+
+import (
+	"rundata/orchestrator/policy"
+	"rundata/topologies"
+	"rundata/workloads"
+)
+
+// none stands for no task, node or slot.
+const none = -1
+
+// Core schedules one job sequence on one cluster.
+type Core struct {
+	plan       workloads.Plan
+	nodes      []node
+	blocks     []block
+	firstBlock []int // of each data set
+	jobs       []Job
+	tasks      []Task
+	moves      []Move
+	estimator  estimator
+
+	unplaced   int
+	unfinished int // tasks of the jobs that have arrived
+	active     int // running tasks and moves being validated
+	startable  indexSet
+	news       news
+}
+
+// New returns an idle cluster with every block on the edge where it was born.
+// speed is a datacenter core's, which estimates start from.
+func New(topology topologies.Topology, plan workloads.Plan, speed topologies.Rate) *Core {
+	c := &Core{plan: plan, estimator: estimator{statedSpeed: float64(speed)}}
+	for i, spec := range topology.Nodes {
+		c.nodes = append(c.nodes, newNode(spec))
+		c.news.nodes.add(i)
+	}
+	for i, set := range plan.Sets {
+		c.firstBlock = append(c.firstBlock, len(c.blocks))
+		for j, b := range set.Blocks {
+			c.blocks = append(c.blocks, block{BlockID: BlockID{Set: i, Index: j}, bytes: b.Bytes, at: b.Home, carrier: none})
+		}
+	}
+	tasks := 0
+	for _, job := range plan.Jobs {
+		tasks += len(plan.Sets[job.Set].Blocks)
+	}
+	c.tasks = make([]Task, 0, tasks)
+	return c
+}
+
+// Settled reports whether every job that has arrived has ended and its moves are validated.
+func (c *Core) Settled() bool { return c.unfinished == 0 && c.active == 0 }
+
+// Stalled reports whether tasks are unplaced while the whole cluster is idle.
+func (c *Core) Stalled() bool { return c.unplaced > 0 && c.active == 0 }
+
+// Unplaced is the number of tasks that wait for the policy.
+func (c *Core) Unplaced() int { return c.unplaced }
+
+// History returns the record of the run so far. It is valid until the next call on c.
+func (c *Core) History() History { return History{Jobs: c.jobs, Tasks: c.tasks, Moves: c.moves} }
+
+func (c *Core) blockOf(t *Task) *block { return &c.blocks[t.blockIndex] }
+
+// estimator predicts task times from the tasks that have finished.
+type estimator struct {
+	statedSpeed    float64
+	seconds, bytes float64 // of finished tasks, as on a datacenter core
+}
+
+func (e *estimator) learn(bytes int64, compute, slowdown float64) {
+	e.seconds += compute / slowdown
+	e.bytes += float64(bytes)
+}
+
+func (e *estimator) estimate(bytes int64) float64 {
+	if e.bytes == 0 {
+		return float64(bytes) / e.statedSpeed
+	}
+	return float64(bytes) * e.seconds / e.bytes
+}
+
+// indexSet is a set of small integers that remembers the order of insertion.
+type indexSet struct {
+	members []int
+	has     []bool
+}
+
+func (s *indexSet) add(i int) {
+	if i >= len(s.has) {
+		s.has = append(s.has, make([]bool, i+1-len(s.has))...)
+	}
+	if !s.has[i] {
+		s.has[i] = true
+		s.members = append(s.members, i)
+	}
+}
+
+// drain empties the set. The result is valid until the next add.
+func (s *indexSet) drain() []int {
+	members := s.members
+	for _, i := range members {
+		s.has[i] = false
+	}
+	s.members = members[:0]
+	return members
+}
+
+const datacenter = policy.Datacenter

@@ -1,0 +1,97 @@
+package core
+
+import (
+	"container/heap"
+	"slices"
+)
+
+// Launch tells a back end to start a task.
+type Launch struct {
+	Task, Job  int
+	Block      BlockID
+	Bytes      int64
+	Node, Slot int
+	// Source is the node that holds the block.
+	Source int
+	// Keep asks for the fetched bytes to become the block's one copy.
+	Keep bool
+}
+
+// Dispatch starts a queued task on every idle slot that has one.
+func (c *Core) Dispatch(now float64) []Launch {
+	var launches []Launch
+	for _, index := range c.startable.drain() {
+		n := &c.nodes[index]
+		for i := len(n.idle) - 1; i >= 0 && n.named+len(n.line) > 0; i-- {
+			slot := n.idle[i]
+			if id := c.nextFor(n, slot); id != none {
+				n.idle = slices.Delete(n.idle, i, i+1)
+				launches = append(launches, c.start(id, slot, now))
+			}
+		}
+		if n.freed && len(n.idle) > 0 {
+			c.news.slotIdle = true
+		}
+		n.freed = false
+	}
+	return launches
+}
+
+// nextFor picks between the heads of a slot's own queue and of the node's line, earlier job first.
+func (c *Core) nextFor(n *node, slot int) int {
+	open := c.headOfLine(n)
+	queue := n.slots[slot].queue
+	if len(queue) == 0 || c.mustWait(queue[0]) || (open != none && c.tasks[open].Job < c.tasks[queue[0]].Job) {
+		return open
+	}
+	return queue[0]
+}
+
+// headOfLine returns the first task in line that can start. It drops stale
+// places and sets aside the tasks whose block is on its way.
+func (c *Core) headOfLine(n *node) int {
+	for len(n.line) > 0 {
+		head := n.line[0]
+		if t := &c.tasks[head.task]; t.ticket == head.ticket {
+			if !c.mustWait(head.task) {
+				return head.task
+			}
+			t.phase = held
+		}
+		heap.Pop(&n.line)
+	}
+	return none
+}
+
+func (c *Core) start(id, slot int, now float64) Launch {
+	c.dequeue(id)
+	t := &c.tasks[id]
+	b := c.blockOf(t)
+	b.wanted = without(b.wanted, id)
+	t.phase, t.Slot, t.Source, t.Start = running, slot, b.at, now
+	t.Keep = t.Node == datacenter && b.carrier != none
+	if t.Keep && b.carrier != id {
+		c.setCarrier(b, id)
+	}
+	if t.Source != t.Node {
+		c.startTransfer(t)
+	}
+	n := &c.nodes[t.Node]
+	n.slots[slot].running, n.slots[slot].busyUntil = true, now+t.Estimate*n.Slowdown
+	c.active++
+	return Launch{Task: id, Job: t.Job, Block: t.Block, Bytes: t.Bytes, Node: t.Node, Slot: slot, Source: t.Source, Keep: t.Keep}
+}
+
+// vacate frees what a running task held.
+func (c *Core) vacate(t *Task) {
+	n := &c.nodes[t.Node]
+	n.slots[t.Slot].running, n.slots[t.Slot].busyUntil = false, 0
+	n.idle = append(n.idle, t.Slot)
+	n.freed = true
+	if t.Source != t.Node {
+		c.endTransfer(t)
+	}
+	c.active--
+	c.startable.add(t.Node)
+	c.news.nodes.add(t.Node)
+}

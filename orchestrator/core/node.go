@@ -1,0 +1,146 @@
+package core
+
+import (
+	"cmp"
+	"container/heap"
+	"slices"
+
+	"rundata/orchestrator/policy"
+	"rundata/topologies"
+)
+
+// node is a machine's slots, queues and link.
+type node struct {
+	topologies.Node
+	slots []slot
+	idle  []int // slots that run nothing; the last is taken first
+	line  line  // tasks that take any slot
+	freed bool  // a task ended since the last dispatch
+
+	named       int // tasks queued for one slot
+	waiting     int // tasks that take any slot, held ones too
+	waitingWork float64
+	up, down    policy.Link
+}
+
+type slot struct {
+	running    bool
+	busyUntil  float64
+	queue      []int
+	queuedWork float64
+}
+
+func newNode(spec topologies.Node) node {
+	link := policy.Link{Rate: float64(spec.Link.Payload())}
+	n := node{Node: spec, slots: make([]slot, spec.Cores), up: link, down: link}
+	for i := range spec.Cores {
+		n.idle = append(n.idle, spec.Cores-1-i)
+	}
+	return n
+}
+
+// view is the node as a policy sees it.
+func (n *node) view() policy.Node {
+	slots := make([]policy.Slot, len(n.slots))
+	for i, s := range n.slots {
+		slots[i] = policy.Slot{Tasks: len(s.queue), BusyUntil: s.busyUntil, QueuedWork: s.queuedWork}
+		if s.running {
+			slots[i].Tasks++
+		}
+	}
+	return policy.Node{
+		Name: n.Name, Rack: n.Rack, Alive: true, Slowdown: n.Slowdown,
+		Slots: slots, Waiting: n.waiting, WaitingWork: n.waitingWork, Up: n.up, Down: n.down,
+	}
+}
+
+// enqueue puts a placed task in its node's or its slot's queue.
+func (c *Core) enqueue(id int) {
+	t := &c.tasks[id]
+	n := &c.nodes[t.Node]
+	t.phase = queued
+	if t.Slot == none {
+		n.waiting++
+		n.waitingWork += t.Estimate * n.Slowdown
+		c.lineUp(id)
+	} else {
+		s := &n.slots[t.Slot]
+		n.named++
+		s.queue = append(s.queue, id)
+		s.queuedWork += t.Estimate * n.Slowdown
+	}
+	c.rebook(id)
+	c.startable.add(t.Node)
+	c.news.nodes.add(t.Node)
+}
+
+// dequeue undoes enqueue.
+func (c *Core) dequeue(id int) {
+	t := &c.tasks[id]
+	n := &c.nodes[t.Node]
+	if t.Slot == none {
+		t.ticket++
+		n.waiting--
+		n.waitingWork = remainder(n.waitingWork, t.Estimate*n.Slowdown, n.waiting)
+	} else {
+		s := &n.slots[t.Slot]
+		n.named--
+		s.queue = without(s.queue, id)
+		s.queuedWork = remainder(s.queuedWork, t.Estimate*n.Slowdown, len(s.queue))
+	}
+	c.unbook(t)
+	c.news.nodes.add(t.Node)
+}
+
+// remainder subtracts work from a queue, which rounding must not leave with any when it is empty.
+func remainder(total, work float64, tasksLeft int) float64 {
+	if tasksLeft == 0 {
+		return 0
+	}
+	return total - work
+}
+
+func without(ids []int, id int) []int {
+	i := slices.Index(ids, id)
+	if i == 0 {
+		return ids[1:]
+	}
+	return slices.Delete(ids, i, i+1)
+}
+
+// route is the way from a block to the node that reads it.
+type route struct{ from, to int }
+
+// lineUp gives a task its place among those that take any slot: jobs in order
+// and, within a job, the blocks that are here and then each edge's in turn.
+func (c *Core) lineUp(id int) {
+	t := &c.tasks[id]
+	t.phase = queued
+	place := place{job: t.Job, source: c.blockOf(t).at, task: id, ticket: t.ticket}
+	if place.source != t.Node {
+		job := &c.jobs[t.Job]
+		if job.turns == nil {
+			job.turns = map[route]int{}
+		}
+		job.turns[route{place.source, t.Node}]++
+		place.turn = job.turns[route{place.source, t.Node}]
+	}
+	heap.Push(&c.nodes[t.Node].line, place)
+}
+
+type place struct{ job, turn, source, task, ticket int }
+
+// line is a heap of places.
+type line []place
+
+func (l line) Len() int      { return len(l) }
+func (l line) Swap(i, j int) { l[i], l[j] = l[j], l[i] }
+func (l line) Less(i, j int) bool {
+	a, b := &l[i], &l[j]
+	return cmp.Or(a.job-b.job, a.turn-b.turn, a.source-b.source, a.task-b.task) < 0
+}
+func (l *line) Push(p any) { *l = append(*l, p.(place)) }
+func (l *line) Pop() any {
+	*l = (*l)[:len(*l)-1]
+	return nil // callers read the head first
+}
