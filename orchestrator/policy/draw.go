@@ -6,7 +6,7 @@ package policy
 func Draw(seed uint64, keys ...int) float64 {
 	hash := splitMix(seed)
 	for _, key := range keys {
-		hash = splitMix(hash ^ uint64(key)) //nolint:gosec // A negative key is meant to wrap.
+		hash = splitMix(hash ^ uint64(key))
 	}
 	return float64(hash>>11) / (1 << 53)
 }
