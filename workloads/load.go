@@ -61,10 +61,11 @@ func read(file *strict.File, overrides []string, load topologyLoader) (Scenario,
 		Published: readPublished(m.Get("published")),
 	}
 	var topologyErr error
-	s.Topology, topologyErr = readTopology(m.Need("topology", "paper"), filepath.Dir(file.Path()), load)
+	s.Topology, topologyErr = readTopology(m.Need("topology", "paper"), file.Path(), load)
 	readLinks(m.Get("links"), s.Topology.Nodes)
-	s.Data = readData(m.Need("data", "{blocks: 85, block_size: 10.4MB}"), s.Topology)
-	s.Jobs = readJobs(m.Need("jobs", "{count: 10}"), s.Data)
+	data := m.Need("data", "{blocks: 85, block_size: 10.4MB}").Mapping("sets", "blocks", "block_size", "placement", "skew", "weights")
+	s.Data = readData(data, s.Topology, m.Get("topology"))
+	s.Jobs = readJobs(m.Need("jobs", "{count: 10}"), s.Data.Blocks, data.Get("blocks"))
 	if err := errors.Join(file.Err(), topologyErr); err != nil {
 		return Scenario{}, err
 	}
@@ -78,7 +79,7 @@ func read(file *strict.File, overrides []string, load topologyLoader) (Scenario,
 
 // readTopology returns the problems of a separate topology file, which have
 // places of their own.
-func readTopology(v strict.Value, dir string, load topologyLoader) (topologies.Topology, error) {
+func readTopology(v strict.Value, scenarioPath string, load topologyLoader) (topologies.Topology, error) {
 	if v.IsMapping() {
 		return topologies.ReadInline(v), nil
 	}
@@ -87,8 +88,10 @@ func readTopology(v strict.Value, dir string, load topologyLoader) (topologies.T
 		return topologies.Topology{}, nil
 	}
 	// A path typed in a flag starts where the user stands, like any other.
-	if dir != "." && !v.Overridden() && !filepath.IsAbs(name) && !slices.Contains(topologies.Stock(), name) {
-		name = filepath.Join(dir, name)
+	if !v.Overridden() && !filepath.IsAbs(name) && !slices.Contains(topologies.Stock(), name) {
+		// Not filepath.Join, which would clean sub/../paper into a stock name.
+		dir, _ := filepath.Split(scenarioPath)
+		name = dir + name
 	}
 	t, err := load(name)
 	if errors.Is(err, strict.ErrNotFound) {

@@ -33,8 +33,8 @@ var (
 	parseMeanTime  = strict.Between(strict.Duration, time.Microsecond, maxTime)
 )
 
-func readData(v strict.Value, t topologies.Topology) Data {
-	m := v.Mapping("sets", "blocks", "block_size", "placement", "skew", "weights")
+// readData takes the topology, and where it was given, to check the weights.
+func readData(m strict.Mapping, t topologies.Topology, given strict.Value) Data {
 	d := Data{
 		Sets:      strict.Read(m.Get("sets"), 1, parseSets),
 		Blocks:    strict.Read(m.Need("blocks", "85"), 0, parseBlocks),
@@ -42,7 +42,7 @@ func readData(v strict.Value, t topologies.Topology) Data {
 		Placement: strict.Read(m.Get("placement"), Even, strict.OneOf(Even, Zipf, Weighted)),
 	}
 	if total := int64(d.Sets) * int64(d.Blocks); total > maxBlocks {
-		blame(m.Get("blocks"), m.Get("sets")).Problemf("%d sets of %d blocks are %d blocks; the limit is %d", d.Sets, d.Blocks, total, maxBlocks)
+		m.Get("blocks").Against(m.Get("sets")).Problemf("%d sets of %d blocks are %d blocks; the limit is %d", d.Sets, d.Blocks, total, maxBlocks)
 	}
 	if d.Placement == Zipf {
 		d.Skew = strict.Read(m.Get("skew"), 1, parseSkew)
@@ -50,19 +50,11 @@ func readData(v strict.Value, t topologies.Topology) Data {
 		refuseUnused(m, "skew", Zipf, d.Placement)
 	}
 	if d.Placement == Weighted {
-		d.Weights = readWeights(m.Need("weights", "[8, 2, 2]"), t)
+		d.Weights = readWeights(m.NeedFor(m.Get("placement"), "weights", "[8, 2, 2]"), t, given)
 	} else {
 		refuseUnused(m, "weights", Weighted, d.Placement)
 	}
 	return d
-}
-
-// blame picks, of two values that clash, the one that a flag changed.
-func blame(usual, other strict.Value) strict.Value {
-	if other.Overridden() && !usual.Overridden() {
-		return other
-	}
-	return usual
 }
 
 // refuseUnused refuses a key that the placement would ignore. A flag that
@@ -75,7 +67,7 @@ func refuseUnused(data strict.Mapping, key string, owner, chosen Placement) {
 	}
 }
 
-func readWeights(v strict.Value, t topologies.Topology) []float64 {
+func readWeights(v strict.Value, t topologies.Topology, given strict.Value) []float64 {
 	var weights []float64
 	zeros := 0
 	for _, item := range v.List(topologies.MaxEdges) {
@@ -94,7 +86,8 @@ func readWeights(v strict.Value, t topologies.Topology) []float64 {
 		v.Problemf("every weight is 0; give at least one edge a share")
 	}
 	if len(t.Nodes) > 0 && len(weights) != len(t.Edges()) {
-		v.Problemf("the list has %d weights, but topology %s has %d edges; give one for each edge", len(weights), t.Name, len(t.Edges()))
+		v.Against(given).Problemf("there are %d weights, but topology %s has %d edges; give data.weights one for each edge, or set data.placement to even",
+			len(weights), t.Name, len(t.Edges()))
 	}
 	return weights
 }
@@ -104,7 +97,8 @@ func readWorkload(v strict.Value) Workload {
 	return Workload{Speed: strict.Read(m.Need("speed", "2.6MB/s"), 0, parseSpeed)}
 }
 
-func readJobs(v strict.Value, d Data) Jobs {
+// readJobs takes the blocks in a set, and where they were given, to count the tasks.
+func readJobs(v strict.Value, blocks int, given strict.Value) Jobs {
 	m := v.Mapping("count", "arrival", "gap")
 	j := Jobs{
 		Count:   strict.Read(m.Need("count", "10"), 0, parseJobs),
@@ -112,14 +106,14 @@ func readJobs(v strict.Value, d Data) Jobs {
 	}
 	switch j.Arrival {
 	case Fixed:
-		j.Gap = strict.Read(m.Need("gap", "30s"), 0, parseGap)
+		j.Gap = strict.Read(m.NeedFor(m.Get("arrival"), "gap", "30s"), 0, parseGap)
 	case Poisson:
-		j.Gap = strict.Read(m.Need("gap", "30s"), 0, parseMeanTime)
+		j.Gap = strict.Read(m.NeedFor(m.Get("arrival"), "gap", "30s"), 0, parseMeanTime)
 	default:
 		j.Gap = strict.Read(m.Get("gap"), 0, parseGap)
 	}
-	if tasks := int64(j.Count) * int64(d.Blocks); tasks > maxTasks {
-		m.Get("count").Problemf("%d jobs of %d blocks are %d tasks; the limit is %d", j.Count, d.Blocks, tasks, maxTasks)
+	if tasks := int64(j.Count) * int64(blocks); tasks > maxTasks {
+		m.Get("count").Against(given).Problemf("%d jobs of %d blocks are %d tasks; the limit is %d", j.Count, blocks, tasks, maxTasks)
 	}
 	return j
 }

@@ -70,3 +70,12 @@ func (v Value) Overridden() bool {
 	return v.Present() && v.place.flag != "" ||
 		slices.ContainsFunc(v.keys, func(key string) bool { return v.file.value(join(v.path, key)).Overridden() })
 }
+
+// Against returns the value to blame when v clashes with other: v, unless only
+// other comes from a flag.
+func (v Value) Against(other Value) Value {
+	if other.place.flag != "" && v.place.flag == "" {
+		return other
+	}
+	return v
+}

@@ -74,14 +74,17 @@ func (v Value) List(most int) []Value {
 // Mapping is a value whose keys have been checked.
 type Mapping struct {
 	Value
+	valid bool
 	// misspelt holds the keys that an unknown key was taken to mean.
 	misspelt []string
 }
 
 // Mapping checks that the value is a mapping with no keys but the known ones.
+// A key with nothing under it, as when its lines are commented out, is an
+// empty mapping.
 func (v Value) Mapping(known ...string) Mapping {
-	m := Mapping{Value: v}
-	if !v.IsMapping() {
+	m := Mapping{Value: v, valid: v.kind == mapping || v.kind == empty}
+	if !m.valid {
 		if v.Present() {
 			v.Problemf("expected a mapping with keys from %s; found %s", strings.Join(known, ", "), v.describe())
 		}
@@ -105,11 +108,15 @@ func (m Mapping) Get(key string) Value {
 
 // Need returns the value of a key that must be there. The example is a value
 // to suggest if it is not.
-func (m Mapping) Need(key, example string) Value {
+func (m Mapping) Need(key, example string) Value { return m.NeedFor(m.Value, key, example) }
+
+// NeedFor is [Mapping.Need] for a key that another value calls for. If the key
+// is missing, the problem is recorded at that value.
+func (m Mapping) NeedFor(cause Value, key, example string) Value {
 	v, ok := m.member(key)
 	// A misspelt key, or a bad mapping, is one mistake and has had its message.
-	if !ok && m.IsMapping() && !slices.Contains(m.misspelt, key) {
-		m.Problemf("%s is missing; add it, as in %s: %s", key, key, example)
+	if !ok && m.valid && !slices.Contains(m.misspelt, key) {
+		m.file.record(cause.place, m.path, fmt.Sprintf("%s is missing; add it, as in %s: %s", key, key, example))
 	}
 	return v
 }
