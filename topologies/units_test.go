@@ -38,7 +38,7 @@ func TestBadRates(t *testing.T) {
 		strings.Repeat("9", 400) + "Mbps": "is too large",
 	} {
 		_, err := ParseRate(text)
-		assert.ErrorContains(t, err, want, text)
+		require.ErrorContains(t, err, want, text)
 		assert.ErrorContains(t, err, "15Mbit/s, 15Mbps or 15mbit, or bytes as in 1.875MB/s")
 	}
 }

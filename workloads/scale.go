@@ -10,7 +10,7 @@ import (
 	"rundata/topologies/strict"
 )
 
-// Scale, in (0, 1], shrinks data, gaps and timers alike and leaves rates alone.
+// Scale shrinks data, gaps and timers alike and leaves rates alone. It is in (0, 1].
 type Scale float64
 
 // minScaledBlock is one batch of a task's reading.

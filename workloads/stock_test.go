@@ -44,11 +44,11 @@ func TestPaperScenarios(t *testing.T) {
 	for name, want := range map[string]struct {
 		blocks   []int
 		edgeMbit float64
-		table    []time.Duration
+		table    []int
 	}{
-		"paper-high":   {[]int{5, 5, 5, 10, 10, 10, 10, 10, 10, 10}, 15, []time.Duration{50, 47, 59, 35, 32}},
-		"paper-middle": {middle, 15, []time.Duration{35, 37, 58, 30, 26}},
-		"paper-low":    {middle, 200, []time.Duration{35, 24, 37, 23, 18}},
+		"paper-high":   {[]int{5, 5, 5, 10, 10, 10, 10, 10, 10, 10}, 15, []int{50, 47, 59, 35, 32}},
+		"paper-middle": {middle, 15, []int{35, 37, 58, 30, 26}},
+		"paper-low":    {middle, 200, []int{35, 24, 37, 23, 18}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := mustLoad(t, name)
@@ -63,7 +63,7 @@ func TestPaperScenarios(t *testing.T) {
 			}
 			require.Len(t, s.Published, len(s.Policies))
 			for i, policy := range s.Policies {
-				assert.Equal(t, Published{policy, want.table[i] * time.Second}, s.Published[i])
+				assert.Equal(t, Published{policy, time.Duration(want.table[i]) * time.Second}, s.Published[i])
 			}
 		})
 	}

@@ -73,7 +73,7 @@ func (d *decoder) parse(data []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, d.syntaxError(err)
+			return nil, d.syntaxError(err, data)
 		case isNull(document.Content[0]):
 		case root != nil:
 			return nil, fmt.Errorf("%s: a second YAML document starts here; put it in a file of its own", d.origin.at(document.Line))
@@ -87,7 +87,8 @@ func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!
 
 var syntaxPattern = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 
-func (d *decoder) syntaxError(err error) error {
+// syntaxError adds the likely fix to the parser's terse message.
+func (d *decoder) syntaxError(err error, data []byte) error {
 	parts := syntaxPattern.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1]) // Some errors have no line.
 	cause := parts[2]
@@ -95,6 +96,10 @@ func (d *decoder) syntaxError(err error) error {
 	switch {
 	case strings.Contains(cause, "UTF-"), strings.Contains(cause, "Unicode"), strings.Contains(cause, "control characters"):
 		hint = "save the file as UTF-8 text"
+	case bytes.HasPrefix(data, []byte("```")):
+		line, hint = 1, "remove the ``` lines that were copied with the text"
+	case bytes.Contains(data, []byte(":\u00a0")):
+		hint = "a no-break space follows a colon; type a plain space there"
 	case strings.Contains(cause, "tab character"), strings.Contains(cause, "cannot start any token"):
 		hint = "indent with spaces, not tabs, and quote a value that starts with a symbol"
 	}

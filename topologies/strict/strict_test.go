@@ -75,13 +75,13 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestAllProblemsComeAtOnceInOrder(t *testing.T) {
-	text := "nodes:\n  - cores: 2.9\n  - rack: a\ntimer: {every: 30}\nnmae:\nTimer: 1\ntimer.every: 1s\n"
+	text := "nodes:\n  - cores: 2.9\n  - rack: a\ntimer: {every: 30}\nnane:\nTimer: 1\ntimer.every: 1s\n"
 	for _, lineEnd := range []string{"\n", "\r\n"} {
 		_, err := parseSample(strings.ReplaceAll(text, "\n", lineEnd), "colour=red")
 		assert.EqualError(t, err, `f.yaml:2: nodes.0.cores: "2.9" is not a whole number; write digits only, as in 12
 f.yaml:3: nodes.1: cores is missing; add it, as in cores: 4
 f.yaml:4: timer.every: "30" has no unit; write a time as in 500ms, 30s, 2m or 1h30m
-f.yaml:5: unknown key "nmae"; did you mean "name"?
+f.yaml:5: unknown key "nane"; did you mean "name"?
 f.yaml:6: the key "timer" is already at f.yaml:4; keep one of the two
 f.yaml:7: the key "timer.every" has a dot; in YAML, nest "every" under "timer"
 --set "colour=red": unknown key "colour"; use one of name, timer, nodes`)
@@ -100,6 +100,8 @@ func TestRefusals(t *testing.T) {
 		"name: a\n---\nname: b":    "f.yaml:2: a second YAML document",
 		"timer:\n\tevery: 1s":      "f.yaml:2: not valid YAML: found character that cannot start any token; indent with spaces",
 		"name: Z\xfcrich":          "save the file as UTF-8",
+		"```yaml\nname: a\n```":    "remove the ``` lines",
+		"name:\u00a0a\ntimer: {}":  "a no-break space follows a colon",
 		"name:":                    "f.yaml:1: name: the value is missing",
 		"name: [a]":                "expected one value; found a list",
 		"timer: 5s":                `expected a mapping with keys from every; found "5s"`,
