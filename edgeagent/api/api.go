@@ -1,0 +1,100 @@
+// Package api is what the host and an agent say to each other over a Docker
+// exec stream. The stream does not cross the shaped links. Both ends come from
+// one build, so the protocol carries no version. See [Client].
+package api
+
+import (
+	"time"
+
+	"rundata/topologies"
+	"rundata/workloads/wordcount"
+)
+
+// Service is the name that the agent's methods are registered under.
+const Service = "Agent"
+
+// BatchSize is how much of a block a task reads at a time.
+const BatchSize = 64 << 10
+
+// WarmUpFolder is where in HDFS booting leaves its test files.
+const WarmUpFolder = "/warm-up"
+
+// Nothing is the argument or result of a call that has none.
+type Nothing struct{}
+
+// Peer is a node as the other containers know it.
+type Peer struct{ Name, Rack, Address string }
+
+// Boot starts a node's HDFS daemons.
+type Boot struct {
+	// Peers holds the master and then the edges.
+	Peers []Peer
+}
+
+// Status is a node as its agent finds it.
+type Status struct {
+	// Ready is set once the cluster has been brought up in full.
+	Ready bool
+	// Up and Down are the rates that the kernel reports, or 0 if unshaped.
+	Up, Down topologies.Rate
+	// Sent and Received are the link's own byte counters, headers included.
+	Sent, Received int64
+	// Drops counts the packets that the link's queues had no room for.
+	Drops int64
+	// CPUQuota, in cores, and MemoryLimit are what the kernel enforces, or 0 if it does not.
+	CPUQuota    float64
+	MemoryLimit topologies.Size
+	// DataNode says whether the DataNode accepts connections.
+	DataNode bool
+}
+
+// HostCPU is the CPU time of the machine that runs the containers, since it started.
+type HostCPU struct {
+	Cores int
+	// Idle and Stolen are parts of Total. Stolen time went to other virtual machines.
+	Total, Idle, Stolen time.Duration
+}
+
+// Block is a block's path and its bytes.
+type Block struct {
+	Path string
+	Data []byte
+}
+
+// Task counts the words of one block.
+type Task struct {
+	// ID names what the task leaves behind: its kept bytes and its counts.
+	ID   int
+	Slot int
+	Path string
+	// Speed is the slot's pace.
+	Speed topologies.Rate
+	// Scale is the size of the block over the size that it stands for.
+	Scale float64
+	// Keep holds on to the block's bytes for [Client.Validate].
+	Keep bool
+	// KeepCounts holds on to the full counts for [Client.TakeCounts].
+	KeepCounts bool
+}
+
+// TaskResult is how a task went.
+type TaskResult struct {
+	// Error is why the task failed, if it did.
+	Error  string
+	Digest wordcount.Digest
+	// Source is the node whose DataNode served the block.
+	Source string
+	// RemoteBytes is the block data that came from another node.
+	RemoteBytes int64
+	// Compute is the task's time less its waits for the network. Late is the
+	// part of it by which the real work missed its pace.
+	Compute, Late time.Duration
+}
+
+// Probe measures a link with a plain TCP stream.
+type Probe struct {
+	// Address is where the sender listens.
+	Address string
+	// The stream is read for Settle and then measured for Measure.
+	Settle, Measure time.Duration
+}

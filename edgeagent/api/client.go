@@ -1,0 +1,117 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/rpc"
+
+	"rundata/topologies"
+)
+
+// Client calls one node's agent. Calls may overlap.
+type Client struct {
+	node string
+	rpc  *rpc.Client
+}
+
+// NewClient talks to the agent at the other end of stream.
+func NewClient(node string, stream io.ReadWriteCloser) *Client {
+	return &Client{node: node, rpc: rpc.NewClient(stream)}
+}
+
+// Close ends the agent, and with it any task that it is running.
+func (c *Client) Close() error { return c.rpc.Close() }
+
+func call[Result any](ctx context.Context, c *Client, method string, argument any) (Result, error) {
+	var result, zero Result
+	done := make(chan error, 1)
+	// Sending can block too, so even that is kept away from the caller.
+	go func() { done <- c.rpc.Call(Service+"."+method, argument, &result) }()
+	select {
+	case err := <-done:
+		if _, fromAgent := err.(rpc.ServerError); fromAgent { //nolint:errorlint // net/rpc does not wrap
+			return zero, fmt.Errorf("%s: %w", c.node, err)
+		} else if err != nil {
+			return zero, fmt.Errorf("%s: lost its agent: %w", c.node, err)
+		}
+		return result, nil
+	case <-ctx.Done():
+		return zero, fmt.Errorf("%s: %w", c.node, context.Cause(ctx))
+	}
+}
+
+func do(ctx context.Context, c *Client, method string, argument any) error {
+	_, err := call[Nothing](ctx, c, method, argument)
+	return err
+}
+
+// Claim takes the node for this client until it closes or its process dies.
+// It returns false if another has it.
+func (c *Client) Claim(ctx context.Context) (bool, error) {
+	return call[bool](ctx, c, "Claim", Nothing{})
+}
+
+// Boot starts the node's daemons, and returns once its DataNode stores blocks and is warm.
+func (c *Client) Boot(ctx context.Context, b Boot) error { return do(ctx, c, "Boot", b) }
+
+// MarkReady sets [Status.Ready].
+func (c *Client) MarkReady(ctx context.Context) error { return do(ctx, c, "MarkReady", Nothing{}) }
+
+// Status reads the node's state from the kernel.
+func (c *Client) Status(ctx context.Context) (Status, error) {
+	return call[Status](ctx, c, "Status", Nothing{})
+}
+
+// HostCPU reads the CPU counters of the machine under the container.
+func (c *Client) HostCPU(ctx context.Context) (HostCPU, error) {
+	return call[HostCPU](ctx, c, "HostCPU", Nothing{})
+}
+
+// Shape limits the link in both directions and reads the limits back. A rate of 0 lifts them.
+func (c *Client) Shape(ctx context.Context, rate topologies.Rate) error {
+	return do(ctx, c, "Shape", rate)
+}
+
+// Prepare readies this many slots, so that no task pays for connecting to the
+// NameNode, and drops what earlier tasks left behind.
+func (c *Client) Prepare(ctx context.Context, slots int) error { return do(ctx, c, "Prepare", slots) }
+
+// Put stores a block on the node's own DataNode, replacing any at its path.
+func (c *Client) Put(ctx context.Context, b Block) error { return do(ctx, c, "Put", b) }
+
+// RemoveAll deletes an HDFS folder, and the temporary files of unfinished writes.
+func (c *Client) RemoveAll(ctx context.Context, path string) error {
+	return do(ctx, c, "RemoveAll", path)
+}
+
+// Locate asks the NameNode which node holds each block. It gives "" for one that is lost.
+func (c *Client) Locate(ctx context.Context, paths []string) ([]string, error) {
+	return call[[]string](ctx, c, "Locate", paths)
+}
+
+// Run runs a task to its end.
+func (c *Client) Run(ctx context.Context, t Task) (TaskResult, error) {
+	return call[TaskResult](ctx, c, "Run", t)
+}
+
+// Validate makes the bytes that a task kept the block's one copy. It returns
+// why the block stayed where it was, or "" if it moved.
+func (c *Client) Validate(ctx context.Context, task int) (string, error) {
+	return call[string](ctx, c, "Validate", task)
+}
+
+// TakeCounts returns a task's counts as wordcount encodes them, and forgets them.
+func (c *Client) TakeCounts(ctx context.Context, task int) ([]byte, error) {
+	return call[[]byte](ctx, c, "TakeCounts", task)
+}
+
+// OfferStream listens for one connection, to send to without end, and returns the address.
+func (c *Client) OfferStream(ctx context.Context) (string, error) {
+	return call[string](ctx, c, "OfferStream", Nothing{})
+}
+
+// MeasureStream returns the rate at which a stream's payload arrives.
+func (c *Client) MeasureStream(ctx context.Context, p Probe) (topologies.Rate, error) {
+	return call[topologies.Rate](ctx, c, "MeasureStream", p)
+}

@@ -1,0 +1,66 @@
+//go:build linux
+
+package edgeagent
+
+import (
+	"fmt"
+	"time"
+
+	"rundata/edgeagent/api"
+	"rundata/edgeagent/hadoop"
+	"rundata/edgeagent/store"
+)
+
+const (
+	bootTimeout = 10 * time.Minute
+	// A cold DataNode is slow, which would count against whichever policy ran
+	// first. These many reads and moves get its code, and the NameNode's, compiled.
+	warmUpBytes = 640 << 10
+	warmUpReads = 80
+	warmUpMoves = 4
+)
+
+// Boot starts the daemons and warms them.
+func (a *Agent) Boot(boot api.Boot, _ *api.Nothing) error {
+	if err := a.join(boot.Peers); err != nil {
+		return err
+	}
+	exited, err := hadoop.Start(a.self, a.peers)
+	if err != nil {
+		return err
+	}
+	// A local write succeeds once the DataNode has registered and sent its first heartbeat.
+	path, data := api.WarmUpFolder+"/"+a.self.Name, make([]byte, warmUpBytes)
+	for deadline := time.Now().Add(bootTimeout); ; {
+		err := a.hdfs.With(func(c *store.Client) error { return c.Put(path, data) })
+		if err == nil {
+			return a.hdfs.With(func(c *store.Client) error { return warmUp(c, path, data) })
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("HDFS is not up after %v: %w", bootTimeout, err)
+		}
+		select {
+		case err := <-exited:
+			return err
+		case <-time.After(400 * time.Millisecond):
+		}
+	}
+}
+
+func warmUp(c *store.Client, path string, data []byte) error {
+	for range warmUpReads {
+		reader, err := c.Open(path)
+		if err == nil {
+			err = reader.ReadBatch(data)
+		}
+		if err != nil {
+			return fmt.Errorf("warm up the DataNode: %w", err)
+		}
+	}
+	for range warmUpMoves {
+		if err := c.Adopt(path, data); err != nil {
+			return fmt.Errorf("warm up the DataNode: %w", err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,173 @@
+package testbed
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"rundata/edgeagent/api"
+	"rundata/topologies"
+	"rundata/workloads/corpus"
+)
+
+// How far a measurement may be from the topology.
+const (
+	LinkTolerance = 0.02
+	SlotTolerance = 0.05
+)
+
+const checkFolder = "/check"
+
+// Check is the cluster as measured.
+type Check struct {
+	Links []LinkCheck `json:"links"`
+	Slots []SlotCheck `json:"slots"`
+}
+
+// LinkCheck is one direction of a link: "up" from the node, or "down" to it.
+// Rates count packet headers.
+type LinkCheck struct {
+	Node      string  `json:"node"`
+	Direction string  `json:"direction"`
+	WantMbit  float64 `json:"want_mbit"`
+	GotMbit   float64 `json:"got_mbit"`
+}
+
+// SlotCheck is the task furthest from its stated time when Busy slots of a node work at once.
+type SlotCheck struct {
+	Node string  `json:"node"`
+	Busy int     `json:"busy"`
+	Want float64 `json:"want_s"`
+	Got  float64 `json:"got_s"`
+}
+
+// Deviation is the measurement's relative error.
+func (l LinkCheck) Deviation() float64 { return l.GotMbit/l.WantMbit - 1 }
+
+// Deviation is the measurement's relative error.
+func (s SlotCheck) Deviation() float64 { return s.Got/s.Want - 1 }
+
+// OK reports whether the link is within [LinkTolerance].
+func (l LinkCheck) OK() bool { return math.Abs(l.Deviation()) <= LinkTolerance }
+
+// OK reports whether the slots are within [SlotTolerance].
+func (s SlotCheck) OK() bool { return math.Abs(s.Deviation()) <= SlotTolerance }
+
+// Failures counts the measurements that are out of tolerance.
+func (c Check) Failures() (failures int) {
+	for _, link := range c.Links {
+		if !link.OK() {
+			failures++
+		}
+	}
+	for _, slot := range c.Slots {
+		if !slot.OK() {
+			failures++
+		}
+	}
+	return failures
+}
+
+// Check measures every link, both ways, and every node's slots.
+func (c *Cluster) Check(ctx context.Context) (check Check, err error) {
+	if check.Slots, err = c.checkSlots(ctx); err != nil {
+		return Check{}, err
+	}
+	for node := range c.Agents {
+		links, err := c.checkLink(ctx, node)
+		if err != nil {
+			return Check{}, err
+		}
+		check.Links = append(check.Links, links...)
+	}
+	return check, nil
+}
+
+// checkLink measures a node against a far end whose own limits are lifted.
+func (c *Cluster) checkLink(ctx context.Context, node int) (links []LinkCheck, err error) {
+	spec := c.topology.Nodes[node]
+	c.testbed.phase("Measuring the link of " + spec.Name)
+	far := topologies.Master
+	if node == topologies.Master {
+		far++
+	}
+	if err := c.Agents[far].Shape(ctx, 0); err != nil {
+		return nil, err
+	}
+	// A slow link needs longer for one frame more or less not to matter.
+	period := max(time.Second, time.Duration(500*1514/float64(spec.Link)*float64(time.Second)))
+	for _, way := range []struct {
+		direction string
+		from, to  int
+	}{{"up", node, far}, {"down", far, node}} {
+		address, err := c.Agents[way.from].OfferStream(ctx)
+		if err != nil {
+			return nil, err
+		}
+		payload, err := c.Agents[way.to].MeasureStream(ctx, api.Probe{Address: address, Settle: period / 8, Measure: period})
+		if err != nil {
+			return nil, err
+		}
+		want := spec.Link.Mbit()
+		links = append(links, LinkCheck{spec.Name, way.direction, want, want * float64(payload/spec.Link.Payload())})
+	}
+	return links, c.Agents[far].Shape(ctx, c.topology.Nodes[far].Link)
+}
+
+// checkSlots times real tasks on every node at once, as a job would load them.
+func (c *Cluster) checkSlots(ctx context.Context) ([]SlotCheck, error) {
+	c.testbed.phase("Measuring the slots")
+	block, err := corpus.Generate(1, 1, int64(min(c.speed, 16e6))).Read(0) // a second's work for the master
+	if err != nil {
+		return nil, err
+	}
+	pathOf := func(node int) string { return checkFolder + "/" + c.topology.Nodes[node].Name }
+	err = c.Each(ctx, func(ctx context.Context, node int, agent *api.Client) error {
+		return agent.Put(ctx, api.Block{Path: pathOf(node), Data: block})
+	})
+	if err != nil {
+		return nil, err
+	}
+	checks := make([]SlotCheck, 2*len(c.Agents))
+	for round := range 2 {
+		err := c.Each(ctx, func(ctx context.Context, node int, agent *api.Client) (err error) {
+			spec, check := c.topology.Nodes[node], &checks[2*node+round]
+			*check = SlotCheck{Node: spec.Name, Busy: max(1, round*spec.Cores), Want: float64(len(block)) / float64(c.SlotSpeed(node))}
+			return timeTasks(ctx, agent, api.Task{Path: pathOf(node), Speed: c.SlotSpeed(node), Scale: 1}, check)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return checks, c.Agents[topologies.Master].RemoveAll(ctx, checkFolder)
+}
+
+// timeTasks fills in check.Got, by the host's clock as a run would.
+func timeTasks(ctx context.Context, agent *api.Client, task api.Task, check *SlotCheck) error {
+	times := make([]float64, check.Busy)
+	group, ctx := errgroup.WithContext(ctx)
+	for slot := range times {
+		task := task
+		task.Slot = slot
+		group.Go(func() error {
+			began := time.Now()
+			result, err := agent.Run(ctx, task)
+			times[slot] = time.Since(began).Seconds()
+			if err == nil && result.Error != "" {
+				err = fmt.Errorf("%s: %s", check.Node, result.Error)
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	check.Got = times[0]
+	for _, took := range times {
+		if math.Abs(took-check.Want) > math.Abs(check.Got-check.Want) {
+			check.Got = took
+		}
+	}
+	return err
+}

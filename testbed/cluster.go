@@ -1,0 +1,100 @@
+package testbed
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"rundata/edgeagent/api"
+	"rundata/testbed/image"
+	"rundata/topologies"
+)
+
+// cleanUpTimeout bounds the work that goes on after Ctrl-C.
+const cleanUpTimeout = time.Minute
+
+// Cluster is a running cluster that this process has to itself.
+type Cluster struct {
+	// Agents holds one client for each node, in the topology's order.
+	Agents []*api.Client
+
+	testbed  *Testbed
+	members  []member
+	topology topologies.Topology // as last configured
+	speed    topologies.Rate
+}
+
+// Topology returns the nodes with the rates and speeds now in force.
+func (c *Cluster) Topology() topologies.Topology { return c.topology }
+
+// SlotSpeed is the pace of a node's slots.
+func (c *Cluster) SlotSpeed(node int) topologies.Rate {
+	return c.speed / topologies.Rate(c.topology.Nodes[node].Slowdown)
+}
+
+// Each calls do for every node at once, and returns the first error.
+func (c *Cluster) Each(ctx context.Context, do func(ctx context.Context, node int, agent *api.Client) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for node, agent := range c.Agents {
+		group.Go(func() error { return do(ctx, node, agent) })
+	}
+	return group.Wait()
+}
+
+// Close removes a cluster that Open started, and gives one that Up made its own
+// limits back. It does so even if ctx is cancelled.
+func (c *Cluster) Close(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
+	defer cancel()
+	defer c.disconnect()
+	if c.members[topologies.Master].Standing {
+		return c.Configure(ctx, labelled(c.members), DefaultSpeed)
+	}
+	c.testbed.phase("Removing the cluster")
+	return c.testbed.Down(ctx)
+}
+
+func (c *Cluster) disconnect() {
+	for _, agent := range c.Agents {
+		if agent != nil {
+			agent.Close()
+		}
+	}
+}
+
+// labelled is the topology that a cluster was started with.
+func labelled(members []member) topologies.Topology {
+	topology := topologies.Topology{Name: members[0].Topology}
+	for _, m := range members {
+		topology.Nodes = append(topology.Nodes, m.Node)
+	}
+	return topology
+}
+
+// dial starts an agent in a container.
+func (t *Testbed) dial(ctx context.Context, m member) (*api.Client, error) {
+	stream, err := t.docker.Dial(ctx, m.container.ID, []string{image.AgentPath, "serve"})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", m.Node.Name, err)
+	}
+	return api.NewClient(m.Node.Name, stream), nil
+}
+
+// Fits returns why a cluster started with have cannot play want, or nil. Link
+// rates and slowdowns may differ, since they can be changed as it runs.
+func Fits(have, want topologies.Topology) error {
+	if len(have.Nodes) != len(want.Nodes) {
+		return fmt.Errorf("it has %d edges, not %d", len(have.Edges()), len(want.Edges()))
+	}
+	describe := func(n topologies.Node) string {
+		return fmt.Sprintf("%s (%s, %d cores, %v)", n.Name, n.Rack, n.Cores, n.Memory)
+	}
+	for i, node := range have.Nodes {
+		if got, wanted := describe(node), describe(want.Nodes[i]); got != wanted {
+			return fmt.Errorf("it has %s in place of %s", got, wanted)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/filters"
+)
+
+// quotaPeriod is the kernel's usual one, in microseconds.
+const quotaPeriod = 100_000
+
+// Spec is a container to run. It may manage its own network interface, and has no other privilege.
+type Spec struct {
+	Name, Hostname, Image, Network string
+	Labels                         map[string]string
+	Memory                         int64
+}
+
+// Container is a container as the engine lists it.
+type Container struct {
+	ID      string
+	Labels  map[string]string
+	Running bool
+	// Address is empty unless it is running.
+	Address string
+}
+
+
+// Run starts a container, which does nothing until it is told to.
+func (e *Engine) Run(ctx context.Context, spec Spec) (Container, error) {
+	created, err := e.api.ContainerCreate(ctx,
+		&container.Config{Image: spec.Image, Hostname: spec.Hostname, Labels: spec.Labels},
+		&container.HostConfig{
+			NetworkMode: container.NetworkMode(spec.Network),
+			CapAdd:      []string{"NET_ADMIN"},
+			Init:        new(true),
+			Resources:   container.Resources{Memory: spec.Memory, MemorySwap: spec.Memory},
+		}, nil, nil, spec.Name)
+	if err == nil {
+		err = e.api.ContainerStart(ctx, created.ID, container.StartOptions{})
+	}
+	if err != nil {
+		return Container{}, fmt.Errorf("start container %s: %w", spec.Name, err)
+	}
+	found, err := e.list(ctx, filters.Arg("id", created.ID))
+	if err != nil {
+		return Container{}, err
+	}
+	if len(found) != 1 || found[0].Address == "" {
+		return Container{}, fmt.Errorf("container %s stopped as soon as it started", spec.Name)
+	}
+	return found[0], nil
+}
+
+// Containers lists the containers with a label, running or not.
+func (e *Engine) Containers(ctx context.Context, label, value string) ([]Container, error) {
+	return e.list(ctx, filters.Arg("label", label+"="+value))
+}
+
+func (e *Engine) list(ctx context.Context, filter filters.KeyValuePair) ([]Container, error) {
+	summaries, err := e.api.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filter)})
+	if err != nil {
+		return nil, fmt.Errorf("list containers: %w", err)
+	}
+	containers := make([]Container, len(summaries))
+	for i, s := range summaries {
+		containers[i] = Container{ID: s.ID, Labels: s.Labels, Running: s.State == container.StateRunning}
+		if s.NetworkSettings != nil {
+			for _, endpoint := range s.NetworkSettings.Networks {
+				containers[i].Address = endpoint.IPAddress
+			}
+		}
+	}
+	return containers, nil
+}
+
+// RemoveContainer kills and deletes a container. It is no error if it is gone.
+func (e *Engine) RemoveContainer(ctx context.Context, id string) error {
+	for {
+		err := e.api.ContainerRemove(ctx, id, container.RemoveOptions{Force: true, RemoveVolumes: true})
+		switch {
+		case err == nil || errdefs.IsNotFound(err):
+			return nil
+		case !errdefs.IsConflict(err):
+			return fmt.Errorf("remove container %.12s: %w", id, err)
+		}
+		time.Sleep(100 * time.Millisecond) // someone else is removing it
+	}
+}
+
+// SetCPUQuota limits a container to a number of the host's cores, which may be more than it has.
+func (e *Engine) SetCPUQuota(ctx context.Context, id string, cores float64) error {
+	quota := container.Resources{CPUPeriod: quotaPeriod, CPUQuota: int64(math.Round(cores * quotaPeriod))}
+	if _, err := e.api.ContainerUpdate(ctx, id, container.UpdateConfig{Resources: quota}); err != nil {
+		return fmt.Errorf("set a CPU quota: %w", err)
+	}
+	return nil
+}
+
+// MemoryInUse is a container's memory, less the file cache that the kernel can drop.
+func (e *Engine) MemoryInUse(ctx context.Context, id string) (int64, error) {
+	response, err := e.api.ContainerStatsOneShot(ctx, id)
+	if err != nil {
+		return 0, fmt.Errorf("read memory use: %w", err)
+	}
+	defer response.Body.Close()
+	var stats container.StatsResponse
+	if err := json.NewDecoder(response.Body).Decode(&stats); err != nil {
+		return 0, fmt.Errorf("read memory use: %w", err)
+	}
+	memory := stats.MemoryStats
+	return int64(memory.Usage - min(memory.Usage, memory.Stats["inactive_file"])), nil
+}

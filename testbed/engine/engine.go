@@ -1,0 +1,104 @@
+// Package engine is the few things that the testbed asks of Docker. It is the
+// only package that imports Docker's client. Start with [Connect].
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/docker/cli/cli/config"
+	"github.com/docker/cli/cli/connhelper"
+	dockercontext "github.com/docker/cli/cli/context/docker"
+	"github.com/docker/cli/cli/context/store"
+	"github.com/docker/docker/client"
+)
+
+// Engine is a connection to one Docker engine.
+type Engine struct{ api *client.Client }
+
+// Connect reaches the engine that the docker command would: the one at
+// DOCKER_HOST, or else the current context's.
+func Connect(ctx context.Context) (*Engine, error) {
+	options, err := endpoint()
+	if err != nil {
+		return nil, fmt.Errorf("find the Docker engine: %w", err)
+	}
+	api, err := client.NewClientWithOpts(append(options, client.WithAPIVersionNegotiation())...)
+	if err != nil {
+		return nil, fmt.Errorf("find the Docker engine: %w", err)
+	}
+	ping, err := api.Ping(ctx)
+	if err != nil {
+		api.Close()
+		return nil, fmt.Errorf("reach the Docker engine (`make setup` installs and starts one): %w", err)
+	}
+	api.NegotiateAPIVersionPing(ping)
+	return &Engine{api}, nil
+}
+
+func endpoint() ([]client.Opt, error) {
+	if host := os.Getenv(client.EnvOverrideHost); host != "" {
+		ssh, err := connhelper.GetConnectionHelper(host)
+		if ssh == nil {
+			return []client.Opt{client.FromEnv}, err
+		}
+		return []client.Opt{client.WithHost(ssh.Host), client.WithDialContext(ssh.Dialer)}, nil
+	}
+	settings, err := config.Load(config.Dir())
+	if err != nil {
+		return nil, err
+	}
+	name := cmp.Or(os.Getenv("DOCKER_CONTEXT"), settings.CurrentContext, "default")
+	if name == "default" {
+		return []client.Opt{client.FromEnv}, nil
+	}
+	contexts := store.New(config.ContextStoreDir(), store.NewConfig(
+		func() any { return &map[string]any{} },
+		store.EndpointTypeGetter(dockercontext.DockerEndpoint, func() any { return &dockercontext.EndpointMeta{} })))
+	metadata, err := contexts.GetMetadata(name)
+	if err != nil {
+		return nil, err
+	}
+	address, err := dockercontext.EndpointFromContext(metadata)
+	if err != nil {
+		return nil, err
+	}
+	secured, err := dockercontext.WithTLSData(contexts, name, address)
+	if err != nil {
+		return nil, err
+	}
+	return secured.ClientOpts()
+}
+
+// Close releases the connection.
+func (e *Engine) Close() { e.api.Close() }
+
+// Host is the machine that runs the containers.
+type Host struct {
+	Version, Kernel string
+	// OS and Arch are named as Go names them.
+	OS, Arch string
+	Cores    int
+	Memory   int64
+	// CPUQuotas and MemoryLimits say whether the engine can enforce them.
+	CPUQuotas, MemoryLimits bool
+}
+
+// Host describes the engine's machine.
+func (e *Engine) Host(ctx context.Context) (Host, error) {
+	info, err := e.api.Info(ctx)
+	if err != nil {
+		return Host{}, fmt.Errorf("describe the Docker engine: %w", err)
+	}
+	version, err := e.api.ServerVersion(ctx)
+	if err != nil {
+		return Host{}, fmt.Errorf("describe the Docker engine: %w", err)
+	}
+	return Host{
+		Version: version.Version, Kernel: info.KernelVersion, OS: version.Os, Arch: version.Arch,
+		Cores: info.NCPU, Memory: info.MemTotal,
+		CPUQuotas: info.CPUCfsQuota && info.CPUCfsPeriod, MemoryLimits: info.MemoryLimit,
+	}, nil
+}

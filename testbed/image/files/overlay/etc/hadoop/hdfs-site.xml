@@ -1,0 +1,24 @@
+<configuration>
+  <property><name>dfs.replication</name><value>1</value></property>
+  <property><name>dfs.permissions.enabled</name><value>false</value></property>
+  <property><name>dfs.namenode.name.dir</name><value>file:///data/name</value></property>
+  <property><name>dfs.datanode.data.dir</name><value>file:///data/blocks</value></property>
+  <property><name>dfs.namenode.rpc-bind-host</name><value>0.0.0.0</value></property>
+  <property><name>dfs.namenode.http-address</name><value>namenode.rundata:9870</value></property>
+  <property><name>dfs.namenode.http-bind-host</name><value>0.0.0.0</value></property>
+  <property><name>dfs.namenode.datanode.registration.ip-hostname-check</name><value>false</value></property>
+  <property><name>dfs.namenode.safemode.extension</name><value>0</value></property>
+
+  <!-- A busy or quiet DataNode is still the right one for its own node's writes. -->
+  <property><name>dfs.namenode.redundancy.considerLoad</name><value>false</value></property>
+  <property><name>dfs.namenode.avoid.write.stale.datanode</name><value>false</value></property>
+
+  <!-- Keep the host's disk and background scans out of the timings. The data
+       dies with the containers, so only a crash of the host could tell. -->
+  <property><name>dfs.namenode.edits.noeditlogchannelflush</name><value>true</value></property>
+  <property><name>dfs.namenode.accesstime.precision</name><value>0</value></property>
+  <property><name>dfs.datanode.scan.period.hours</name><value>-1</value></property>
+  <property><name>dfs.datanode.directoryscan.interval</name><value>-1</value></property>
+  <property><name>dfs.namenode.top.enabled</name><value>false</value></property>
+  <property><name>dfs.disk.balancer.enabled</name><value>false</value></property>
+</configuration>

@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Assembles the image's files in ./rootfs from this machine's JDK, Maven, bash
+# and static busybox.
+set -euo pipefail
+cd "$(dirname "$0")"
+root=$PWD/rootfs
+
+mkdir -p "$root"/{bin,data,etc,opt/hadoop/webapps/{hdfs,datanode,static},root,run,tmp,var/log}
+chmod 1777 "$root/tmp"
+cp -r overlay/. "$root"
+chmod +x "$root"/usr/bin/*
+echo 'root:x:0:0:root:/root:/bin/bash' >"$root/etc/passwd"
+echo 'root:x:0:' >"$root/etc/group"
+
+# Every JVM would check bcprov's signature as it starts, and nothing here uses it.
+mvn --batch-mode --quiet dependency:copy-dependencies -DincludeScope=runtime \
+  -DexcludeGroupIds=org.bouncycastle -DoutputDirectory="$root/opt/hadoop/lib"
+
+jlink --output "$root/opt/java" --strip-java-debug-attributes --no-header-files --no-man-pages --add-modules \
+  java.se,jdk.unsupported,jdk.security.auth,jdk.management,jdk.naming.dns,jdk.crypto.ec,jdk.httpserver
+
+cp "$(command -v bash)" "$(command -v busybox)" "$root/bin"
+for applet in $(busybox --list); do
+  [ -e "$root/bin/$applet" ] || ln -s busybox "$root/bin/$applet"
+done
+
+# Only the libraries that a headless JVM loads.
+ldd "$root"/bin/{bash,busybox} "$root"/opt/java/{bin/java,lib/server/libjvm.so,lib/lib{java,net,nio,zip,management}.so} 2>/dev/null |
+  awk '/^\t/ { for (i = 1; i <= NF; i++) if ($i ~ /^\//) print $i }' | grep -vF "$root" | sort -u >libraries || true
+xargs cp --dereference --parents --target-directory "$root" <libraries

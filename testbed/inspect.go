@@ -1,0 +1,73 @@
+package testbed
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"rundata/edgeagent/api"
+	"rundata/topologies"
+)
+
+// NodeStatus is a node as it was asked for and as the kernel has it.
+type NodeStatus struct {
+	topologies.Node
+	api.Status
+	Running     bool
+	Address     string
+	MemoryInUse topologies.Size
+}
+
+// Status describes every node, or none if no cluster is up. It does not disturb a run.
+func (t *Testbed) Status(ctx context.Context) ([]NodeStatus, error) {
+	members, err := t.members(ctx)
+	if err != nil {
+		return nil, err
+	}
+	nodes := make([]NodeStatus, len(members))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, m := range members {
+		nodes[i] = NodeStatus{Node: m.Node, Running: m.container.Running, Address: m.container.Address}
+		if m.container.Running {
+			group.Go(func() error { return t.inspect(ctx, m, &nodes[i]) })
+		}
+	}
+	return nodes, group.Wait()
+}
+
+func (t *Testbed) inspect(ctx context.Context, m member, node *NodeStatus) error {
+	inUse, err := t.docker.MemoryInUse(ctx, m.container.ID)
+	if err != nil {
+		return fmt.Errorf("%s: %w", m.Node.Name, err)
+	}
+	node.MemoryInUse = topologies.Size(inUse)
+	agent, err := t.dial(ctx, m)
+	if err != nil {
+		return err
+	}
+	defer agent.Close()
+	node.Status, err = agent.Status(ctx)
+	return err
+}
+
+// Exec runs a command on a node and returns its exit status.
+func (t *Testbed) Exec(ctx context.Context, node string, command []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+	members, err := t.members(ctx)
+	if err != nil {
+		return 0, err
+	}
+	if len(members) == 0 {
+		return 0, fmt.Errorf("cluster %s is not up; `rundata up` starts it", t.name)
+	}
+	var names []string
+	for _, m := range members {
+		if m.Node.Name == node {
+			return t.docker.Exec(ctx, m.container.ID, command, stdin, stdout, stderr)
+		}
+		names = append(names, m.Node.Name)
+	}
+	return 0, Mismatch{fmt.Errorf("cluster %s has no node %q; its nodes are %s", t.name, node, strings.Join(names, ", "))}
+}

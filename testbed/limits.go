@@ -1,0 +1,112 @@
+package testbed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"rundata/edgeagent/api"
+	"rundata/testbed/engine"
+	"rundata/topologies"
+)
+
+// DefaultSpeed is a datacenter core's speed when no scenario states one. It is the paper scenarios'.
+const DefaultSpeed topologies.Rate = 2.6e6
+
+const (
+	// slowestHostCore is the WordCount speed that quotas allow for. It is several
+	// times under any recent machine's, so a quota is a ceiling and never the pace.
+	slowestHostCore topologies.Rate = 25e6
+	// daemonCores is a container's allowance for HDFS and the network stack.
+	daemonCores = 0.5
+
+	// MaxEdges is the most edges that run as containers; a Linux bridge has 1,023 ports.
+	MaxEdges = 1000
+	// The least memory that holds a node's JVMs and its agent.
+	minEdgeMemory, minMasterMemory topologies.Size = 256 << 20, 1 << 30
+	// usualMemory is what an idle node takes, for judging whether a cluster fits.
+	usualMemory = 130 << 20
+)
+
+// quota is a node's share of the host, in cores.
+func quota(node topologies.Node, speed topologies.Rate) float64 {
+	need := float64(node.Cores) * float64(speed/slowestHostCore) / node.Slowdown
+	return math.Ceil((daemonCores+need)*100) / 100
+}
+
+// Configure sets every link's rate, slot's pace and container's quota, and
+// reads the limits back from the kernel. speed is a datacenter core's.
+func (c *Cluster) Configure(ctx context.Context, topology topologies.Topology, speed topologies.Rate) error {
+	if err := Fits(labelled(c.members), topology); err != nil {
+		return fmt.Errorf("configure the cluster: %w", err)
+	}
+	c.topology, c.speed = topology, speed
+	return c.Each(ctx, func(ctx context.Context, i int, agent *api.Client) error {
+		node := topology.Nodes[i]
+		status, err := c.limit(ctx, i, node, speed)
+		if err != nil {
+			return err
+		}
+		if !status.DataNode {
+			return fmt.Errorf("%s: its DataNode is not running", node.Name)
+		}
+		return agent.Prepare(ctx, node.Cores)
+	})
+}
+
+func (c *Cluster) limit(ctx context.Context, i int, node topologies.Node, speed topologies.Rate) (api.Status, error) {
+	if err := c.testbed.docker.SetCPUQuota(ctx, c.members[i].container.ID, quota(node, speed)); err != nil {
+		return api.Status{}, fmt.Errorf("%s: %w", node.Name, err)
+	}
+	if err := c.Agents[i].Shape(ctx, node.Link); err != nil {
+		return api.Status{}, err
+	}
+	status, err := c.Agents[i].Status(ctx)
+	if err != nil {
+		return api.Status{}, err
+	}
+	return status, verifyLimits(node, speed, status)
+}
+
+func verifyLimits(node topologies.Node, speed topologies.Rate, status api.Status) error {
+	const largestPage = 64 << 10 // the kernel rounds a memory limit down to a page
+	switch want := quota(node, speed); {
+	case math.Abs(status.CPUQuota-want) > 1e-3:
+		return fmt.Errorf("%s: asked for a CPU quota of %.2f cores, and the kernel reports %.2f", node.Name, want, status.CPUQuota)
+	case status.MemoryLimit > node.Memory || status.MemoryLimit <= node.Memory-largestPage:
+		return fmt.Errorf("%s: asked for a memory limit of %v, and the kernel reports %v", node.Name, node.Memory, status.MemoryLimit)
+	}
+	return nil
+}
+
+// CheckTopology refuses a topology that cannot run as containers on any host.
+func CheckTopology(topology topologies.Topology) error {
+	if edges := len(topology.Edges()); edges > MaxEdges {
+		return fmt.Errorf("topology %s has %d edges; containers allow at most %d", topology.Name, edges, MaxEdges)
+	}
+	for i, node := range topology.Nodes {
+		least := minEdgeMemory
+		if i == topologies.Master {
+			least = minMasterMemory
+		}
+		if node.Memory < least {
+			return fmt.Errorf("topology %s gives %s %v of memory; its HDFS daemons need at least %v", topology.Name, node.Name, node.Memory, least)
+		}
+	}
+	return nil
+}
+
+// suits returns why a host cannot run a topology, or nil.
+func suits(host engine.Host, topology topologies.Topology) error {
+	switch need := int64(len(topology.Nodes)+2) * usualMemory; {
+	case host.OS != "linux":
+		return fmt.Errorf("the Docker engine runs %s containers; switch it to Linux ones", host.OS)
+	case !host.CPUQuotas || !host.MemoryLimits:
+		return errors.New("the Docker engine cannot enforce CPU quotas and memory limits; use one that runs as root, or delegate the cpu and memory cgroup controllers to it")
+	case host.Memory < need:
+		return fmt.Errorf("topology %s needs about %.1f GiB, and the Docker host has %.1f GiB; give it more, or use fewer edges",
+			topology.Name, float64(need)/(1<<30), float64(host.Memory)/(1<<30))
+	}
+	return CheckTopology(topology)
+}
