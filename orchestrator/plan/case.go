@@ -5,6 +5,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 )
 
@@ -13,13 +14,16 @@ const datacenterName = "dc"
 
 // Limits of a case. Those on numbers keep sums and ratios of times exact enough.
 const (
-	maxTasks   = 200_000
-	maxSlots   = 200_000
-	leastTime  = 1e-6
-	mostTime   = 1e9
-	mostGamma  = 1e6
-	mostListed = 10
+	maxTasks     = 200_000
+	maxSlots     = 200_000
+	leastTime    = 1e-6
+	mostTime     = 1e9
+	mostGamma    = 1e6
+	mostAccesses = 1e9
 )
+
+// mostListed is how many of a case's problems an error spells out.
+const mostListed = 10
 
 // Case is one job and the edges as it finds them. Times are seconds.
 type Case struct {
@@ -45,8 +49,9 @@ type Task struct {
 	At string `json:"at"`
 	// Time (e) is the task's time on a datacenter core.
 	Time float64 `json:"exec_s"`
-	// Accesses is how many earlier jobs asked for the block.
-	Accesses int `json:"accesses"`
+	// Accesses is how many earlier jobs asked for the block. It is a whole
+	// number, which scripts often write as 3.0.
+	Accesses float64 `json:"accesses"`
 }
 
 // problems gathers what is wrong with a case, so that it is all reported at once.
@@ -134,8 +139,8 @@ func (c Case) checkTasks(p *problems, nodes map[string]int) {
 			p.add("tasks[%d].at is %q: want an edge's name or %q", i, task.At, datacenterName)
 		}
 		p.within("tasks", i, "exec_s", task.Time, leastTime, mostTime)
-		if task.Accesses < 0 {
-			p.add("tasks[%d].accesses is %d: want 0 or more", i, task.Accesses)
+		if task.Accesses < 0 || task.Accesses > mostAccesses || task.Accesses != math.Trunc(task.Accesses) {
+			p.add("tasks[%d].accesses is %g: want a whole number from 0 to %g", i, task.Accesses, mostAccesses)
 		}
 	}
 }

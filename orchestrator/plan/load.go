@@ -48,23 +48,23 @@ func read(r io.Reader) (Case, error) {
 	}
 
 	var file struct {
-		Format *int `json:"format"`
+		Format *float64 `json:"format"`
 		Case
 		Wrapped *struct {
-			Format *int `json:"format"`
+			Format *float64 `json:"format"`
 			Case
 		} `json:"case"`
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decodeErr := decoder.Decode(&file)
 	// Another format may have other keys and types, so it is the first thing to name.
-	formats := []*int{file.Format}
+	formats := []*float64{file.Format}
 	if file.Wrapped != nil {
 		formats = append(formats, file.Wrapped.Format)
 	}
 	for _, format := range formats {
 		if format != nil && *format != caseFormat && (decodeErr == nil || *format != 0) {
-			return Case{}, fmt.Errorf("format is %d: this version reads format %d", *format, caseFormat)
+			return Case{}, fmt.Errorf("format is %g: this version reads format %d", *format, caseFormat)
 		}
 	}
 	if decodeErr != nil {
@@ -149,7 +149,7 @@ func describe(text []byte, err error) error {
 			key = "the file"
 		}
 		want := map[reflect.Kind]string{
-			reflect.Int: "a whole number", reflect.Float64: "a number", reflect.String: "a string",
+			reflect.Float64: "a number", reflect.String: "a string",
 			reflect.Slice: "an array", reflect.Struct: "an object",
 		}[mismatch.Type.Kind()]
 		return fmt.Errorf("line %d: %s holds a JSON %s: want %s", lineAt(text, mismatch.Offset), key, mismatch.Value, want)

@@ -140,7 +140,7 @@ func (m *model) firstUpdate() policy.Update {
 	}
 	for i, task := range m.Tasks {
 		update.Tasks = append(update.Tasks, policy.Task{
-			ID: i, Estimate: task.Time, Block: i, Bytes: blockBytes, At: m.homes[i], Accesses: task.Accesses,
+			ID: i, Estimate: task.Time, Block: i, Bytes: blockBytes, At: m.homes[i], Accesses: int(task.Accesses),
 		})
 	}
 	return update

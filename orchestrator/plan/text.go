@@ -99,7 +99,7 @@ func (e Explanation) writeTasks(w io.Writer) {
 
 	for i, p := range e.Placements {
 		task, rest := e.tasks[i], maps.Clone(p.Figures)
-		row := []string{plain(task.ID), plain(task.At), fmt.Sprintf("%.2f s", task.Time), strconv.Itoa(task.Accesses)}
+		row := []string{plain(task.ID), plain(task.At), fmt.Sprintf("%.2f s", task.Time), fmt.Sprintf("%.0f", task.Accesses)}
 		if roundings > 0 {
 			row = append(row, takeRoundingCells(rest, roundings)...)
 		}

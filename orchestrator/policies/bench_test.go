@@ -1,0 +1,81 @@
+package policies
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"rundata/orchestrator/policy"
+)
+
+func decideOrFail(b *testing.B, p policy.Policy, state *testbed) {
+	if _, err := p.Decide(&state.State); err != nil {
+		b.Fatal(err)
+	}
+}
+
+// BenchmarkJob is runData's whole decision for one job.
+func BenchmarkJob(b *testing.B) {
+	for _, size := range []struct{ tasks, edges int }{{150, 10}, {5000, 1000}, {150, 5000}} {
+		for _, ties := range []string{"fewest", "own"} {
+			b.Run(fmt.Sprintf("tasks=%d/edges=%d/ties=%s", size.tasks, size.edges, ties), func(b *testing.B) {
+				state, p := randomJob(rand.New(rand.NewPCG(1, 1)), 15, size.edges, size.tasks), start(b, "rundata:ties="+ties, 1)
+				b.ReportAllocs()
+				for b.Loop() {
+					decideOrFail(b, p, state)
+				}
+			})
+		}
+	}
+}
+
+// BenchmarkTenTimesTheTasks reports the ratio of two decisions' times, on the same edges.
+func BenchmarkTenTimesTheTasks(b *testing.B) {
+	for _, size := range []struct{ tasks, edges int }{{150, 10}, {1500, 10}, {5000, 1000}} {
+		b.Run(fmt.Sprintf("tasks=%d/edges=%d", size.tasks, size.edges), func(b *testing.B) {
+			// Several jobs of each size, or the processor would learn the small one's branches.
+			var states [8][2]*testbed
+			for i := range states {
+				for j, tasks := range []int{size.tasks, 10 * size.tasks} {
+					states[i][j] = randomJob(rand.New(rand.NewPCG(uint64(i), 1)), 15, size.edges, tasks)
+				}
+			}
+			p := start(b, "rundata", 1)
+			var spent [2]time.Duration
+			for b.Loop() {
+				for _, pair := range states {
+					for j, state := range pair {
+						began := time.Now()
+						decideOrFail(b, p, state)
+						spent[j] += time.Since(began)
+					}
+				}
+			}
+			b.ReportMetric(float64(spent[1])/float64(spent[0]), "times-the-cost")
+		})
+	}
+}
+
+// BenchmarkTaskEnd is the call that an overloaded cluster makes at every task's
+// end: 5,000 edges, 5,000 tasks of 50 jobs waiting, and one slot idle.
+func BenchmarkTaskEnd(b *testing.B) {
+	for _, typed := range []string{"delay", "delay:wait=0", "flutter"} {
+		b.Run(typed, func(b *testing.B) {
+			state, p := randomJob(rand.New(rand.NewPCG(1, 1)), 15, 5000, 5000), start(b, typed, 1)
+			for _, node := range state.Nodes {
+				for slot := range node.Slots {
+					node.Slots[slot].Tasks = 1
+				}
+			}
+			state.Nodes[dc].Slots[0].Tasks = 0
+			for k := range state.Tasks {
+				state.Tasks[k].Job = k / 100
+			}
+			b.ReportAllocs()
+			for b.Loop() {
+				decideOrFail(b, p, state)
+			}
+		})
+	}
+}
