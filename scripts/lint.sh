@@ -3,7 +3,8 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-export RUFF_CACHE_DIR=.tools/ruff-cache MYPY_CACHE_DIR=.tools/mypy-cache
+export RUFF_CACHE_DIR=$PWD/.tools/ruff-cache MYPY_CACHE_DIR=$PWD/.tools/mypy-cache
+readonly venv=$PWD/.tools/venv/bin
 failed=()
 
 check() {
@@ -34,15 +35,25 @@ is_gofmt_clean() {
 	return 1
 }
 
+shellcheck_scripts() {
+	local file scripts=()
+	for file; do
+		if [[ $file == *.sh ]] || head -n 1 "$file" | grep -Eq '^#!.*[/ ](ba)?sh$'; then scripts+=("$file"); fi
+	done
+	shellcheck --external-sources "${scripts[@]}"
+}
+
+typecheck_python() (cd orchestrator/scaffold/python && "$venv/mypy" --strict .)
+
 check gofmt on_files '*.go' is_gofmt_clean
 check 'go mod tidy' go mod tidy -diff
 check 'go vet' env GOOS=linux go vet ./...
 check 'go vet for macOS' env GOOS=darwin go vet ./...
 check golangci-lint .tools/golangci-lint run --allow-parallel-runners ./...
-check shellcheck on_files '*.sh' shellcheck --external-sources .ci/run
-check 'ruff check' on_files '*.py' .tools/venv/bin/ruff check
-check 'ruff format' on_files '*.py' .tools/venv/bin/ruff format --diff
-check mypy on_files '*.py' .tools/venv/bin/mypy --strict
+check shellcheck on_files '*' shellcheck_scripts
+check 'ruff check' on_files '*.py' "$venv/ruff" check --force-exclude
+check 'ruff format' on_files '*.py' "$venv/ruff" format --force-exclude --diff
+check mypy typecheck_python
 
 if ((${#failed[@]} > 0)); then
 	printf 'lint: FAILED: %s\n' "${failed[@]}" >&2

@@ -14,34 +14,20 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck source=scripts/setup/tools.sh
 . "$root/scripts/setup/tools.sh"
 
-purpose=${1:-test}
-case $purpose in
-go) ;;
-testbed)
-	need_engine
-	need_image_tools
-	;;
-test)
-	need_engine
-	need_image_tools
-	need_python
-	;;
-lint)
-	need_python
-	have git || need git git
-	have shellcheck || need shellcheck shellcheck
-	;;
+case ${1:-test} in
+go) parts=(go) ;;
+testbed) parts=(go image_tools engine) ;;
+test) parts=(go image_tools python engine) ;;
+lint) parts=(go python linters) ;;
 *)
-	say "unknown purpose \"$purpose\": choose go, testbed, test or lint"
+	say "unknown purpose \"$1\": choose go, testbed, test or lint"
 	exit 2
 	;;
 esac
-have make || need make make
-need_go
-install_needed
 
-ensure_go
-case $purpose in
-testbed | test) ensure_engine ;;
-lint) ensure_linters ;;
-esac
+# Each part first names the packages that it lacks, so that one question covers them all.
+# Once they are installed, it does the rest of its work or checks that it has what it needs.
+have make || need make make
+for part in "${parts[@]}"; do "need_$part"; done
+install_needed
+for part in "${parts[@]}"; do "ensure_$part"; done

@@ -4,51 +4,64 @@
 readonly golangci_lint_version=2.15.0
 readonly oldest_java=17
 
-is_usable_jdk() {
-	local major
-	[[ -x $1/bin/jlink && -d $1/jmods && -r $1/release ]] || return 1
-	major=$(sed -n 's/^JAVA_VERSION="\([0-9]*\).*/\1/p' "$1/release")
-	((${major:-0} >= oldest_java))
-}
-
+# The image build runs whichever jlink is first on PATH.
 has_jdk() {
-	local jlink home
-	jlink=$(readlink -f "$(command -v jlink)") || true
-	for home in "${JAVA_HOME:-}" "${jlink%/bin/jlink}" /usr/lib/jvm/*; do
-		is_usable_jdk "$home" && return
-	done
-	return 1
+	local home major=0
+	have jlink || return 1
+	home=$(readlink -f "$(command -v jlink)")
+	home=${home%/bin/jlink}
+	# A version manager's shim does not tell where its JDK is, so ask the slow way.
+	if [[ ! -r $home/release ]]; then
+		major=$(jlink --version 2>/dev/null | sed 's/[^0-9].*//')
+	elif [[ -d $home/jmods ]]; then
+		major=$(sed -n 's/^JAVA_VERSION="\([0-9]*\).*/\1/p' "$home/release")
+	fi
+	((${major:-0} >= oldest_java))
 }
 
 # The plain busybox package has the same command, linked dynamically.
 has_static_busybox() { have busybox && ! ldd "$(command -v busybox)" &>/dev/null; }
 
-# Other systems build the image from public Java and Maven images, and need none of these.
+# Other systems can build the image from a public Maven image, and then need none of these tools.
+builds_image_here() { is_debian && [[ -z ${RUNDATA_MAVEN_IMAGE:-} ]]; }
+
 need_image_tools() {
-	is_debian || return 0
+	builds_image_here || return 0
 	has_jdk || need JDK 'openjdk-17-jdk-headless | openjdk-21-jdk-headless | default-jdk-headless'
 	have objcopy || need binutils binutils
 	have mvn || need Maven maven
 	has_static_busybox || need BusyBox busybox-static
 }
 
+ensure_image_tools() {
+	builds_image_here || return 0
+	has_jdk || die "$(command -v jlink || echo jlink) is not part of a JDK $oldest_java or newer with jmods: put the bin folder of one from /usr/lib/jvm first on PATH"
+}
+
 # Debian ships venv with Python, but not the ensurepip that venv runs.
-need_python() {
-	python3 -c 'import ensurepip' 2>/dev/null || need 'Python 3 with venv' python3-venv
+has_python() { python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 10))' 2>/dev/null; }
+
+need_python() { has_python || need 'Python 3.10 or newer, with venv' python3-venv; }
+
+ensure_python() { has_python || die "put Python 3.10 or newer, with venv, first on PATH as python3"; }
+
+need_linters() {
+	have git || need git git
+	have shellcheck || need shellcheck shellcheck
 }
 
 ensure_linters() {
-	local tools=${root:?}/.tools pins=$root/scripts/lint-requirements.txt go_version
+	local tools=${root:?}/.tools python=$root/orchestrator/scaffold/python go_version
 	go_version=$(installed_go_version)
 	# golangci-lint cannot read the standard library of a Go that is newer than its own.
 	if [[ $("$tools/golangci-lint" version 2>/dev/null) != *" $golangci_lint_version built with go$go_version"* ]]; then
 		say "building golangci-lint $golangci_lint_version into .tools"
 		GOBIN=$tools go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_lint_version"
 	fi
-	if ! cmp -s "$pins" "$tools/venv/installed.txt"; then
+	if ! cat "$python"/requirements*.txt | cmp -s - "$tools/venv/installed.txt"; then
 		say "installing the Python linters into .tools/venv"
 		python3 -m venv --clear "$tools/venv"
-		"$tools/venv/bin/python" -m pip install --quiet --requirement "$pins"
-		cp "$pins" "$tools/venv/installed.txt"
+		"$tools/venv/bin/python" -m pip install --quiet --requirement "$python/requirements-dev.txt"
+		cat "$python"/requirements*.txt >"$tools/venv/installed.txt"
 	fi
 }
