@@ -26,6 +26,7 @@ func ServeIfChild() {
 		// Calls come one at a time, and waking a second thread for each costs more than most decisions.
 		runtime.GOMAXPROCS(1)
 		policy.Serve(builtin.New)
+		os.Exit(0)
 	}
 }
 

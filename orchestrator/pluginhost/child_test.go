@@ -26,22 +26,26 @@ func TestNothingOutlivesAKilledHost(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			temp := shortTempDir(t)
-			host := exec.Command(os.Args[0])
-			host.Env = append(os.Environ(), hostVariable+"="+text, "TMPDIR="+temp)
-			host.SysProcAttr = ownGroup()
-			stderr, err := host.StderrPipe()
-			require.NoError(t, err)
-			require.NoError(t, host.Start())
-			line, err := bufio.NewReader(stderr).ReadString('\n')
-			require.NoError(t, err)
-			pids := runningPIDs(t, line)
-			require.NotEmpty(t, entries(t, temp))
-
+			host, pids := startHost(t, text, temp)
 			killGroup(host.Process.Pid)
 			require.Error(t, host.Wait())
 			requireGone(t, pids, temp)
 		})
 	}
+}
+
+// startHost returns a host process, and the processes that its policy names on standard error.
+func startHost(t *testing.T, text, temp string) (*exec.Cmd, []int) {
+	host := exec.CommandContext(t.Context(), os.Args[0])
+	host.Env = append(os.Environ(), hostVariable+"="+text, "TMPDIR="+temp)
+	host.SysProcAttr = ownGroup()
+	stderr, err := host.StderrPipe()
+	require.NoError(t, err)
+	require.NoError(t, host.Start())
+	line, err := bufio.NewReader(stderr).ReadString('\n')
+	require.NoError(t, err)
+	require.NotEmpty(t, entries(t, temp))
+	return host, runningPIDs(t, line)
 }
 
 func TestCloseLeavesNothing(t *testing.T) {

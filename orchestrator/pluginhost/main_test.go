@@ -30,6 +30,7 @@ func TestMain(m *testing.M) {
 	ServeIfChild()
 	if os.Getenv(policyv1.Handshake.MagicCookieKey) != "" {
 		policy.Serve(newActor)
+		return
 	}
 	if text := os.Getenv(hostVariable); text != "" {
 		log.Fatal(host(text))

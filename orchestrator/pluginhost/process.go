@@ -27,6 +27,9 @@ const (
 	exitGrace = time.Second
 )
 
+// ErrHung is the cause when a policy passes its [Spec.Timeout].
+var ErrHung = errors.New("hung")
+
 var errClosed = errors.New("was already closed")
 
 // Process is a running policy. It takes one call at a time.
@@ -60,7 +63,7 @@ func Start(ctx context.Context, spec Spec, seed uint64, explain bool) (*Process,
 	p.launcher = newLauncher(p.life, p.abort, cmd, spec.Stderr)
 	p.client = p.launcher.client()
 	p.deadline = time.AfterFunc(spec.Timeout, func() {
-		p.abort(fmt.Errorf("hung: no answer within %s", p.spec.Timeout))
+		p.abort(fmt.Errorf("%w: no answer within %s", ErrHung, p.spec.Timeout))
 	})
 	err = p.await(ctx, func() error {
 		return p.connect(&policyv1.Setup{Seed: seed, Options: spec.options, Explain: explain})

@@ -16,7 +16,7 @@ import (
 	"rundata/orchestrator/policy/policyv1"
 )
 
-// Serve answers rundata's calls with a policy from the factory, and exits when
+// Serve answers rundata's calls with a policy from the factory, and returns when
 // the run ends. Standard output belongs to the protocol, so print to standard error.
 func Serve(factory Factory) {
 	if os.Getenv(policyv1.Handshake.MagicCookieKey) != policyv1.Handshake.MagicCookieValue {
@@ -35,7 +35,6 @@ func Serve(factory Factory) {
 			)...)
 		},
 	})
-	os.Exit(0)
 }
 
 // server is both the go-plugin plugin and its gRPC service.

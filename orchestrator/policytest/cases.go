@@ -1,0 +1,102 @@
+package policytest
+
+import (
+	"fmt"
+
+	"rundata/orchestrator/policy"
+	"rundata/topologies"
+	"rundata/workloads"
+)
+
+// As in the paper's scenarios, a block takes a datacenter core 4 s.
+const (
+	blockBytes = 10.4e6
+	speed      = blockBytes / 4
+)
+
+type stockCase struct {
+	name, about string
+	topology    topologies.Topology
+	plan        workloads.Plan
+	// keep treats the policy as NAME+, so that blocks move even if it keeps none.
+	keep      bool
+	failEvery int
+}
+
+func stockCases() ([]stockCase, error) {
+	paper, err := topologies.Load("paper")
+	if err != nil {
+		return nil, err
+	}
+	inTurn := workloads.Job{AfterPrevious: true}
+	return []stockCase{
+		{
+			name: "paper", about: "the paper's cluster; 3 jobs of 85 tasks, one after another",
+			topology: paper, plan: plan(3, inTurn, spread(85, 1, 10)),
+		},
+		{
+			name: "overlap", about: "6 jobs, 2 s apart, over 2 data sets with blocks of many sizes",
+			topology: paper, plan: plan(6, workloads.Job{Gap: 2}, uneven(spread(40, 1, 10)), uneven(spread(25, 4, 6))),
+		},
+		{
+			name: "in-datacenter", about: "some of one job's blocks are in the datacenter, and all of the next one's",
+			topology: paper, plan: plan(2, inTurn, spread(30, policy.Datacenter, 2), spread(20, policy.Datacenter, policy.Datacenter)),
+		},
+		{
+			name: "on-the-way", about: "jobs ask for blocks that are moving; offloaded blocks are kept, as with +",
+			topology: paper, plan: plan(8, workloads.Job{Gap: 1.5}, spread(24, 9, 10)), keep: true,
+		},
+		{
+			name: "busy", about: "4 jobs of 120 tasks arrive almost at once at 54 slots",
+			topology: paper, plan: plan(4, workloads.Job{Gap: 0.01}, spread(120, 1, 10)),
+		},
+		{
+			name: "one-edge", about: "one edge with one slot; jobs of 1 and 5 tasks",
+			topology: cluster(1, 1, 1), plan: plan(4, inTurn, spread(1, 1, 1), spread(5, 1, 1)),
+		},
+		{
+			name: "failures", about: "every fifth task fails once and is offered again",
+			topology: paper, plan: plan(2, workloads.Job{Gap: 20}, spread(60, 1, 10)), failEvery: 5,
+		},
+		{
+			name: "large", about: "one job of 2,000 tasks on 200 edges",
+			topology: cluster(100, 200, 4), plan: plan(1, inTurn, spread(2000, 1, 200)),
+		},
+	}, nil
+}
+
+// plan submits count jobs like the one given, which read the data sets in turn.
+func plan(count int, job workloads.Job, sets ...workloads.DataSet) workloads.Plan {
+	p := workloads.Plan{Sets: sets}
+	for i := range count {
+		job.Set = i % len(sets)
+		p.Jobs = append(p.Jobs, job)
+	}
+	return p
+}
+
+// spread deals blocks to the nodes from first to last.
+func spread(blocks, first, last int) (set workloads.DataSet) {
+	for i := range blocks {
+		set.Blocks = append(set.Blocks, workloads.Block{Bytes: blockBytes, Home: first + i%(last-first+1)})
+	}
+	return set
+}
+
+func uneven(set workloads.DataSet) workloads.DataSet {
+	for i := range set.Blocks {
+		set.Blocks[i].Bytes = int64(blockBytes * (0.1 + 3*policy.Draw(seed, i)))
+	}
+	return set
+}
+
+func cluster(masterCores, edges, edgeCores int) topologies.Topology {
+	nodes := []topologies.Node{{Name: "master", Rack: "rack1", Cores: masterCores, Slowdown: 1, Link: 1000 * topologies.Mbit}}
+	for i := range edges {
+		nodes = append(nodes, topologies.Node{
+			Name: fmt.Sprint("edge", i+1), Rack: fmt.Sprint("rack", 2+i/20),
+			Cores: edgeCores, Slowdown: float64(2 + i%3), Link: topologies.Rate(15*(1+i%4)) * topologies.Mbit,
+		})
+	}
+	return topologies.Topology{Nodes: nodes}
+}

@@ -1,0 +1,91 @@
+// Package policytest tries a policy on stock cases, for `rundata policy test`.
+//
+// [Run] plays each case through the real run loop, so the scheduling core is
+// the only judge of what is legal. cases.go has the cases.
+package policytest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"rundata/orchestrator/pluginhost"
+	"rundata/orchestrator/runloop"
+)
+
+const seed = 1
+
+// Run plays each case twice with one seed, in a new process each time. The
+// policy's faults go in the report, and an error means that there is no verdict.
+func Run(ctx context.Context, spec pluginhost.Spec) (Report, error) {
+	cases, err := stockCases()
+	if err != nil {
+		return Report{}, err
+	}
+	spec.Stderr = nil // Each fault has the end of it.
+	report := Report{Format: 1, Policy: spec.Text, Seed: seed}
+	hopeless := false
+	for _, c := range cases {
+		result := Result{Name: c.name, About: c.about, Verdict: Skipped}
+		if !hopeless {
+			if result, err = c.try(ctx, spec); err != nil {
+				return Report{}, fmt.Errorf("try case %s: %w", c.name, err)
+			}
+			// Every other case would fail alike, or take as long to.
+			hopeless = result.Verdict == NoStart || result.Verdict == Hung
+		}
+		report.Cases = append(report.Cases, result)
+	}
+	return report, nil
+}
+
+func (c stockCase) try(ctx context.Context, spec pluginhost.Spec) (Result, error) {
+	result := Result{Name: c.name, About: c.about, Verdict: OK}
+	var runs [2]recorder
+	for i := range runs {
+		run := &runs[i]
+		err := c.play(ctx, spec, run)
+		if fault, isFault := errors.AsType[*pluginhost.Error](err); isFault {
+			result.Verdict, result.Problem, result.Stderr = verdictOn(fault, run), fault.Cause.Error(), fault.Stderr
+			break
+		} else if err != nil {
+			return Result{}, err
+		}
+	}
+	result.timeCalls(runs[0].took)
+	if result.Verdict == OK {
+		if result.Problem = firstDifference(runs[0].answers, runs[1].answers); result.Problem != "" {
+			result.Verdict = Unrepeatable
+		}
+	}
+	return result, nil
+}
+
+func (c stockCase) play(ctx context.Context, spec pluginhost.Spec, run *recorder) error {
+	process, err := pluginhost.Start(ctx, spec, seed, false)
+	if err != nil {
+		return err
+	}
+	defer process.Close()
+	run.process, run.keep = process, c.keep
+	_, err = runloop.Run(ctx, runloop.Config{
+		Topology: c.topology, Plan: c.plan, Speed: speed, Policy: run,
+		Backend: &backend{topology: c.topology, failEvery: c.failEvery},
+	})
+	return err
+}
+
+func verdictOn(fault *pluginhost.Error, run *recorder) Verdict {
+	switch {
+	case errors.Is(fault, pluginhost.ErrHung):
+		return Hung
+	case run.process == nil:
+		return NoStart
+	case !run.blamed:
+		return NoAnswer
+	case strings.Contains(fault.Cause.Error(), "waiting for ever"):
+		return Starved
+	}
+	return Illegal
+}
