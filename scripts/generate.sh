@@ -18,6 +18,9 @@ PATH=$tools/bin:$PATH python -m grpc_tools.protoc \
 	--go_out=module=rundata:. --go-grpc_out=module=rundata:. \
 	--python_out="$scaffold/python" --pyi_out="$scaffold/python" \
 	rundata/policy/v1/policy.proto
+# protoc's stubs use Mapping with no type arguments, which mypy --strict refuses.
+stubs=$scaffold/python/rundata/policy/v1/policy_pb2.pyi
+printf '# mypy: disable-error-code="type-arg"\n%s\n' "$(cat "$stubs")" >"$stubs"
 
 # The scaffold's modules are rundata's own, less those that a policy does not need.
 module=$(mktemp -d)
