@@ -40,6 +40,8 @@ type Agent struct {
 	peers []api.Peer
 	hdfs  *store.Pool
 	claim *os.File
+	// endWatch stops the sampling of the link and returns its result.
+	endWatch func() (float64, error)
 
 	mu     sync.Mutex
 	slots  []*slot
@@ -85,7 +87,9 @@ func (a *Agent) join(peers []api.Peer) error {
 	return nil
 }
 
-func onPort(peer api.Peer, port int) string { return net.JoinHostPort(peer.Address, strconv.Itoa(port)) }
+func onPort(peer api.Peer, port int) string {
+	return net.JoinHostPort(peer.Address, strconv.Itoa(port))
+}
 
 // nameOf returns the name of the node at an address, or "".
 func (a *Agent) nameOf(address string) string {
@@ -113,7 +117,9 @@ func (a *Agent) Claim(_ api.Nothing, claimed *bool) (err error) {
 }
 
 // MarkReady records that the cluster came up in full.
-func (a *Agent) MarkReady(api.Nothing, *api.Nothing) error { return os.WriteFile(readyFile, nil, 0o644) }
+func (a *Agent) MarkReady(api.Nothing, *api.Nothing) error {
+	return os.WriteFile(readyFile, nil, 0o644)
+}
 
 // Status reads the link and tries the DataNode.
 func (a *Agent) Status(_ api.Nothing, status *api.Status) error {
@@ -130,24 +136,4 @@ func (a *Agent) Status(_ api.Nothing, status *api.Status) error {
 		conn.Close()
 	}
 	return nil
-}
-
-// Shape limits the link.
-func (a *Agent) Shape(rate topologies.Rate, _ *api.Nothing) error {
-	if err := link.UseCongestionControl("cubic"); err != nil {
-		return err
-	}
-	return link.Shape(rate, hadoop.NameNodePort)
-}
-
-// OfferStream starts the sending side of a link measurement.
-func (a *Agent) OfferStream(_ api.Nothing, address *string) (err error) {
-	*address, err = link.OfferStream(a.self.Address)
-	return err
-}
-
-// MeasureStream is the receiving side of a link measurement.
-func (a *Agent) MeasureStream(p api.Probe, rate *topologies.Rate) (err error) {
-	*rate, err = link.MeasureStream(p.Address, p.Settle, p.Measure)
-	return err
 }

@@ -62,8 +62,7 @@ func (a *Agent) Run(task api.Task, result *api.TaskResult) error {
 	a.leaveBehind(task, kept, s.counter)
 
 	time.Sleep(pacer.Due() - time.Since(began))
-	took := time.Since(began)
-	result.Compute, result.Late = took-pacer.Waited(), took-pacer.Due()
+	result.Compute, result.Due = time.Since(began)-pacer.Waited(), pacer.Due()
 	return nil
 }
 

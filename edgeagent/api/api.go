@@ -86,9 +86,10 @@ type TaskResult struct {
 	Source string
 	// RemoteBytes is the block data that came from another node.
 	RemoteBytes int64
-	// Compute is the task's time less its waits for the network. Late is the
-	// part of it by which the real work missed its pace.
-	Compute, Late time.Duration
+	// Compute is the task's time less its waits for the network.
+	Compute time.Duration
+	// Due is what the task's whole time would have been, had the host kept the pace exactly.
+	Due time.Duration
 }
 
 // Probe measures a link with a plain TCP stream.

@@ -31,7 +31,7 @@ const (
 	minBurst = 2 * 1514
 	// queueBytes is deep enough never to drop. A drop costs a retransmission
 	// timeout, which does not shrink with the scale.
-	queueBytes = 64 << 20
+	queueBytes = 32 << 20
 )
 
 var (

@@ -24,12 +24,13 @@ const (
 type Event struct {
 	Kind Kind    `json:"kind"`
 	At   float64 `json:"at_s"`
-	Task int     `json:"task,omitempty"`
+	// Task is 0 for an arrival.
+	Task int `json:"task"`
 	// Error is why the task or the move failed.
 	Error string `json:"error,omitempty"`
 
 	// Source, Compute and WANBytes are those of [Task], as measured.
-	Source   int     `json:"source,omitempty"`
+	Source   int     `json:"source"`
 	Compute  float64 `json:"compute_s,omitempty"`
 	WANBytes int64   `json:"wan_bytes,omitempty"`
 }

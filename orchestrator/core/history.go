@@ -30,6 +30,9 @@ type Job struct {
 // Time is the job's completion time.
 func (j Job) Time() float64 { return j.End - j.Arrival }
 
+// RemoteTime is how long the job's tasks that read over the WAN took, or 0 if it had none.
+func (j Job) RemoteTime() float64 { return max(0, j.RemoteEnd-j.Arrival) }
+
 // Figure returns the value of one of the policy's figures.
 func (j Job) Figure(name string) (float64, bool) {
 	for _, f := range j.Figures {

@@ -31,7 +31,6 @@ type Container struct {
 	Address string
 }
 
-
 // Run starts a container, which does nothing until it is told to.
 func (e *Engine) Run(ctx context.Context, spec Spec) (Container, error) {
 	created, err := e.api.ContainerCreate(ctx,

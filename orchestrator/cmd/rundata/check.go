@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/spf13/cobra"
+
+	"rundata/orchestrator/results"
+	"rundata/testbed"
+	"rundata/topologies"
+)
+
+func checkCommand() *cobra.Command {
+	var cluster clusterFlag
+	var out output
+	cmd := &cobra.Command{
+		Use:   "check [TOPOLOGY]",
+		Short: "Measure every link and every node's slots against the topology",
+		Long: fmt.Sprintf(`Measure every link, both ways, and time real tasks on every node, alone and with
+all of its slots busy. Links must be within %g%% and tasks within %g%%.
+The topology is by default that of the cluster that is up, or else %q.`,
+			100*testbed.LinkTolerance, 100*testbed.SlotTolerance, defaultTopology),
+		Example: "  rundata check\n  rundata check small --json",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			topology, err := loadTopology(args)
+			if err != nil {
+				return err
+			}
+			return cluster.with(cmd, func(ctx context.Context, bed *testbed.Testbed) error {
+				if standing, found, err := bed.StandingTopology(ctx); err != nil {
+					return err
+				} else if found && len(args) == 0 {
+					topology = standing
+				}
+				check, err := measure(ctx, bed, topology)
+				if err == nil {
+					err = out.print(cmd, check, func(w io.Writer) error { return printCheck(w, check) })
+				}
+				if failures := check.Failures(); err == nil && failures > 0 {
+					return fmt.Errorf("%d measurements are out of tolerance; is other work running on this host?", failures)
+				}
+				return err
+			})
+		},
+	}
+	takesTopology(cmd)
+	cluster.register(cmd)
+	out.register(cmd)
+	return cmd
+}
+
+func measure(ctx context.Context, bed *testbed.Testbed, topology topologies.Topology) (_ testbed.Check, err error) {
+	cluster, err := bed.Open(ctx, topology)
+	if err != nil {
+		return testbed.Check{}, err
+	}
+	defer func() { err = errors.Join(err, cluster.Close(ctx)) }()
+	if err := cluster.Configure(ctx, topology, testbed.DefaultSpeed); err != nil {
+		return testbed.Check{}, err
+	}
+	return cluster.Check(ctx)
+}
+
+func printCheck(w io.Writer, check testbed.Check) error {
+	percent := func(share float64) string { return fmt.Sprintf("%+.2f%%", 100*share) }
+	var links, slots []table.Row
+	for _, l := range check.Links {
+		links = append(links, table.Row{l.Node, l.Direction, fmt.Sprintf("%.2f", l.WantMbit), fmt.Sprintf("%.2f", l.GotMbit), percent(l.Deviation()), verdictWord(l.OK())})
+	}
+	for _, s := range check.Slots {
+		slots = append(slots, table.Row{s.Node, s.Busy, fmt.Sprintf("%.3f", s.Want), fmt.Sprintf("%.3f", s.Got), percent(s.Deviation()), verdictWord(s.OK())})
+	}
+	_, err := fmt.Fprintf(w, "Links, in Mbit/s\n%s\n\nTask times, in seconds\n%s\n",
+		results.Table(table.Row{"node", "direction", "want", "got", "off by", ""}, links),
+		results.Table(table.Row{"node", "busy slots", "want", "got", "off by", ""}, slots))
+	return err
+}

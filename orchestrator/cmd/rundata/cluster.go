@@ -1,0 +1,150 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"rundata/testbed"
+	"rundata/topologies"
+)
+
+// defaultTopology is what commands mean unless they are given another.
+const defaultTopology = "paper"
+
+// clusterFlag is a command's --name flag.
+type clusterFlag struct{ name string }
+
+func (f *clusterFlag) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.name, "name", testbed.DefaultName, "the cluster's name, so that several can live side by side")
+}
+
+func (f *clusterFlag) connect(ctx context.Context, progress *progress) (*testbed.Testbed, error) {
+	if err := testbed.CheckName(f.name); err != nil {
+		return nil, badInput(err)
+	}
+	return testbed.Connect(ctx, f.name, progress.phase)
+}
+
+// with runs do with a connection to the engine.
+func (f *clusterFlag) with(cmd *cobra.Command, do func(context.Context, *testbed.Testbed) error) error {
+	bed, err := f.connect(cmd.Context(), newProgress(cmd))
+	if err != nil {
+		return err
+	}
+	defer bed.Close()
+	return do(cmd.Context(), bed)
+}
+
+// takesTopology lets a command have one optional argument, for loadTopology.
+func takesTopology(cmd *cobra.Command) {
+	cmd.Args = cobra.MaximumNArgs(1)
+	cmd.ValidArgsFunction = cobra.FixedCompletions(topologies.Stock(), cobra.ShellCompDirectiveDefault)
+}
+
+func loadTopology(args []string) (topologies.Topology, error) {
+	topology, err := topologies.Load(append(args, defaultTopology)[0])
+	if err == nil {
+		err = testbed.CheckTopology(topology)
+	}
+	return topology, badInput(err)
+}
+
+func upCommand() *cobra.Command {
+	var cluster clusterFlag
+	cmd := &cobra.Command{
+		Use:     "up [TOPOLOGY]",
+		Short:   "Start a cluster that stays until \"down\"",
+		Long:    "Start a cluster from a stock topology or a file; \"" + defaultTopology + "\" by default.\n\"run\" and \"check\" then use it.",
+		Example: "  rundata up\n  rundata up small --name second",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			topology, err := loadTopology(args)
+			if err != nil {
+				return err
+			}
+			return cluster.with(cmd, func(ctx context.Context, bed *testbed.Testbed) error {
+				if err := bed.Up(ctx, topology); err != nil {
+					return err
+				}
+				fmt.Fprintf(cmd.OutOrStdout(), "Cluster %s is up, with a master and %d edges.\n", cluster.name, len(topology.Edges()))
+				return nil
+			})
+		},
+	}
+	takesTopology(cmd)
+	cluster.register(cmd)
+	return cmd
+}
+
+func downCommand() *cobra.Command {
+	var cluster clusterFlag
+	cmd := &cobra.Command{
+		Use:   "down",
+		Short: "Remove a cluster, if there is one",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return cluster.with(cmd, func(ctx context.Context, bed *testbed.Testbed) error { return bed.Down(ctx) })
+		},
+	}
+	cluster.register(cmd)
+	return cmd
+}
+
+func execCommand() *cobra.Command {
+	var cluster clusterFlag
+	cmd := &cobra.Command{
+		Use:     "exec NODE -- COMMAND...",
+		Short:   "Run a command on a node, and exit with its status",
+		Example: "  rundata exec master -- hdfs fsck /data -files -blocks -locations\n  rundata exec edge1 -- cat /var/log/datanode.log",
+		Args:    cobra.MinimumNArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return cluster.with(cmd, func(ctx context.Context, bed *testbed.Testbed) error {
+				status, err := bed.Exec(ctx, args[0], args[1:], cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+				if err == nil && status != 0 {
+					return exitError{status: status}
+				}
+				return err
+			})
+		},
+	}
+	cluster.register(cmd)
+	return cmd
+}
+
+func doctorCommand() *cobra.Command {
+	var out output
+	cmd := &cobra.Command{
+		Use:   "doctor [TOPOLOGY]",
+		Short: "Say whether this host can run the testbed, and how to mend it",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			topology, err := loadTopology(args)
+			if err != nil {
+				return err
+			}
+			findings := testbed.Doctor(cmd.Context(), topology, newProgress(cmd).phase)
+			err = out.print(cmd, map[string]any{"findings": findings}, func(w io.Writer) error {
+				for _, finding := range findings {
+					fmt.Fprintf(w, "%-7s %s: %s\n", verdictWord(finding.OK), finding.Subject, finding.Detail)
+				}
+				return nil
+			})
+			if !findings[len(findings)-1].OK {
+				return errors.New("this host cannot run the testbed yet")
+			}
+			return err
+		},
+	}
+	takesTopology(cmd)
+	out.register(cmd)
+	return cmd
+}
+
+func verdictWord(ok bool) string {
+	if ok {
+		return "ok"
+	}
+	return "FAILED"
+}

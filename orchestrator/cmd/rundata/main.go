@@ -1,0 +1,121 @@
+// Command rundata is a testbed for geo-distributed data analytics. Each file
+// here wires one group of commands to the package that does the work.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"rundata/orchestrator/pluginhost"
+	"rundata/testbed"
+)
+
+// version is set by the Makefile.
+var version = "dev"
+
+// Exit statuses.
+const (
+	statusFailed   = 1
+	statusBadInput = 2
+)
+
+func main() {
+	pluginhost.ServeIfChild()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the clean-up too
+	// A reader that goes away, as head does, must not kill rundata before it has cleaned up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "rundata",
+		Short: "A testbed for geo-distributed data analytics",
+		Long: `rundata runs WordCount job sequences on a cluster of edges behind thin links,
+under the scheduling policies of the runData paper or your own.
+
+Exit status: 0 success, 1 a run or a check failed, 2 bad input.`,
+		Example:       "  rundata run smoke\n  rundata run paper-high --policy localopt --policy rundata",
+		Version:       version,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(
+		runCommand(), validateCommand(), planCommand(), policyCommand(),
+		doctorCommand(), upCommand(), statusCommand(), execCommand(), checkCommand(), downCommand(),
+	)
+	return root
+}
+
+// execute runs a command line and returns its exit status.
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := newRoot()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	understood := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
+
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if !understood {
+		fmt.Fprintf(stderr, "rundata: %v\nSee `%s --help`.\n", err, cmd.CommandPath())
+		return statusBadInput
+	}
+	exit, stated := errors.AsType[exitError](err)
+	if !stated {
+		exit = exitError{status: statusFailed, cause: err}
+	}
+	if _, mismatch := errors.AsType[testbed.Mismatch](err); mismatch {
+		exit.status = statusBadInput
+	}
+	if exit.cause != nil {
+		fmt.Fprintln(stderr, "rundata:", err)
+	}
+	return exit.status
+}
+
+// exitError chooses the exit status. Without a cause it prints nothing.
+type exitError struct {
+	status int
+	cause  error
+}
+
+func (e exitError) Error() string { return fmt.Sprint(e.cause) }
+func (e exitError) Unwrap() error { return e.cause }
+
+// badInput marks an error, if there is one, as the user's to mend.
+func badInput(err error) error {
+	if err == nil {
+		return nil
+	}
+	return exitError{status: statusBadInput, cause: err}
+}
+
+// output is a command's --json flag.
+type output struct{ asJSON bool }
+
+func (o *output) register(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.asJSON, "json", false, "print the result as JSON")
+}
+
+// print writes value as JSON if that was asked for, and otherwise calls text.
+func (o *output) print(cmd *cobra.Command, value any, text func(io.Writer) error) error {
+	if !o.asJSON {
+		return text(cmd.OutOrStdout())
+	}
+	encoder := json.NewEncoder(cmd.OutOrStdout())
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

@@ -1,0 +1,49 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"rundata/orchestrator/plan"
+	"rundata/orchestrator/pluginhost"
+	"rundata/orchestrator/policy"
+)
+
+func planCommand() *cobra.Command {
+	var (
+		out  output
+		name string
+		seed uint64
+	)
+	cmd := &cobra.Command{
+		Use:     "plan CASE.json",
+		Short:   "Explain how a policy places one job",
+		Long:    "Put one job before a policy, in the paper's model, and explain the answer.\ndocs/policies.md describes the file.",
+		Example: "  rundata plan case.json --policy rundata:slots=drawn --seed 7",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			job, caseErr := plan.Load(args[0])
+			spec, specErr := pluginhost.Parse(name)
+			if err := errors.Join(caseErr, specErr); err != nil {
+				return badInput(err)
+			}
+			process, err := pluginhost.Start(cmd.Context(), spec, seed, true)
+			if err != nil {
+				return err
+			}
+			defer process.Close()
+			explanation, err := plan.Explain(job, func(u policy.Update) (policy.Decision, error) { return process.Decide(cmd.Context(), u) })
+			if _, blamed := errors.AsType[*pluginhost.Error](err); blamed {
+				return err
+			} else if err != nil {
+				return process.Blame(err)
+			}
+			return out.print(cmd, explanation, explanation.WriteText)
+		},
+	}
+	out.register(cmd)
+	cmd.Flags().StringVar(&name, "policy", "rundata", "`NAME`[:key=value,…] or a path")
+	cmd.Flags().Uint64Var(&seed, "seed", 1, "the seed of the policy's draws")
+	return cmd
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"rundata/orchestrator/policies"
+	"rundata/orchestrator/scaffold"
+)
+
+func policyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "policy", Short: "List, write and test scheduling policies",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }, // so that a mistyped command is refused
+	}
+	cmd.AddCommand(policyListCommand(), policyNewCommand())
+	return cmd
+}
+
+type policyJSON struct {
+	Name    string       `json:"name"`
+	Summary string       `json:"summary"`
+	Options []optionJSON `json:"options"`
+}
+
+type optionJSON struct {
+	Name    string   `json:"name"`
+	Default string   `json:"default"`
+	Values  []string `json:"values,omitempty"`
+	Help    string   `json:"help"`
+}
+
+func policyListCommand() *cobra.Command {
+	var out output
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "List the built-in policies and their options",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var list []policyJSON
+			for _, builtin := range policies.All() {
+				entry := policyJSON{Name: builtin.Name, Summary: builtin.Summary, Options: []optionJSON{}}
+				for _, option := range builtin.Options {
+					entry.Options = append(entry.Options, optionJSON{option.Name, option.Default, option.Values, option.Help})
+				}
+				list = append(list, entry)
+			}
+			return out.print(cmd, map[string]any{"policies": list}, func(w io.Writer) error { return printPolicies(w, list) })
+		},
+	}
+	out.register(cmd)
+	return cmd
+}
+
+func printPolicies(w io.Writer, list []policyJSON) error {
+	for _, entry := range list {
+		fmt.Fprintf(w, "%-12s %s\n", entry.Name, entry.Summary)
+		for _, option := range entry.Options {
+			values := option.Default
+			if len(option.Values) > 0 {
+				values = strings.Join(option.Values, "|")
+			}
+			fmt.Fprintf(w, "    %-26s %s\n", option.Name+"="+values, option.Help)
+		}
+	}
+	_, err := fmt.Fprintf(w, "%-12s %s\n\n%s\n", "NAME+", "Any policy, yours too, keeping every block that it sends to the datacenter",
+		"An option's first value is its default. Give options as --policy rundata:slots=drawn,roundings=1")
+	return err
+}
+
+func policyNewCommand() *cobra.Command {
+	var language string
+	cmd := &cobra.Command{
+		Use:     "new NAME",
+		Short:   "Write a working policy, with its test, into the new folder NAME",
+		Example: "  rundata policy new mine\n  rundata policy new ~/policies/mine --lang python",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			dir := filepath.Clean(args[0])
+			if err := scaffold.New(dir, filepath.Base(dir), language); err != nil {
+				return badInput(err)
+			}
+			if filepath.IsLocal(dir) {
+				dir = "./" + dir
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s; its README says what to edit. Try it with:\n  rundata policy test %[1]s\n  rundata run smoke --policy %[1]s\n", dir)
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&language, "lang", "go", "go or python")
+	return cmd
+}

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"rundata/orchestrator/containers"
+	"rundata/orchestrator/core"
+	"rundata/orchestrator/experiment"
+	"rundata/orchestrator/pluginhost"
+	"rundata/orchestrator/results"
+	"rundata/workloads/corpus"
+)
+
+const maxSlowMotion = 100
+
+type runFlags struct {
+	experimentFlags
+	cluster    clusterFlag
+	corpus     []string
+	slowMotion float64
+}
+
+func runCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run SCENARIO...",
+		Short: "Run scenarios on containers",
+		Long: `Run each scenario, a stock name or a file, under each of its policies.
+It starts a cluster and removes it, or uses the one that "up" made.`,
+		Example: `  rundata run smoke
+  rundata run paper-high --policy localopt --policy rundata:sigma=idle --repeat 3
+  rundata run smoke --corpus ~/novels --policy rundata --out novels`,
+		RunE: f.run,
+	}
+	f.register(cmd)
+	f.cluster.register(cmd)
+	cmd.Flags().StringArrayVar(&f.corpus, "corpus", nil, "count the text of this file or folder, whole, in place of generated text; repeatable `path`")
+	cmd.Flags().Float64Var(&f.slowMotion, "slow-motion", 1, "slow links, slots and the clock down by this `factor`, so that a small host keeps up")
+	return cmd
+}
+
+func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
+	ctx, progress := cmd.Context(), newProgress(cmd)
+	trials, err := f.trials(scenarios)
+	if err != nil {
+		return err
+	}
+	if !(f.slowMotion >= 1 && f.slowMotion <= maxSlowMotion) {
+		return badInput(fmt.Errorf("--slow-motion %g: it must be from 1 to %d", f.slowMotion, maxSlowMotion))
+	}
+	runner := &containers.Runner{SlowMotion: f.slowMotion, Phase: progress.phase}
+	if len(f.corpus) > 0 {
+		files, err := f.openCorpus(ctx, trials)
+		if err != nil {
+			return badInput(err)
+		}
+		defer files.Close()
+		runner.Corpus = files
+	}
+	for _, trial := range trials {
+		if err := runner.Check(trial); err != nil {
+			return badInput(err)
+		}
+	}
+
+	if runner.Testbed, err = f.cluster.connect(ctx, progress); err != nil {
+		return err
+	}
+	defer runner.Testbed.Close()
+	if err := runner.Open(ctx, trials[0].Scenario.Topology); err != nil {
+		return errors.Join(err, runner.Close(ctx))
+	}
+	folder, err := results.Create(f.out, results.Summary{Backend: results.Testbed, Version: version, Corpus: f.corpus})
+	if err != nil {
+		return errors.Join(badInput(err), runner.Close(ctx))
+	}
+	return errors.Join(runTrials(ctx, runner, trials, folder, progress), runner.Close(ctx), f.conclude(cmd, folder))
+}
+
+func (f *runFlags) openCorpus(ctx context.Context, trials []experiment.Trial) (*corpus.Files, error) {
+	if f.scale != "" && trials[0].Scenario.Scale != 1 {
+		return nil, errors.New("--corpus is read whole, at scale 1; leave out --scale")
+	}
+	blocks := trials[0].Scenario.Data.Blocks
+	for _, trial := range trials {
+		if trial.Scenario.Data.Blocks != blocks {
+			return nil, errors.New("--corpus is cut once, and these scenarios differ in data.blocks; run them apart")
+		}
+	}
+	return corpus.Open(ctx, f.corpus, blocks)
+}
+
+// runTrials goes on past a policy's fault, and stops at one of the cluster.
+func runTrials(ctx context.Context, runner *containers.Runner, trials []experiment.Trial, folder *results.Folder, progress *progress) error {
+	for i, trial := range trials {
+		title := fmt.Sprintf("%d/%d %v", i+1, len(trials), trial.Name())
+		jobs := 0
+		record, err := runner.Run(ctx, trial, func(e core.Event) {
+			if e.Kind == core.JobArrived {
+				progress.show(title, jobs, trial.Scenario.Jobs.Count)
+				jobs++
+			}
+		})
+		progress.endBar()
+		if ctx.Err() != nil {
+			return folder.Fail(trial.Name(), errors.New("interrupted"))
+		}
+		if err != nil {
+			progress.phase(title + ": failed")
+			_, policyFault := errors.AsType[*pluginhost.Error](err)
+			if err := folder.Fail(trial.Name(), err); err != nil || !policyFault {
+				return err
+			}
+			continue
+		}
+		run, err := folder.Add(record)
+		if err != nil {
+			return fmt.Errorf("write the results: %w", err)
+		}
+		progress.phase(fmt.Sprintf("%s: mean job time %.1f s", title, run.MeanJCT))
+		if !run.Faithful {
+			progress.phase(fmt.Sprintf("Warning: that run is unfaithful: %v", run.Verdict))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,33 @@
+package containers
+
+import (
+	"context"
+	"maps"
+
+	"rundata/orchestrator/core"
+	"rundata/workloads/wordcount"
+)
+
+// verifyCounts holds every job to the plain count of its data set by digest,
+// and the last job on each set word for word. It returns those last counts.
+func (s *stage) verifyCounts(ctx context.Context, b *backend, history core.History) (counts []wordcount.Counts, verified bool, err error) {
+	counts, verified = make([]wordcount.Counts, len(s.sets)), true
+	for id, job := range history.Jobs {
+		verified = verified && b.digests[id] == s.sets[job.Set].digest
+		if id != b.lastJobOn[job.Set] {
+			continue
+		}
+		counts[job.Set] = wordcount.Counts{}
+		for task := job.FirstTask; task < job.FirstTask+job.Tasks; task++ {
+			encoded, err := s.cluster.Agents[history.Tasks[task].Node].TakeCounts(ctx, task)
+			if err == nil {
+				err = counts[job.Set].AddEncoded(encoded)
+			}
+			if err != nil {
+				return nil, false, err
+			}
+		}
+		verified = verified && maps.Equal(counts[job.Set], s.sets[job.Set].plain)
+	}
+	return counts, verified, nil
+}

@@ -1,0 +1,116 @@
+// Package containers is the back end that runs trials on the real testbed.
+//
+// [Runner.Run] reads in the order that things happen: limits are set, blocks
+// are put on their edges, the jobs are timed, and then, off the clock, their
+// counts and the blocks' places are verified.
+package containers
+
+import (
+	"context"
+	"slices"
+
+	"rundata/orchestrator/core"
+	"rundata/orchestrator/experiment"
+	"rundata/orchestrator/results"
+	"rundata/orchestrator/runloop"
+	"rundata/testbed"
+	"rundata/topologies"
+	"rundata/workloads/corpus"
+)
+
+// Runner runs one trial after another, on one cluster for as long as it fits.
+type Runner struct {
+	Testbed *testbed.Testbed
+	// Corpus, if set, is the text of every data set in place of generated text.
+	Corpus corpus.Corpus
+	// SlowMotion divides every rate and speed, and the clock with them.
+	SlowMotion float64
+	// Phase is told of each slow step as it begins.
+	Phase func(string)
+
+	cluster *testbed.Cluster
+	stage   *stage
+}
+
+// Check refuses a trial that containers cannot run.
+func (r *Runner) Check(trial experiment.Trial) error {
+	if r.Corpus == nil {
+		if _, err := trial.Scenario.ScaledBlockSize(); err != nil {
+			return err
+		}
+	}
+	return testbed.CheckTopology(trial.Scenario.Topology)
+}
+
+// Run plays a trial. watch sees each event.
+func (r *Runner) Run(ctx context.Context, trial experiment.Trial, watch func(core.Event)) (results.Record, error) {
+	data, err := newData(&trial.Scenario, r.Corpus)
+	if err != nil {
+		return results.Record{}, err
+	}
+	if err := r.Open(ctx, trial.Scenario.Topology); err != nil {
+		return results.Record{}, err
+	}
+	topology, speed := slowed(trial.Scenario.Topology, r.SlowMotion), trial.Scenario.Workload.Speed/topologies.Rate(r.SlowMotion)
+	if err := r.cluster.Configure(ctx, topology, speed); err != nil {
+		return results.Record{}, err
+	}
+	if err := r.stage.set(ctx, data, r.Phase); err != nil {
+		return results.Record{}, err
+	}
+
+	backend := newBackend(ctx, r.cluster, data, r.SlowMotion)
+	var meter *meter
+	record, err := trial.Play(ctx, data.plan, func() (_ runloop.Backend, err error) {
+		meter, err = startMeter(ctx, r.cluster)
+		backend.start()
+		return backend, err
+	}, watch)
+	backend.drain()
+	if err != nil {
+		r.stage.forgetPlaces()
+		return results.Record{}, err
+	}
+
+	if record.Checks, err = meter.finish(ctx, backend, record.Outcome); err != nil {
+		return results.Record{}, err
+	}
+	if record.Counts, record.Checks.CountsVerified, err = r.stage.verifyCounts(ctx, backend, record.History); err != nil {
+		return results.Record{}, err
+	}
+	record.BlocksLost, err = r.stage.verifyPlaces(ctx, data, record.Moves)
+	return record, err
+}
+
+// Open makes sure of a cluster with the topology's nodes. Run calls it too.
+func (r *Runner) Open(ctx context.Context, topology topologies.Topology) (err error) {
+	if r.cluster != nil && testbed.Fits(r.cluster.Topology(), topology) == nil {
+		return nil
+	}
+	if err := r.Close(ctx); err != nil {
+		return err
+	}
+	if r.cluster, err = r.Testbed.Open(ctx, topology); err != nil {
+		return err
+	}
+	r.stage, err = newStage(ctx, r.cluster)
+	return err
+}
+
+// Close removes the cluster, or hands it back if it was up already.
+func (r *Runner) Close(ctx context.Context) error {
+	if r.cluster == nil {
+		return nil
+	}
+	cluster := r.cluster
+	r.cluster = nil
+	return cluster.Close(ctx)
+}
+
+func slowed(topology topologies.Topology, factor float64) topologies.Topology {
+	topology.Nodes = slices.Clone(topology.Nodes)
+	for i := range topology.Nodes {
+		topology.Nodes[i].Link /= topologies.Rate(factor)
+	}
+	return topology
+}

@@ -1,0 +1,209 @@
+// Package results writes and reads a result folder. [Summary] is its index and
+// [Folder] writes it; docs/results.md describes every file.
+package results
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/stat"
+
+	"rundata/orchestrator/core"
+	"rundata/orchestrator/policy"
+	"rundata/orchestrator/runloop"
+	"rundata/orchestrator/verdict"
+	"rundata/workloads"
+	"rundata/workloads/wordcount"
+)
+
+// Format is the version of the result folder.
+const Format = 1
+
+const summaryFile = "summary.json"
+
+// The back ends.
+const (
+	Testbed = "testbed"
+	Sim     = "sim"
+)
+
+// Summary is summary.json.
+type Summary struct {
+	Format  int    `json:"format"`
+	Backend string `json:"backend"`
+	// Version is that of the rundata that wrote the folder.
+	Version string `json:"version"`
+	// Corpus holds the paths given to --corpus.
+	Corpus   []string  `json:"corpus,omitempty"`
+	Runs     []Run     `json:"runs"`
+	Failures []Failure `json:"failures,omitempty"`
+}
+
+// Trial names one policy on one scenario with one seed.
+type Trial struct {
+	Scenario string `json:"scenario"`
+	// Policy is as it was typed.
+	Policy string `json:"policy"`
+	Seed   uint64 `json:"seed"`
+}
+
+func (t Trial) String() string { return fmt.Sprintf("%s, %s, seed %d", t.Scenario, t.Policy, t.Seed) }
+
+// Failure is a trial that did not finish.
+type Failure struct {
+	Trial
+	Error string `json:"error"`
+}
+
+// Run is a trial that finished. Times and bytes are full-scale.
+type Run struct {
+	// ID is the run column of the folder's tables.
+	ID int `json:"run"`
+	Trial
+	// ScenarioFile is the resolved scenario, relative to the folder.
+	ScenarioFile string  `json:"scenario_file"`
+	Scale        float64 `json:"scale"`
+
+	Jobs    int     `json:"jobs"`
+	Tasks   int     `json:"tasks"`
+	MeanJCT float64 `json:"mean_jct_s"`
+	P95JCT  float64 `json:"p95_jct_s"`
+	MaxJCT  float64 `json:"max_jct_s"`
+	// PublishedJCT is the paper's mean, where the scenario has one for the policy.
+	PublishedJCT float64 `json:"published_mean_jct_s,omitempty"`
+
+	WANBytes    int64 `json:"wan_bytes"`
+	BlocksMoved int   `json:"blocks_moved"`
+	BlocksLost  int   `json:"blocks_lost"`
+
+	// Decision times are real, and include the call to the policy's process.
+	Decisions      int     `json:"decisions"`
+	MeanDecisionMS float64 `json:"mean_decision_ms"`
+	MaxDecisionMS  float64 `json:"max_decision_ms"`
+
+	EpsilonBound *EpsilonBound `json:"epsilon_bound,omitempty"`
+	*Checks
+}
+
+// Fault says how a run that finished is wrong, or is nil.
+func (r Run) Fault() error {
+	switch {
+	case r.BlocksLost > 0:
+		return fmt.Errorf("%d blocks were lost", r.BlocksLost)
+	case r.Checks != nil && !r.CountsVerified:
+		return errors.New("a job's word counts differ from the plain count")
+	}
+	return nil
+}
+
+// EpsilonBound counts the jobs whose offloaded tasks ended later than the
+// policy's own bound + ε, by its prediction and as it turned out.
+type EpsilonBound struct {
+	Jobs            int `json:"jobs"`
+	BrokenPredicted int `json:"broken_predicted"`
+	BrokenMeasured  int `json:"broken_measured"`
+}
+
+// Checks is what only a run on containers can say.
+type Checks struct {
+	CountsVerified bool `json:"counts_verified"`
+	// CountFiles holds each data set's counts, relative to the folder.
+	CountFiles []string `json:"count_files"`
+	// LinkBytes is all that the links' own counters saw leave the nodes, headers included.
+	LinkBytes int64           `json:"link_bytes"`
+	Faithful  bool            `json:"faithful"`
+	Verdict   verdict.Verdict `json:"verdict"`
+}
+
+// Record is everything about a finished trial.
+type Record struct {
+	Scenario workloads.Scenario
+	Policy   string
+	Plan     workloads.Plan
+	runloop.Outcome
+	Events []core.Event
+
+	// The rest is from containers only. Counts is by data set, and nil for one that no job read.
+	Checks     *Checks
+	BlocksLost int
+	Counts     []wordcount.Counts
+}
+
+// Summarise reduces a record to its line in the summary.
+func Summarise(r Record) Run {
+	run := Run{
+		Trial: Trial{Scenario: r.Scenario.Name, Policy: r.Policy, Seed: r.Scenario.Seed},
+		Scale: float64(r.Scenario.Scale), Jobs: len(r.Jobs), Tasks: len(r.Tasks), BlocksLost: r.BlocksLost,
+		Decisions: len(r.Decisions), EpsilonBound: epsilonBound(r.Jobs), Checks: r.Checks,
+	}
+	times := make([]float64, len(r.Jobs))
+	for i, job := range r.Jobs {
+		times[i] = job.Time()
+		run.WANBytes += job.WANBytes
+	}
+	slices.Sort(times)
+	run.MeanJCT, run.P95JCT, run.MaxJCT = stat.Mean(times, nil), stat.Quantile(0.95, stat.Empirical, times, nil), times[len(times)-1]
+	for _, move := range r.Moves {
+		if move.Error == "" {
+			run.BlocksMoved++
+		}
+	}
+	for _, decision := range r.Decisions {
+		run.MeanDecisionMS += milliseconds(decision.Took) / float64(len(r.Decisions))
+		run.MaxDecisionMS = max(run.MaxDecisionMS, milliseconds(decision.Took))
+	}
+	for _, published := range r.Scenario.Published {
+		if published.Policy == r.Policy {
+			run.PublishedJCT = published.MeanJobTime.Seconds()
+		}
+	}
+	return run
+}
+
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1e3 }
+
+// epsilonBound returns nil for a policy that states no bound.
+func epsilonBound(jobs []core.Job) *EpsilonBound {
+	var count EpsilonBound
+	for _, job := range jobs {
+		bound, hasBound := job.Figure(policy.FigureBound)
+		epsilon, hasEpsilon := job.Figure(policy.FigureEpsilon)
+		if !hasBound || !hasEpsilon {
+			continue
+		}
+		count.Jobs++
+		limit := (bound + epsilon) * (1 + 1e-9)
+		if predicted, _ := job.Figure(policy.FigureRemote); predicted > limit {
+			count.BrokenPredicted++
+		}
+		if job.RemoteTime() > limit {
+			count.BrokenMeasured++
+		}
+	}
+	if count.Jobs == 0 {
+		return nil
+	}
+	return &count
+}
+
+// ReadSummary opens the summary of a result folder.
+func ReadSummary(dir string) (Summary, error) {
+	path := filepath.Join(dir, summaryFile)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return Summary{}, fmt.Errorf("%s is not a result folder: %w", dir, err)
+	}
+	var summary Summary
+	if err := json.Unmarshal(text, &summary); err != nil {
+		return Summary{}, fmt.Errorf("read %s: %w", path, err)
+	}
+	if summary.Format != Format {
+		return Summary{}, fmt.Errorf("%s has format %d, and this rundata reads format %d", path, summary.Format, Format)
+	}
+	return summary, nil
+}
