@@ -11,7 +11,11 @@ import (
 // MaxEdges is the most edges that a topology may have.
 const MaxEdges = 5000
 
-const formatVersion = 1
+const (
+	formatVersion = 1
+	defaultRack   = "rack1"
+	defaultMemory = 4e9
+)
 
 //go:embed stock/*.yaml
 var stock embed.FS
@@ -66,6 +70,9 @@ func ReadInline(v strict.Value) Topology {
 func ReadLink(v strict.Value) Rate { return strict.Read(v, 0, parseLink) }
 
 func read(v strict.Value, readName func(strict.Value) string) Topology {
+	if v.Get("edges").IsScalar() {
+		return readGenerated(v, readName)
+	}
 	m := v.Mapping("format", "name", "master", "edges")
 	t := Topology{Name: readName(m.Get("name"))}
 	names := nameSet{}
@@ -118,9 +125,9 @@ func readEdges(list strict.Value, names nameSet) []Node {
 func readNode(m strict.Mapping, defaultName string) Node {
 	return Node{
 		Name:     strict.Read(m.Get("name"), defaultName, parseNodeName),
-		Rack:     strict.Read(m.Get("rack"), "rack1", parseRack),
+		Rack:     strict.Read(m.Get("rack"), defaultRack, parseRack),
 		Cores:    strict.Read(m.Need("cores", "4"), 0, parseCores),
-		Memory:   strict.Read(m.Get("memory"), 4e9, parseMemory),
+		Memory:   strict.Read(m.Get("memory"), defaultMemory, parseMemory),
 		Slowdown: 1,
 		Link:     ReadLink(m.Need("link", "15Mbit/s")),
 	}

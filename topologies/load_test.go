@@ -56,7 +56,7 @@ func TestStock(t *testing.T) {
 func TestDefaults(t *testing.T) {
 	got, err := parse(withEdges(like))
 	require.NoError(t, err)
-	assert.Equal(t, Topology{"lab", []Node{
+	assert.Equal(t, Topology{Name: "lab", Nodes: []Node{
 		{"master", "rack1", 8, 4e9, 1, 1000 * Mbit},
 		{"edge1", "rack1", 2, 4e9, 1, 15 * Mbit},
 	}}, got)
@@ -98,7 +98,7 @@ func TestEachMistakeGetsOneMessage(t *testing.T) {
 		withEdges("rack: /rack1, " + like):                         `"/rack1" cannot be a rack; did you mean "rack1"?`,
 		withEdges("rack: .., " + like):                             `".." cannot be a rack`,
 		head + "edges: []":                                         `lab.yaml:3: edges: the list is empty`,
-		head + "edges: 10":                                         `expected a list`,
+		head + "edges: 10":                                         `edges: a number of edges is generated from ranges`,
 		head:                                                       `lab.yaml:1: edges is missing`,
 		"format: 2\nsites: []":                                     `lab.yaml:1: format: "2" is not known`,
 		"format: 1\ntopology: paper":                               `the file is a scenario, not a topology`,

@@ -2,6 +2,13 @@
 // datacenter, and the edges around it. Start with [Topology] and [Load].
 package topologies
 
+import (
+	"cmp"
+	"slices"
+
+	"rundata/topologies/strict"
+)
+
 // Master is the index of the master in [Topology.Nodes].
 const Master = 0
 
@@ -10,6 +17,9 @@ type Topology struct {
 	Name string
 	// Nodes holds the master and then the edges, in the file's order.
 	Nodes []Node
+
+	// recipe is what the nodes were generated from, or zero if they were listed.
+	recipe recipe
 }
 
 // Node is one machine and its link to all the others.
@@ -27,3 +37,23 @@ type Node struct {
 
 // Edges returns every node but the master.
 func (t Topology) Edges() []Node { return t.Nodes[Master+1:] }
+
+// WithLinks returns the topology with every edge's link, and the master's, at
+// these rates. A rate of 0 leaves those links as they are.
+func (t Topology) WithLinks(edge, master Rate) Topology {
+	t.Nodes = slices.Clone(t.Nodes)
+	for i := range t.Nodes {
+		rate := edge
+		if i == Master {
+			rate = master
+		}
+		t.Nodes[i].Link = cmp.Or(rate, t.Nodes[i].Link)
+	}
+	if t.recipe != (recipe{}) {
+		t.recipe.masterLink = cmp.Or(master, t.recipe.masterLink)
+		if edge != 0 {
+			t.recipe.link = strict.Range[Rate]{Least: edge, Most: edge}
+		}
+	}
+	return t
+}

@@ -2,6 +2,7 @@ package topologies
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -22,11 +23,14 @@ type nodeEntry struct {
 	Link     string  `yaml:"link"`
 }
 
-// MarshalYAML gives the mapping that [ReadInline] reads, with runs of like
-// edges folded into groups.
+// MarshalYAML gives the mapping that [ReadInline] reads: a generated
+// topology's ranges, or else the nodes, with runs of like edges folded into groups.
 func (t Topology) MarshalYAML() (any, error) {
 	if len(t.Nodes) == 0 {
 		return nil, errors.New("the topology has no nodes")
+	}
+	if t.recipe != (recipe{}) && slices.Equal(t.Nodes, t.recipe.nodes()) {
+		return t.recipe.entry(t.Name), nil
 	}
 	out := topologyEntry{Name: t.Name, Master: entryOf(t.Nodes[Master])}
 	out.Master.Slowdown = 0 // It is 1 by definition, and has no key.

@@ -1,13 +1,12 @@
 package workloads
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
-	"math"
-	"path/filepath"
 	"slices"
-	"strconv"
+	"sync"
 
 	"rundata/topologies"
 	"rundata/topologies/strict"
@@ -26,60 +25,106 @@ var catalog = strict.Catalog{Kind: "scenario", Stock: stock}
 // Stock lists the names that [Load] takes in place of a path.
 func Stock() []string { return catalog.Names() }
 
-// Load reads a stock scenario or a file, and applies the key=value texts of
-// --set flags in order. Its error lists every problem, one a line.
-//
-// An override of the topology, links, data, workload or jobs drops the file's
-// published figures, since they are those of another experiment.
+// Load is [LoadSweep] for a scenario of one point.
 func Load(nameOrPath string, overrides []string) (Scenario, error) {
-	file, err := catalog.Open(nameOrPath)
+	points, err := LoadSweep(nameOrPath, overrides)
 	if err != nil {
 		return Scenario{}, err
 	}
-	return read(file, overrides, topologies.Load)
+	if len(points) > 1 {
+		last := points[0].Setting[len(points[0].Setting)-1]
+		return Scenario{}, fmt.Errorf("%s: the sweep has %d points, and one is needed here; pin each swept key, as in --set %s",
+			nameOrPath, len(points), strict.Quote(last.String()))
+	}
+	return points[0], nil
 }
 
-type topologyLoader func(nameOrPath string) (topologies.Topology, error)
+// LoadSweep reads a stock scenario or a file, and applies the key=value texts
+// of --set flags in order. It returns a scenario for each point of the file's
+// sweep, the last key changing fastest, or just one if there is no sweep. Its
+// error lists every problem, one a line.
+//
+// An override or a sweep of the topology, links, data, workload or jobs drops
+// the file's published figures, since they are those of another experiment.
+func LoadSweep(nameOrPath string, overrides []string) ([]Scenario, error) {
+	file, err := catalog.Open(nameOrPath)
+	if err != nil {
+		return nil, err
+	}
+	return read(file, overrides, sources{topology: once(topologies.Load)})
+}
 
-func read(file *strict.File, overrides []string, load topologyLoader) (Scenario, error) {
-	if root := file.Root(); root.Has("master") && root.Has("edges") && !root.Has("topology") && !root.Has("data") {
-		return Scenario{}, fmt.Errorf("%s: %w; name it after topology: in a scenario", file.Path(), ErrIsTopology)
+// sources loads the other files that a scenario names.
+type sources struct {
+	topology func(nameOrPath string) (topologies.Topology, error)
+}
+
+// once has all the points of a sweep share one reading of each file.
+func once[T any](load func(string) (T, error)) func(string) (T, error) {
+	loaded := map[string]func() (T, error){}
+	return func(path string) (T, error) {
+		if loaded[path] == nil {
+			loaded[path] = sync.OnceValues(func() (T, error) { return load(path) })
+		}
+		return loaded[path]()
 	}
-	for _, text := range overrides {
-		file.Override(text)
+}
+
+func read(file *strict.File, overrides []string, from sources) ([]Scenario, error) {
+	if root := file.Root(); root.Has("edges") && (root.Has("master") || root.Has("cores")) && !root.Has("topology") && !root.Has("data") {
+		return nil, fmt.Errorf("%s: %w; name it after topology: in a scenario", file.Path(), ErrIsTopology)
 	}
+	sweep := readSweep(file, overrides)
 	if !strict.CheckFormat(file.Root(), formatVersion) {
-		return Scenario{}, file.Err()
+		return nil, file.Err()
 	}
-	m := file.Root().Mapping("format", "name", "topology", "links", "seed", "scale", "policies", "data", "workload", "jobs", "published")
+	var points []Scenario
+	var topologyErr error
+	for setting := range sweep.points {
+		point, err := readPoint(file.Root(), from)
+		point.Setting = setting
+		points, topologyErr = append(points, point), cmp.Or(topologyErr, err)
+	}
+	if err := errors.Join(file.Err(), topologyErr); err != nil {
+		return nil, err
+	}
+	return points, nil
+}
+
+// readPoint's error is that of [readTopology]. The file collects all other problems.
+func readPoint(root strict.Value, from sources) (Scenario, error) {
+	m := root.Mapping("format", "name", "topology", "links", "seed", "repeat", "scale", "model", "policies",
+		"data", "workload", "jobs", "published", "expect", "sweep", "point")
 	s := Scenario{
 		Name:      strict.FileName(m.Get("name")),
-		Seed:      strict.Read(m.Get("seed"), 1, parseSeed),
+		Seed:      strict.Read(m.Get("seed"), 1, strict.Seed),
+		Repeat:    strict.Read(m.Get("repeat"), 1, parseRepeat),
 		Scale:     strict.Read(m.Get("scale"), 1, ParseScale),
+		Model:     strict.Read(m.Get("model"), Real, strict.OneOf(Real, Paper)),
 		Policies:  readPolicies(m.Get("policies")),
 		Workload:  readWorkload(m.Need("workload", "{speed: 2.6MB/s}")),
 		Published: readPublished(m.Get("published")),
+		Expect:    readExpectations(m.Get("expect")),
 	}
-	var topologyErr error
-	s.Topology, topologyErr = readTopology(m.Need("topology", "paper"), file.Path(), load)
-	readLinks(m.Get("links"), s.Topology.Nodes)
+	topology, err := readTopology(m.Need("topology", "paper"), from)
+	links := m.Get("links").Mapping("edge", "master")
+	s.Topology = topology.WithLinks(topologies.ReadLink(links.Get("edge")), topologies.ReadLink(links.Get("master")))
+
 	data := m.Need("data", "{blocks: 85, block_size: 10.4MB}").Mapping("sets", "blocks", "block_size", "placement", "skew", "weights")
+	jobs := m.Need("jobs", "{count: 10}").Mapping("count", "arrival", "gap", "utilisation", "sizes", "reuse", "hot")
 	s.Data = readData(data, s.Topology, m.Get("topology"))
-	s.Jobs = readJobs(m.Need("jobs", "{count: 10}"), s.Data.Blocks, data.Get("blocks"))
-	if err := errors.Join(file.Err(), topologyErr); err != nil {
-		return Scenario{}, err
-	}
+	s.readJobs(jobs, data)
 
 	overridden := func(key string) bool { return m.Get(key).Overridden() }
 	if slices.ContainsFunc([]string{"topology", "links", "data", "workload", "jobs"}, overridden) && !overridden("published") {
 		s.Published = nil
 	}
-	return s, nil
+	return s, err
 }
 
 // readTopology returns the problems of a separate topology file, which have
 // places of their own.
-func readTopology(v strict.Value, scenarioPath string, load topologyLoader) (topologies.Topology, error) {
+func readTopology(v strict.Value, from sources) (topologies.Topology, error) {
 	if v.IsMapping() {
 		return topologies.ReadInline(v), nil
 	}
@@ -87,13 +132,10 @@ func readTopology(v strict.Value, scenarioPath string, load topologyLoader) (top
 	if name == "" {
 		return topologies.Topology{}, nil
 	}
-	// A path typed in a flag starts where the user stands, like any other.
-	if !v.Overridden() && !filepath.IsAbs(name) && !slices.Contains(topologies.Stock(), name) {
-		// Not filepath.Join, which would clean sub/../paper into a stock name.
-		dir, _ := filepath.Split(scenarioPath)
-		name = dir + name
+	if !slices.Contains(topologies.Stock(), name) {
+		name = v.Locate(name)
 	}
-	t, err := load(name)
+	t, err := from.topology(name)
 	if errors.Is(err, strict.ErrNotFound) {
 		v.Problemf("%v", err)
 		return t, nil
@@ -102,26 +144,4 @@ func readTopology(v strict.Value, scenarioPath string, load topologyLoader) (top
 		v.Problemf("%s cannot be used, for the reasons below", strict.Quote(name))
 	}
 	return t, err
-}
-
-func readLinks(v strict.Value, nodes []topologies.Node) {
-	m := v.Mapping("edge", "master")
-	edge, master := topologies.ReadLink(m.Get("edge")), topologies.ReadLink(m.Get("master"))
-	for i := range nodes {
-		rate := edge
-		if i == topologies.Master {
-			rate = master
-		}
-		if rate != 0 {
-			nodes[i].Link = rate
-		}
-	}
-}
-
-func parseSeed(text string) (uint64, error) {
-	seed, err := strconv.ParseUint(text, 10, 64)
-	if err != nil {
-		return 0, fmt.Errorf("%s is not a seed; write a whole number from 0 to %d", strict.Quote(text), uint64(math.MaxUint64))
-	}
-	return seed, nil
 }

@@ -26,18 +26,29 @@ jobs: {count: 3}
 	oneEdge = "format: 1\nmaster: {cores: 1, link: 1Gbps}\nedges: [{cores: 7, link: 15Mbps}]\n"
 )
 
-// parse reads a scenario that may name stock topologies only, so that fuzzing opens no files.
-func parse(text string, overrides ...string) (Scenario, error) {
+// parseSweep reads a scenario that may name stock topologies only, so that fuzzing opens no files.
+func parseSweep(text string, overrides ...string) ([]Scenario, error) {
 	file, err := strict.Parse("mine.yaml", []byte(text))
+	if err != nil {
+		return nil, err
+	}
+	return read(file, overrides, sources{
+		topology: func(name string) (topologies.Topology, error) {
+			if !slices.Contains(topologies.Stock(), name) {
+				return topologies.Topology{}, strict.ErrNotFound
+			}
+			return topologies.Load(name)
+		},
+	})
+}
+
+// parse returns the first point.
+func parse(text string, overrides ...string) (Scenario, error) {
+	points, err := parseSweep(text, overrides...)
 	if err != nil {
 		return Scenario{}, err
 	}
-	return read(file, overrides, func(name string) (topologies.Topology, error) {
-		if !slices.Contains(topologies.Stock(), name) {
-			return topologies.Topology{}, strict.ErrNotFound
-		}
-		return topologies.Load(name)
-	})
+	return points[0], nil
 }
 
 func save(t *testing.T, path, text string) {
@@ -52,7 +63,7 @@ func TestDefaults(t *testing.T) {
 	small, err := topologies.Load("small")
 	require.NoError(t, err)
 	assert.Equal(t, Scenario{
-		Name: "mine", Topology: small, Seed: 1, Scale: 1,
+		Name: "mine", Topology: small, Seed: 1, Repeat: 1, Scale: 1, Model: Real,
 		Policies: []string{"locality", "delay", "aggregation", "localopt", "rundata"},
 		Data:     Data{Sets: 1, Blocks: 12, BlockSize: 1e6, Placement: Even},
 		Workload: Workload{Speed: 2e6},
@@ -94,7 +105,7 @@ func TestOverrides(t *testing.T) {
 	s := mustLoad(t, "paper-low", "data.blocks=20", "links.edge=50Mbit/s", "seed=3", "scale=1/4",
 		"data.placement=zipf", "jobs.arrival=poisson", "jobs.gap=1.5s", `policies=[delay:to=dc, "rundata:slots=drawn,ties=own"]`)
 	assert.Equal(t, Data{Sets: 1, Blocks: 20, BlockSize: 10.4e6, Placement: Zipf, Skew: 1}, s.Data)
-	assert.Equal(t, Jobs{10, Poisson, 1500 * time.Millisecond}, s.Jobs)
+	assert.Equal(t, Jobs{Count: 10, Arrival: Poisson, Gap: 1500 * time.Millisecond}, s.Jobs)
 	assert.Equal(t, uint64(3), s.Seed)
 	assert.Equal(t, Scale(0.25), s.Scale)
 	assert.Equal(t, []string{"delay:to=dc", "rundata:slots=drawn,ties=own"}, s.Policies)
@@ -125,7 +136,7 @@ func TestEachMistakeGetsOneMessage(t *testing.T) {
 		"topology.master.cores=3":               `topology: "small" is one value`,
 		"data.blocksize=1MB":                    `did you mean "block_size"?`,
 		"data.block_size=2GB":                   `use 1kB to 1GiB`,
-		"data.placement=zipfian":                `"zipfian" is not known; use one of even, zipf, weighted`,
+		"data.placement=zipfian":                `"zipfian" is not known; use one of even, zipf, zipf-per-set, weighted`,
 		"data.placement=weigted;data.weights=1": `did you mean "weighted"?`,
 		"data.placement=weighted":               `weights is missing`,
 		"data.skew=2":                           `data.skew: has no effect when the placement is even`,
@@ -205,7 +216,7 @@ func FuzzScenario(f *testing.F) {
 			return
 		}
 		requireReadsBack(t, s)
-		if blocks := s.Data.Sets * s.Data.Blocks; blocks+s.Jobs.Count < 10_000 {
+		if blocks := s.Data.Sets * s.Data.Blocks; blocks > 0 && blocks+s.Jobs.Count < 10_000 {
 			require.Equal(t, blocks, sum(blocksPerEdge(s, s.Plan().Sets...)))
 		}
 	})

@@ -7,25 +7,32 @@ import (
 	"strconv"
 )
 
-// place returns the edge of each block of each set. Edges count from 0.
-func (d Data) place(edges int, random *rand.Rand) [][]int {
-	if d.Placement == Zipf {
-		return d.drawZipf(edges, random)
+// place returns the edge of each block of sets of these sizes. Edges count from 0.
+func (d Data) place(sizes []int, edges int, random *rand.Rand) [][]int {
+	if d.Placement.skewed() {
+		return d.drawZipf(sizes, edges, random)
 	}
 	weights := d.Weights
 	if d.Placement == Even {
 		weights = slices.Repeat([]float64{1}, edges)
 	}
 	// Rounding each set alone would give every set's odd blocks to the same
-	// few edges. So the total is rounded, and each edge's blocks are dealt
-	// round the sets, which leaves every set within one block of its share too.
-	sets := make([][]int, d.Sets)
-	next := 0
-	for edge, count := range apportion(d.Sets*d.Blocks, weights) {
-		for range count {
-			sets[next] = append(sets[next], edge)
-			next = (next + 1) % d.Sets
+	// few edges. So the total is rounded, and then shared among the sets.
+	var homes []int
+	for edge, count := range apportion(sum(sizes), weights) {
+		homes = append(homes, slices.Repeat([]int{edge}, count)...)
+	}
+	sets := make([][]int, len(sizes))
+	if d.Sets == 0 {
+		shuffle(homes, random)
+		for i, size := range sizes {
+			sets[i], homes = homes[:size], homes[size:]
 		}
+		return sets
+	}
+	// Dealing to sets of one size leaves each within one block of its share too.
+	for i, edge := range homes {
+		sets[i%d.Sets] = append(sets[i%d.Sets], edge)
 	}
 	for _, set := range sets {
 		shuffle(set, random)
@@ -33,17 +40,25 @@ func (d Data) place(edges int, random *rand.Rand) [][]int {
 	return sets
 }
 
+func sum(counts []int) int {
+	total := 0
+	for _, n := range counts {
+		total += n
+	}
+	return total
+}
+
 // apportion splits total in proportion to the weights by largest remainder.
 // Ties go to the earlier weight. It computes exactly, on the decimals as they
 // were typed, so that 0.1, 0.3 splits as 1, 3 does.
 func apportion(total int, weights []float64) []int {
 	shares := make([]*big.Rat, len(weights))
-	sum := new(big.Rat)
+	weightSum := new(big.Rat)
 	for i, weight := range weights {
 		shares[i], _ = new(big.Rat).SetString(strconv.FormatFloat(weight, 'g', -1, 64))
-		sum.Add(sum, shares[i])
+		weightSum.Add(weightSum, shares[i])
 	}
-	perWeight := new(big.Rat).Quo(big.NewRat(int64(total), 1), sum)
+	perWeight := new(big.Rat).Quo(big.NewRat(int64(total), 1), weightSum)
 
 	counts, order := make([]int, len(weights)), make([]int, len(weights))
 	for i, share := range shares {
@@ -60,19 +75,41 @@ func apportion(total int, weights []float64) []int {
 	return counts
 }
 
-func (d Data) drawZipf(edges int, random *rand.Rand) [][]int {
+func (d Data) drawZipf(sizes []int, edges int, random *rand.Rand) [][]int {
 	cumulative := make([]float64, edges)
-	sum := 0.0
+	total := 0.0
 	for i := range cumulative {
-		sum += 1 / power(float64(i+1), d.Skew)
-		cumulative[i] = sum
+		total += 1 / power(float64(i+1), d.Skew)
+		cumulative[i] = total
 	}
-	sets := make([][]int, d.Sets)
-	for i := range sets {
-		sets[i] = make([]int, d.Blocks)
+	var order []int
+	if d.Placement == ZipfPerSet {
+		order = random.Perm(edges)
+	}
+	sets := make([][]int, len(sizes))
+	for i, size := range sizes {
+		sets[i] = make([]int, size)
 		for j := range sets[i] {
-			sets[i][j], _ = slices.BinarySearch(cumulative, random.Float64()*sum)
+			sets[i][j], _ = slices.BinarySearch(cumulative, random.Float64()*total)
+		}
+		if d.Placement == ZipfPerSet {
+			assignRanks(sets[i], order, random)
 		}
 	}
 	return sets
+}
+
+// assignRanks replaces each rank in a set by an edge of its own, at random. It
+// shuffles only as much of the edges' order as it uses, since most sets are small.
+func assignRanks(set, order []int, random *rand.Rand) {
+	edgeOf := map[int]int{}
+	for i, rank := range set {
+		if _, known := edgeOf[rank]; !known {
+			next := len(edgeOf)
+			pick := next + random.IntN(len(order)-next)
+			order[next], order[pick] = order[pick], order[next]
+			edgeOf[rank] = order[next]
+		}
+		set[i] = edgeOf[rank]
+	}
 }

@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"slices"
 	"strconv"
 )
 
@@ -8,6 +9,9 @@ import (
 type Plan struct {
 	Sets []DataSet
 	Jobs []Job
+
+	seed     uint64
+	workload Workload
 }
 
 // DataSet is the input of a job.
@@ -22,12 +26,17 @@ type Block struct {
 	Bytes int64
 	// Home is where the block starts: an edge's index in the topology's Nodes.
 	Home int
+
+	// weight is the drawn time of its tasks over the mean, or 0 if none was drawn.
+	weight float64
 }
 
-// Job reads every block of one data set.
+// Job reads the leading blocks of one data set, a task for each.
 type Job struct {
 	// Set is an index into [Plan.Sets].
 	Set int
+	// Blocks is how many it reads. A set is read whole by some job, or by none at all.
+	Blocks int
 	// Gap is the full-scale seconds since the previous arrival, or since the
 	// start for the first job.
 	Gap float64
@@ -42,30 +51,65 @@ func DataSetName(i int) string { return "set" + strconv.Itoa(i+1) }
 // Plan draws the blocks' homes and the job sequence of a scenario that [Load]
 // accepts. It depends on the scenario alone, and is the same on every platform.
 func (s Scenario) Plan() Plan {
-	plan := Plan{Sets: make([]DataSet, s.Data.Sets), Jobs: make([]Job, s.Jobs.Count)}
-	for i, edges := range s.Data.place(len(s.Topology.Edges()), stream(s.Seed, "placement")) {
+	plan := Plan{seed: s.Seed, workload: s.Workload}
+	var sizes []int
+	if len(s.Jobs.Sizes) > 0 {
+		sizes, plan.Jobs = s.Jobs.drawMix(s.Seed)
+	} else {
+		sizes, plan.Jobs = s.dealSets()
+	}
+
+	weight := s.Workload.weights(stream(s.Seed, "times"))
+	plan.Sets = make([]DataSet, len(sizes))
+	for i, edges := range s.Data.place(sizes, len(s.Topology.Edges()), stream(s.Seed, "placement")) {
 		blocks := make([]Block, len(edges))
 		for j, edge := range edges {
-			blocks[j] = Block{Bytes: int64(s.Data.BlockSize), Home: edge + 1} // The master comes first.
+			// The master comes first.
+			blocks[j] = Block{Bytes: int64(s.Data.BlockSize), Home: edge + 1, weight: weight()}
 		}
 		plan.Sets[i] = DataSet{Name: DataSetName(i), Blocks: blocks}
 	}
 
-	// Dealing the sets out before shuffling has them read equally often, to within one.
-	choice := stream(s.Seed, "sets")
-	deck := choice.Perm(s.Data.Sets)
-	for i := range plan.Jobs {
-		plan.Jobs[i].Set = deck[i%len(deck)]
+	gap := s.Jobs.Gap.Seconds()
+	if s.Jobs.Utilisation > 0 {
+		gap = s.span(plan) / float64(len(plan.Jobs))
 	}
-	shuffle(plan.Jobs, choice)
-
 	arrivals := stream(s.Seed, "arrivals")
 	for i := 1; i < len(plan.Jobs); i++ {
 		job := &plan.Jobs[i]
-		job.Gap, job.AfterPrevious = s.Jobs.Gap.Seconds(), s.Jobs.Arrival == AfterPrevious
+		job.Gap, job.AfterPrevious = gap, s.Jobs.Arrival == AfterPrevious
 		if s.Jobs.Arrival == Poisson {
 			job.Gap *= exponential(arrivals)
 		}
 	}
 	return plan
+}
+
+// dealSets returns the sizes of equal sets, and jobs that read them equally
+// often, to within one.
+func (s Scenario) dealSets() (sizes []int, jobs []Job) {
+	choice := stream(s.Seed, "sets")
+	deck := choice.Perm(s.Data.Sets)
+	jobs = make([]Job, s.Jobs.Count)
+	for i := range jobs {
+		jobs[i] = Job{Set: deck[i%len(deck)], Blocks: s.Data.Blocks}
+	}
+	shuffle(jobs, choice)
+	return slices.Repeat([]int{s.Data.Blocks}, s.Data.Sets), jobs
+}
+
+// span is the seconds over which the plan's jobs must arrive to give the
+// scenario's utilisation.
+func (s Scenario) span(plan Plan) float64 {
+	work := 0.0
+	for _, job := range plan.Jobs {
+		for _, block := range plan.Sets[job.Set].Blocks[:job.Blocks] {
+			work += float64(plan.seconds(block) * s.Topology.Nodes[block.Home].Slowdown)
+		}
+	}
+	slots := 0
+	for _, edge := range s.Topology.Edges() {
+		slots += edge.Cores
+	}
+	return work / (s.Jobs.Utilisation * float64(slots))
 }

@@ -8,7 +8,8 @@ import (
 
 // A seed must give one plan everywhere. The last bits of math.Log, math.Exp and
 // math.Pow depend on the processor, and so does x*y+z, which Go may fuse. The
-// draws here use only operations whose results IEEE 754 fixes.
+// draws here use only operations whose results IEEE 754 fixes, and write
+// float64(x*y) where a product must be rounded before it is added.
 
 // stream returns the seed's random numbers for one purpose, so that a change
 // to the arrivals, say, leaves the placement as it was.

@@ -15,23 +15,40 @@ type Scenario struct {
 	Name     string
 	Topology topologies.Topology
 	Seed     uint64
-	Scale    Scale
+	// Repeat is how many seeds to run by default, counting up from Seed.
+	Repeat int
+	Scale  Scale
+	Model  Model
 	// Policies are the ones to run by default, each as --policy takes it.
 	Policies  []string
 	Data      Data
 	Workload  Workload
 	Jobs      Jobs
 	Published []Published
+	Expect    []Expectation
+	// Setting tells this point from the others of its sweep, which share its
+	// name. It is empty if nothing is swept.
+	Setting []Setting
 }
+
+// Model is what the simulator imitates.
+type Model string
+
+const (
+	// Real follows the containers.
+	Real Model = "real"
+	// Paper follows the paper's simpler model.
+	Paper Model = "paper"
+)
 
 // Data is what lies on the edges when a run starts.
 type Data struct {
-	Sets int
-	// Blocks is the number of blocks in each set.
-	Blocks    int
-	BlockSize topologies.Size
-	Placement Placement
-	// Skew is the exponent of [Zipf].
+	// Sets is the number of data sets, and Blocks the number of blocks in each.
+	// Both are 0 where they follow from the jobs' sizes or a trace.
+	Sets, Blocks int
+	BlockSize    topologies.Size
+	Placement    Placement
+	// Skew is the exponent of [Zipf] and [ZipfPerSet].
 	Skew float64
 	// Weights holds each edge's share under [Weighted].
 	Weights []float64
@@ -45,14 +62,23 @@ const (
 	Even Placement = "even"
 	// Zipf draws each block's edge, the kth with a chance in proportion to 1/k^skew.
 	Zipf Placement = "zipf"
+	// ZipfPerSet is [Zipf] with each set ranking the edges in an order of its own.
+	ZipfPerSet Placement = "zipf-per-set"
 	// Weighted shares blocks out in proportion to [Data.Weights], by largest remainder.
 	Weighted Placement = "weighted"
 )
 
+func (p Placement) skewed() bool { return p == Zipf || p == ZipfPerSet }
+
 // Workload is what a task does with its block.
 type Workload struct {
-	// Speed is how fast one datacenter core runs WordCount.
+	// Speed is how fast one datacenter core runs WordCount, on average.
 	Speed topologies.Rate
+	// Shape is that of the Pareto distribution of task times, or 0 if they are
+	// not drawn. Cap is the longest possible time over the shortest.
+	Shape, Cap float64
+	// EstimateError is the most by which an estimate misses a drawn time, as a share of it.
+	EstimateError float64
 }
 
 // Jobs is the sequence of jobs.
@@ -60,6 +86,20 @@ type Jobs struct {
 	Count   int
 	Arrival Arrival
 	Gap     time.Duration
+	// Utilisation, if not 0, sets the mean gap in place of Gap. It is the share of
+	// the edges' slots that would be busy if every task ran where its block starts.
+	Utilisation float64
+	// Sizes, if any, is the mix of job sizes.
+	Sizes []SizeClass
+	// With Sizes, Reuse is the mean number of jobs that read a set, and Hot the
+	// share of sets that over ten jobs read.
+	Reuse, Hot float64
+}
+
+// SizeClass is the share of jobs that have from Least to Most tasks.
+type SizeClass struct {
+	Least, Most int
+	Share       float64
 }
 
 // Arrival is the rule that says when each job after the first arrives.

@@ -18,54 +18,59 @@ const (
 	maxJobs     = 1_000_000
 	maxTasks    = 20_000_000
 	maxPolicies = 100
+	maxRepeat   = 1000
 	maxTime     = 1000 * time.Hour
 )
 
 var (
-	parseSets      = strict.Between(strict.Int, 1, maxSets)
-	parseBlocks    = strict.Between(strict.Int, 1, maxBlocks)
-	parseBlockSize = strict.Between(topologies.ParseSize, 1e3, 1<<30)
-	parseSkew      = strict.Between(strict.Float, 0, 10)
-	parseWeight    = strict.Between(strict.Float, 0, 1e9)
-	parseSpeed     = strict.Between(topologies.ParseRate, 1e3, 100e9)
-	parseJobs      = strict.Between(strict.Int, 1, maxJobs)
-	parseGap       = strict.Between(strict.Duration, 0, maxTime)
-	parseMeanTime  = strict.Between(strict.Duration, time.Microsecond, maxTime)
+	parseSets          = strict.Between(strict.Int, 1, maxSets)
+	parseBlocks        = strict.Between(strict.Int, 1, maxBlocks)
+	parseBlockSize     = strict.Between(topologies.ParseSize, 1e3, 1<<30)
+	parseSkew          = strict.Between(strict.Float, 0, 10)
+	parseWeight        = strict.Between(strict.Float, 0, 1e9)
+	parseSpeed         = strict.Between(topologies.ParseRate, 1e3, 100e9)
+	parseShape         = strict.Between(strict.Float, 1.01, 10)
+	parseCap           = strict.Between(strict.Float, 1.01, 1e6)
+	parseEstimateError = strict.Between(parseShare, 0, 0.99)
+	parseRepeat        = strict.Between(strict.Int, 1, maxRepeat)
+	parseJobs          = strict.Between(strict.Int, 1, maxJobs)
+	parseGap           = strict.Between(strict.Duration, 0, maxTime)
+	parseMeanTime      = strict.Between(strict.Duration, time.Microsecond, maxTime)
 )
 
 // readData takes the topology, and where it was given, to check the weights.
+// It leaves the number and size of the sets to [Scenario.readJobs].
 func readData(m strict.Mapping, t topologies.Topology, given strict.Value) Data {
+	placement := m.Get("placement")
 	d := Data{
-		Sets:      strict.Read(m.Get("sets"), 1, parseSets),
-		Blocks:    strict.Read(m.Need("blocks", "85"), 0, parseBlocks),
 		BlockSize: strict.Read(m.Need("block_size", "10.4MB"), 0, parseBlockSize),
-		Placement: strict.Read(m.Get("placement"), Even, strict.OneOf(Even, Zipf, Weighted)),
+		Placement: strict.Read(placement, Even, strict.OneOf(Even, Zipf, ZipfPerSet, Weighted)),
 	}
-	if total := int64(d.Sets) * int64(d.Blocks); total > maxBlocks {
-		m.Get("blocks").Against(m.Get("sets")).Problemf("%d sets of %d blocks are %d blocks; the limit is %d", d.Sets, d.Blocks, total, maxBlocks)
-	}
-	if d.Placement == Zipf {
+	const unused = "when the placement is %s; remove it, or set data.placement to %s"
+	if d.Placement.skewed() {
 		d.Skew = strict.Read(m.Get("skew"), 1, parseSkew)
-	} else {
-		refuseUnused(m, "skew", Zipf, d.Placement)
+	} else if d.Placement != "" {
+		refuseUnused(m, placement, fmt.Sprintf(unused, d.Placement, Zipf), "skew")
 	}
 	if d.Placement == Weighted {
-		d.Weights = readWeights(m.NeedFor(m.Get("placement"), "weights", "[8, 2, 2]"), t, given)
-	} else {
-		refuseUnused(m, "weights", Weighted, d.Placement)
+		d.Weights = readWeights(m.NeedFor(placement, "weights", "[8, 2, 2]"), t, given)
+	} else if d.Placement != "" {
+		refuseUnused(m, placement, fmt.Sprintf(unused, d.Placement, Weighted), "weights")
 	}
 	return d
 }
 
-// refuseUnused refuses a key that the placement would ignore. A flag that
-// switches the placement may leave the file's key behind.
-func refuseUnused(data strict.Mapping, key string, owner, chosen Placement) {
-	v := data.Get(key)
-	leftBehind := data.Get("placement").Overridden() && !v.Overridden()
-	if v.Present() && chosen != "" && !leftBehind {
-		v.Problemf("has no effect when the placement is %s; remove it, or set data.placement to %s", chosen, owner)
+// refuseUnused refuses keys that the cause would have ignored. A flag or a
+// sweep that gives the cause may leave the file's keys behind.
+func refuseUnused(m strict.Mapping, cause strict.Value, when string, keys ...string) {
+	for _, key := range keys {
+		if v := m.Get(key); v.Present() && !leftBehind(v, cause) {
+			v.Problemf("has no effect %s", when)
+		}
 	}
 }
+
+func leftBehind(v, cause strict.Value) bool { return cause.Overridden() && !v.Overridden() }
 
 func readWeights(v strict.Value, t topologies.Topology, given strict.Value) []float64 {
 	var weights []float64
@@ -93,29 +98,17 @@ func readWeights(v strict.Value, t topologies.Topology, given strict.Value) []fl
 }
 
 func readWorkload(v strict.Value) Workload {
-	m := v.Mapping("speed")
-	return Workload{Speed: strict.Read(m.Need("speed", "2.6MB/s"), 0, parseSpeed)}
-}
-
-// readJobs takes the blocks in a set, and where they were given, to count the tasks.
-func readJobs(v strict.Value, blocks int, given strict.Value) Jobs {
-	m := v.Mapping("count", "arrival", "gap")
-	j := Jobs{
-		Count:   strict.Read(m.Need("count", "10"), 0, parseJobs),
-		Arrival: strict.Read(m.Get("arrival"), AfterPrevious, strict.OneOf(AfterPrevious, Fixed, Poisson)),
+	m := v.Mapping("speed", "times", "shape", "cap", "estimate_error")
+	w := Workload{Speed: strict.Read(m.Need("speed", "2.6MB/s"), 0, parseSpeed)}
+	switch strict.Read(m.Get("times"), "fixed", strict.OneOf("fixed", "pareto")) {
+	case "pareto":
+		w.Shape = strict.Read(m.Get("shape"), 1.259, parseShape)
+		w.Cap = strict.Read(m.Get("cap"), 40, parseCap)
+		w.EstimateError = float64(strict.Read(m.Get("estimate_error"), 0.2, parseEstimateError))
+	case "fixed":
+		refuseUnused(m, m.Get("times"), "when task times are fixed; remove it, or set workload.times to pareto", "shape", "cap", "estimate_error")
 	}
-	switch j.Arrival {
-	case Fixed:
-		j.Gap = strict.Read(m.NeedFor(m.Get("arrival"), "gap", "30s"), 0, parseGap)
-	case Poisson:
-		j.Gap = strict.Read(m.NeedFor(m.Get("arrival"), "gap", "30s"), 0, parseMeanTime)
-	default:
-		j.Gap = strict.Read(m.Get("gap"), 0, parseGap)
-	}
-	if tasks := int64(j.Count) * int64(blocks); tasks > maxTasks {
-		m.Get("count").Against(given).Problemf("%d jobs of %d blocks are %d tasks; the limit is %d", j.Count, blocks, tasks, maxTasks)
-	}
-	return j
+	return w
 }
 
 func readPolicies(v strict.Value) []string {

@@ -29,8 +29,8 @@ func blocksPerEdge(s Scenario, sets ...DataSet) []int {
 }
 
 func TestStockScenariosRunOnContainers(t *testing.T) {
-	require.Equal(t, []string{"paper-high", "paper-low", "paper-middle", "smoke"}, Stock())
-	for _, name := range Stock() {
+	require.Equal(t, []string{"facebook", "google", "million", "mixed", "paper-high", "paper-low", "paper-middle", "smoke"}, Stock())
+	for _, name := range []string{"paper-high", "paper-low", "paper-middle", "smoke"} {
 		s := mustLoad(t, name)
 		assert.Equal(t, name, s.Name)
 		assert.Equal(t, []string{"locality", "delay", "aggregation", "localopt", "rundata"}, s.Policies)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -11,25 +12,20 @@ import (
 )
 
 type scenarioEntry struct {
-	Format   int                 `yaml:"format"`
-	Name     string              `yaml:"name"`
-	Topology topologies.Topology `yaml:"topology"`
-	Seed     uint64              `yaml:"seed"`
-	Scale    yaml.Node           `yaml:"scale"`
-	Policies []string            `yaml:"policies"`
-	Data     struct {
-		Sets      int       `yaml:"sets"`
-		Blocks    int       `yaml:"blocks"`
-		BlockSize string    `yaml:"block_size"`
-		Placement Placement `yaml:"placement"`
-		Skew      *float64  `yaml:"skew,omitempty"`
-		Weights   []float64 `yaml:"weights,omitempty,flow"`
-	} `yaml:"data"`
-	Workload struct {
-		Speed string `yaml:"speed"`
-	} `yaml:"workload"`
-	Jobs      Jobs             `yaml:"jobs"`
-	Published []publishedEntry `yaml:"published,omitempty"`
+	Format    int                 `yaml:"format"`
+	Name      string              `yaml:"name"`
+	Point     []Setting           `yaml:"point,omitempty"`
+	Topology  topologies.Topology `yaml:"topology"`
+	Seed      uint64              `yaml:"seed"`
+	Repeat    int                 `yaml:"repeat,omitempty"`
+	Scale     yaml.Node           `yaml:"scale"`
+	Model     Model               `yaml:"model,omitempty"`
+	Policies  []string            `yaml:"policies"`
+	Data      dataEntry           `yaml:"data"`
+	Workload  workloadEntry       `yaml:"workload"`
+	Jobs      jobsEntry           `yaml:"jobs"`
+	Published []publishedEntry    `yaml:"published,omitempty"`
+	Expect    []expectationEntry  `yaml:"expect,omitempty"`
 }
 
 type publishedEntry struct {
@@ -37,27 +33,21 @@ type publishedEntry struct {
 	MeanJobTime string `yaml:"mean_job_time"`
 }
 
-// YAML returns the scenario as a file that needs no other, with its topology
-// inline and no default left out. [Load] reads it back to an equal scenario.
+// YAML returns the scenario as a file with its topology inline, no sweep and no
+// default left out. [Load] reads it back to an equal scenario.
 func (s Scenario) YAML() ([]byte, error) {
 	out := scenarioEntry{
-		Format:   formatVersion,
-		Name:     s.Name,
-		Topology: s.Topology,
-		Seed:     s.Seed,
+		Format: formatVersion, Name: s.Name, Point: s.Setting, Topology: s.Topology,
+		Seed: s.Seed, Repeat: s.Repeat, Model: s.Model, Policies: s.Policies,
 		// As a string, a scale of 1 would be quoted.
-		Scale:    yaml.Node{Kind: yaml.ScalarNode, Value: s.Scale.String()},
-		Policies: s.Policies,
-		Jobs:     s.Jobs,
+		Scale: yaml.Node{Kind: yaml.ScalarNode, Value: s.Scale.String()},
+		Data:  s.Data.entry(), Workload: s.Workload.entry(), Jobs: s.Jobs.entry(),
 	}
-	out.Data.Sets, out.Data.Blocks, out.Data.BlockSize = s.Data.Sets, s.Data.Blocks, s.Data.BlockSize.String()
-	out.Data.Placement, out.Data.Weights = s.Data.Placement, s.Data.Weights
-	if s.Data.Placement == Zipf {
-		out.Data.Skew = &s.Data.Skew
-	}
-	out.Workload.Speed = s.Workload.Speed.ByteString()
 	for _, figure := range s.Published {
 		out.Published = append(out.Published, publishedEntry{figure.Policy, figure.MeanJobTime.String()})
+	}
+	for _, e := range s.Expect {
+		out.Expect = append(out.Expect, e.entry())
 	}
 
 	var text bytes.Buffer
@@ -67,4 +57,88 @@ func (s Scenario) YAML() ([]byte, error) {
 		return nil, fmt.Errorf("write scenario %s: %w", s.Name, err)
 	}
 	return text.Bytes(), nil
+}
+
+// textIf gives a value's text where its key applies, and otherwise leaves the key out.
+func textIf(applies bool, value fmt.Stringer) string {
+	if !applies {
+		return ""
+	}
+	return value.String()
+}
+
+type dataEntry struct {
+	Sets      int       `yaml:"sets,omitempty"`
+	Blocks    int       `yaml:"blocks,omitempty"`
+	BlockSize string    `yaml:"block_size"`
+	Placement Placement `yaml:"placement"`
+	Skew      *float64  `yaml:"skew,omitempty"`
+	Weights   []float64 `yaml:"weights,omitempty,flow"`
+}
+
+func (d Data) entry() dataEntry {
+	out := dataEntry{Sets: d.Sets, Blocks: d.Blocks, BlockSize: d.BlockSize.String(), Placement: d.Placement, Weights: d.Weights}
+	if d.Placement.skewed() {
+		out.Skew = &d.Skew
+	}
+	return out
+}
+
+type workloadEntry struct {
+	Speed         string  `yaml:"speed"`
+	Times         string  `yaml:"times"`
+	Shape         float64 `yaml:"shape,omitempty"`
+	Cap           float64 `yaml:"cap,omitempty"`
+	EstimateError string  `yaml:"estimate_error,omitempty"`
+}
+
+func (w Workload) entry() workloadEntry {
+	out := workloadEntry{Speed: w.Speed.ByteString(), Times: "fixed", Shape: w.Shape, Cap: w.Cap}
+	if w.Shape != 0 {
+		out.Times, out.EstimateError = "pareto", share(w.EstimateError).String()
+	}
+	return out
+}
+
+type jobsEntry struct {
+	Count       int         `yaml:"count,omitempty"`
+	Arrival     Arrival     `yaml:"arrival,omitempty"`
+	Gap         string      `yaml:"gap,omitempty"`
+	Utilisation string      `yaml:"utilisation,omitempty"`
+	Sizes       []sizeEntry `yaml:"sizes,omitempty"`
+	Reuse       float64     `yaml:"reuse,omitempty"`
+	Hot         string      `yaml:"hot,omitempty"`
+}
+
+type sizeEntry struct {
+	Tasks []int  `yaml:"tasks,flow"`
+	Share string `yaml:"share"`
+}
+
+func (j Jobs) entry() jobsEntry {
+	out := jobsEntry{Utilisation: textIf(j.Utilisation != 0, share(j.Utilisation))}
+	out.Count, out.Arrival, out.Gap = j.Count, j.Arrival, textIf(j.Utilisation == 0, j.Gap)
+	out.Reuse, out.Hot = j.Reuse, textIf(len(j.Sizes) > 0, share(j.Hot))
+	for _, class := range j.Sizes {
+		out.Sizes = append(out.Sizes, sizeEntry{[]int{class.Least, class.Most}, share(class.Share).String()})
+	}
+	return out
+}
+
+type expectationEntry struct {
+	Policy         string        `yaml:"policy"`
+	FasterThan     string        `yaml:"faster_than,omitempty"`
+	By             string        `yaml:"by,omitempty"`
+	MaxMeanJobTime time.Duration `yaml:"max_mean_job_time,omitempty"`
+	MaxWANBytes    string        `yaml:"max_wan_bytes,omitempty"`
+	NoSlowerThan   string        `yaml:"no_slower_than,omitempty"`
+	Within         string        `yaml:"within,omitempty"`
+}
+
+func (e Expectation) entry() expectationEntry {
+	return expectationEntry{
+		Policy: e.Policy, FasterThan: e.FasterThan, By: textIf(e.FasterThan != "", share(e.By)),
+		MaxMeanJobTime: e.MaxMeanJobTime, MaxWANBytes: textIf(e.MaxWANBytes != 0, e.MaxWANBytes),
+		NoSlowerThan: e.NoSlowerThan, Within: textIf(e.NoSlowerThan != "", share(e.Within)),
+	}
 }

@@ -22,12 +22,13 @@ type File struct {
 	// The file is viper's config layer, and flags are its override layer.
 	settings *viper.Viper
 	problems []problem
+	said     map[string]bool
 }
 
 // Parse reads data, which messages call path. It fails only if nothing can be
 // read; other problems wait for [File.Err].
 func Parse(path string, data []byte) (*File, error) {
-	f := &File{path: path}
+	f := &File{path: path, said: map[string]bool{}}
 	f.settings = viper.NewWithOptions(
 		viper.WithDecoderRegistry(&decoder{file: f, origin: place{file: path}}),
 		// A path is one key, so that a mapping and its members each keep a line.

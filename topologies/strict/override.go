@@ -2,6 +2,7 @@ package strict
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,16 +14,13 @@ import (
 // Problems with either name the flag.
 func (f *File) Override(text string) {
 	flag := place{flag: "--set " + Quote(text)}
-	path, value, ok := strings.Cut(text, "=")
-	keys := strings.Split(strings.TrimSpace(path), ".")
-	for i, key := range keys {
-		folded, err := foldKey(key)
-		keys[i], ok = folded, ok && err == nil
-	}
-	if !ok || len(keys) > maxDepth {
+	key, value, ok := strings.Cut(text, "=")
+	path, err := Key(key)
+	if !ok || err != nil {
 		f.record(flag, "", "expected key=value, as in data.blocks=20")
 		return
 	}
+	keys := strings.Split(path, ".")
 
 	d := decoder{file: f, origin: flag, out: map[string]any{}}
 	node, err := d.parse([]byte(value))
@@ -30,16 +28,48 @@ func (f *File) Override(text string) {
 		node = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
 	}
 	if err == nil {
-		err = d.add(strings.Join(keys, "."), node, 0, len(keys))
+		err = d.add(path, node, 0, len(keys))
 	}
 	if err != nil {
-		f.problems = append(f.problems, problem{flag, err.Error()})
+		f.add(problem{flag, err.Error()})
 		return
 	}
 	if f.attach(keys, flag) {
 		for path, s := range d.out {
 			f.settings.Set(path, s)
 		}
+	}
+}
+
+// Key parses a dotted path, such as data.blocks, and folds its case.
+func Key(text string) (string, error) {
+	keys := strings.Split(strings.TrimSpace(text), ".")
+	for i, key := range keys {
+		folded, err := foldKey(key)
+		if err != nil || i == maxDepth {
+			return "", fmt.Errorf("%s is not a key; write one as in data.blocks", Quote(text))
+		}
+		keys[i] = folded
+	}
+	return strings.Join(keys, "."), nil
+}
+
+// Graft overrides all that the file has at a path from [Key] with a copy of v.
+// Problems with the copy name the place of v.
+func (f *File) Graft(path string, v Value) {
+	at := v.place
+	at.grafted = true
+	if f.attach(strings.Split(path, "."), at) {
+		f.copy(path, v)
+	}
+}
+
+func (f *File) copy(path string, v Value) {
+	s := *v.setting
+	s.path, s.keys, s.place.grafted = path, slices.Clone(s.keys), true
+	f.settings.Set(path, &s)
+	for _, key := range v.keys {
+		f.copy(join(path, key), f.value(join(v.path, key)))
 	}
 }
 
@@ -65,17 +95,28 @@ func (f *File) attach(keys []string, flag place) bool {
 	return true
 }
 
-// Overridden reports whether a flag gave this value or any under it.
+// Overridden reports whether a flag or a graft gave this value or any under it.
 func (v Value) Overridden() bool {
-	return v.Present() && v.place.flag != "" ||
+	return v.Present() && v.place.overrides() ||
 		slices.ContainsFunc(v.keys, func(key string) bool { return v.file.value(join(v.path, key)).Overridden() })
 }
 
 // Against returns the value to blame when v clashes with other: v, unless only
-// other comes from a flag.
+// other comes from a flag or a graft.
 func (v Value) Against(other Value) Value {
-	if other.place.flag != "" && v.place.flag == "" {
+	if other.place.overrides() && !v.place.overrides() {
 		return other
 	}
 	return v
+}
+
+// Locate returns where a path that was typed at v leads. One in a file starts
+// at the file's folder, and one in a flag where the user stands, like any other.
+func (v Value) Locate(path string) string {
+	if v.place.flag != "" || filepath.IsAbs(path) {
+		return path
+	}
+	// Not filepath.Join, which would clean sub/../paper into a stock name.
+	dir, _ := filepath.Split(v.file.path)
+	return dir + path
 }

@@ -22,7 +22,12 @@ type place struct {
 	file string
 	line int
 	flag string
+	// grafted marks a value that [File.Graft] copied from elsewhere.
+	grafted bool
 }
+
+// overrides reports whether the value at p replaced the file's own.
+func (p place) overrides() bool { return p.flag != "" || p.grafted }
 
 func (p place) at(line int) place {
 	if p.flag == "" {
@@ -50,7 +55,15 @@ func (f *File) record(at place, path, message string) {
 	if path != "" {
 		message = path + ": " + message
 	}
-	f.problems = append(f.problems, problem{at, at.String() + ": " + message})
+	f.add(problem{at, at.String() + ": " + message})
+}
+
+// add keeps a problem once, however often the file is read.
+func (f *File) add(p problem) {
+	if !f.said[p.message] {
+		f.said[p.message] = true
+		f.problems = append(f.problems, p)
+	}
 }
 
 // Err returns the problems, one a line: the file's from top to bottom, and

@@ -96,6 +96,15 @@ func Float(text string) (float64, error) {
 	return number, nil
 }
 
+// Seed parses the seed of random draws.
+func Seed(text string) (uint64, error) {
+	seed, err := strconv.ParseUint(text, 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("%s is not a seed; write a whole number from 0 to %d", Quote(text), uint64(math.MaxUint64))
+	}
+	return seed, nil
+}
+
 // spacedUnit matches a unit with the spaces around it. Spaces between digits
 // stay, so that "1 5s" is refused.
 var spacedUnit = regexp.MustCompile(`\p{Zs}*(\pL+)\p{Zs}*`)

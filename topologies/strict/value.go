@@ -19,6 +19,30 @@ func (v Value) Present() bool { return v.kind != absent }
 // IsMapping reports whether the value holds keys.
 func (v Value) IsMapping() bool { return v.kind == mapping }
 
+// IsList reports whether the value holds items.
+func (v Value) IsList() bool { return v.kind == list }
+
+// IsScalar reports whether the value is one word, number or text.
+func (v Value) IsScalar() bool { return v.kind == scalar }
+
+// Label gives the value on one line, for people to read.
+func (v Value) Label() string {
+	members := make([]string, len(v.keys))
+	for i, key := range v.keys {
+		if members[i] = v.file.value(join(v.path, key)).Label(); v.kind == mapping {
+			members[i] = key + ": " + members[i]
+		}
+	}
+	switch v.kind {
+	case list:
+		return "[" + strings.Join(members, ", ") + "]"
+	case mapping:
+		return "{" + strings.Join(members, ", ") + "}"
+	default:
+		return v.text
+	}
+}
+
 // Has reports whether the value is a mapping with this key.
 func (v Value) Has(key string) bool { return v.IsMapping() && slices.Contains(v.keys, key) }
 
@@ -101,9 +125,9 @@ func (v Value) Mapping(known ...string) Mapping {
 }
 
 // Get returns the value of a key that may be left out.
-func (m Mapping) Get(key string) Value {
-	v, _ := m.member(key)
-	return v
+func (v Value) Get(key string) Value {
+	member, _ := v.member(key)
+	return member
 }
 
 // Need returns the value of a key that must be there. The example is a value

@@ -1,0 +1,102 @@
+package workloads
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"rundata/topologies"
+	"rundata/topologies/strict"
+)
+
+// Expectation is a statement about one policy's results. Exactly one of
+// FasterThan, MaxMeanJobTime, MaxWANBytes and NoSlowerThan is not zero.
+type Expectation struct {
+	Policy string
+	// FasterThan is a policy whose mean job time is to be undercut By this share of it.
+	FasterThan     string
+	By             float64
+	MaxMeanJobTime time.Duration
+	MaxWANBytes    topologies.Size
+	// NoSlowerThan is the absolute path of a result folder, whose mean job time
+	// may be exceeded by no more than the share Within.
+	NoSlowerThan string
+	Within       float64
+}
+
+// String gives the expectation as a sentence, without a full stop.
+func (e Expectation) String() string {
+	switch {
+	case e.FasterThan != "" && e.By == 0:
+		return fmt.Sprintf("%s is faster than %s", e.Policy, e.FasterThan)
+	case e.FasterThan != "":
+		return fmt.Sprintf("%s is at least %v faster than %s", e.Policy, share(e.By), e.FasterThan)
+	case e.MaxMeanJobTime != 0:
+		return fmt.Sprintf("%s has a mean job time of at most %v", e.Policy, e.MaxMeanJobTime)
+	case e.MaxWANBytes != 0:
+		return fmt.Sprintf("%s sends at most %v over the WAN", e.Policy, e.MaxWANBytes)
+	case e.Within == 0:
+		return fmt.Sprintf("%s is no slower than in %s", e.Policy, e.NoSlowerThan)
+	default:
+		return fmt.Sprintf("%s is at most %v slower than in %s", e.Policy, share(e.Within), e.NoSlowerThan)
+	}
+}
+
+const maxExpectations = 100
+
+var (
+	expectationKinds = []string{"faster_than", "max_mean_job_time", "max_wan_bytes", "no_slower_than"}
+
+	parseBy       = strict.Between(parseShare, 0, 0.999)
+	parseWithin   = strict.Between(parseShare, 0, 10)
+	parseWANBytes = strict.Between(topologies.ParseSize, 1, 1e18)
+)
+
+func readExpectations(v strict.Value) []Expectation {
+	var all []Expectation
+	for _, item := range v.List(maxExpectations) {
+		all = append(all, readExpectation(item))
+	}
+	return all
+}
+
+func readExpectation(v strict.Value) Expectation {
+	m := v.Mapping(append([]string{"policy", "by", "within"}, expectationKinds...)...)
+	e := Expectation{
+		Policy:         readPolicy(m.Need("policy", "rundata"), nil),
+		FasterThan:     readPolicy(m.Get("faster_than"), nil),
+		By:             float64(strict.Read(m.Get("by"), 0, parseBy)),
+		MaxMeanJobTime: strict.Read(m.Get("max_mean_job_time"), 0, parseMeanTime),
+		MaxWANBytes:    strict.Read(m.Get("max_wan_bytes"), 0, parseWANBytes),
+		NoSlowerThan:   readPath(m.Get("no_slower_than")),
+		Within:         float64(strict.Read(m.Get("within"), 0, parseWithin)),
+	}
+	kinds := slices.DeleteFunc(slices.Clone(expectationKinds), func(key string) bool { return !m.Has(key) })
+	switch {
+	case !m.IsMapping():
+	case len(kinds) == 0:
+		m.Problemf("nothing is expected; add one of %s", strings.Join(expectationKinds, ", "))
+	case len(kinds) > 1:
+		m.Problemf("%s are separate expectations; give each an entry of its own", strings.Join(kinds, " and "))
+	case m.Has("by") && !m.Has("faster_than"):
+		m.Get("by").Problemf("has no effect without faster_than; remove it")
+	case m.Has("within") && !m.Has("no_slower_than"):
+		m.Get("within").Problemf("has no effect without no_slower_than; remove it")
+	case e.FasterThan != "" && e.FasterThan == e.Policy:
+		m.Get("faster_than").Problemf("%s cannot be faster than itself; name another policy", strict.Quote(e.Policy))
+	}
+	return e
+}
+
+// readPath returns an absolute path, so that a saved scenario means the same
+// file wherever it is kept.
+func readPath(v strict.Value) string {
+	return strict.Read(v, "", func(text string) (string, error) {
+		if _, err := strict.Text(text); err != nil {
+			return "", err
+		}
+		return filepath.Abs(v.Locate(text))
+	})
+}

@@ -1,0 +1,141 @@
+package workloads
+
+import (
+	"math"
+	"strings"
+
+	"rundata/topologies/strict"
+)
+
+const (
+	maxSizeClasses = 100
+	maxJobSize     = 100_000
+)
+
+// The paper's figures for Microsoft's Cosmos.
+const (
+	cosmosReuse = 3.2
+	cosmosHot   = 0.116
+)
+
+var (
+	parseJobSize     = strict.Between(strict.Int, 1, maxJobSize)
+	parsePart        = strict.Between(parseShare, 0, 1)
+	parseUtilisation = strict.Between(parseShare, 0.001, 10)
+	parseReads       = strict.Between(strict.Float, 1, 100)
+)
+
+// readJobs fills in the jobs, and the data sets if they are all of one size.
+func (s *Scenario) readJobs(jobs, data strict.Mapping) {
+	s.Jobs.Count = strict.Read(jobs.Need("count", "10"), 0, parseJobs)
+	s.Jobs.readArrivals(jobs)
+	if jobs.Has("sizes") {
+		refuseUnused(data, jobs.Get("sizes"), "with jobs.sizes, which decides the data sets; remove it", "sets", "blocks")
+		s.Jobs.readMix(jobs)
+		return
+	}
+	refuseUnused(jobs, jobs.Get("sizes"), "without jobs.sizes; remove it, and let data.sets decide how often a set is read", "reuse", "hot")
+	blocks := data.Need("blocks", "85")
+	s.Data.Sets, s.Data.Blocks = strict.Read(data.Get("sets"), 1, parseSets), strict.Read(blocks, 0, parseBlocks)
+	if total := int64(s.Data.Sets) * int64(s.Data.Blocks); total > maxBlocks {
+		blocks.Against(data.Get("sets")).Problemf("%d sets of %d blocks are %d blocks; the limit is %d", s.Data.Sets, s.Data.Blocks, total, maxBlocks)
+	}
+	if tasks := int64(s.Jobs.Count) * int64(s.Data.Blocks); tasks > maxTasks {
+		jobs.Get("count").Against(blocks).Problemf("%d jobs of %d blocks are %d tasks; the limit is %d", s.Jobs.Count, s.Data.Blocks, tasks, maxTasks)
+	}
+}
+
+func (j *Jobs) readArrivals(m strict.Mapping) {
+	arrival, gap, utilisation := m.Get("arrival"), m.Get("gap"), m.Get("utilisation")
+	j.Arrival = strict.Read(arrival, AfterPrevious, strict.OneOf(AfterPrevious, Fixed, Poisson))
+	switch {
+	case j.Arrival == "":
+	case j.Arrival == AfterPrevious:
+		refuseUnused(m, arrival, "when each job waits for the last; remove it, or set jobs.arrival to poisson", "utilisation")
+		j.Gap = strict.Read(gap, 0, parseGap)
+	case utilisation.Present() && !leftBehind(utilisation, gap):
+		refuseUnused(m, utilisation, "with jobs.utilisation, which decides the gap; keep one of the two", "gap")
+		j.Utilisation = float64(strict.Read(utilisation, 0, parseUtilisation))
+	case j.Arrival == Fixed:
+		j.Gap = strict.Read(m.NeedFor(arrival, "gap", "30s"), 0, parseGap)
+	default:
+		j.Gap = strict.Read(m.NeedFor(arrival, "gap", "30s"), 0, parseMeanTime)
+	}
+}
+
+func (j *Jobs) readMix(m strict.Mapping) {
+	j.Sizes = readSizes(m.Get("sizes"))
+	if j.Reuse = strict.Read(m.Get("reuse"), cosmosReuse, parseReuse); j.Reuse == 0 {
+		return
+	}
+	j.readHot(m.Get("hot"), m.Get("reuse"))
+
+	tasks := 0.0
+	for _, class := range j.Sizes {
+		tasks += float64(j.Count) * class.Share * class.mean()
+	}
+	blame := m.Get("count").Against(m.Get("sizes")).Against(m.Get("reuse"))
+	if tasks = math.Round(tasks); tasks > maxTasks {
+		blame.Problemf("%d jobs of these sizes are about %.0f tasks; the limit is %d", j.Count, tasks, maxTasks)
+	} else if blocks := tasks / j.Reuse; blocks > maxBlocks {
+		blame.Problemf("%d jobs of these sizes and this reuse read about %.0f blocks; the limit is %d", j.Count, blocks, maxBlocks)
+	}
+}
+
+func parseReuse(text string) (float64, error) {
+	if strings.EqualFold(text, "none") {
+		return 1, nil
+	}
+	return parseReads(text)
+}
+
+// readHot by default keeps Cosmos's proportion of hot sets to repeated reads,
+// so that the reuse can be changed alone.
+func (j *Jobs) readHot(v, reuse strict.Value) {
+	if !v.Present() {
+		j.Hot = min(1, math.Round(cosmosHot*(j.Reuse-1)/(cosmosReuse-1)*1e6)/1e6)
+		return
+	}
+	j.Hot = float64(strict.Read(v, 0, parsePart))
+	const rounding = 1e-9
+	if least := 1 + coldReads*j.Hot; j.Reuse < least-rounding {
+		v.Against(reuse).Problemf("with %v of the sets read over ten times, a set is read at least %.4g times on average, not %v; lower or remove jobs.hot",
+			share(j.Hot), least, j.Reuse)
+	}
+	if j.Hot == 0 && j.Reuse > coldReads {
+		v.Against(reuse).Problemf("with no set read over ten times, the average cannot be %v; raise or remove jobs.hot", j.Reuse)
+	}
+}
+
+// readSizes reads a list of classes, or the one size of every job. It returns
+// nil if any is bad.
+func readSizes(v strict.Value) []SizeClass {
+	if !v.IsList() {
+		if size := strict.Read(v, 0, parseJobSize); size > 0 {
+			return []SizeClass{{size, size, 1}}
+		}
+		return nil
+	}
+	var classes []SizeClass
+	total, good := 0.0, true
+	for _, item := range v.List(maxSizeClasses) {
+		m := item.Mapping("tasks", "share")
+		tasks := strict.ReadRange(m.Need("tasks", "[1, 150]"), parseJobSize)
+		part, shared := share(0), false
+		strict.Read(m.Need("share", "89%"), 0, func(text string) (_ share, err error) {
+			part, err = parsePart(text)
+			shared = err == nil
+			return part, err
+		})
+		classes = append(classes, SizeClass{tasks.Least, tasks.Most, float64(part)})
+		total, good = total+float64(part), good && shared && tasks.Least > 0
+	}
+	if !good || classes == nil {
+		return nil
+	}
+	if math.Abs(total-1) > 1e-9 {
+		v.Problemf("the shares add up to %.10g%%; make them 100%%", 100*total)
+		return nil
+	}
+	return classes
+}
