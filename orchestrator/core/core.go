@@ -8,6 +8,8 @@
 package core
 
 import (
+	"cmp"
+
 	"rundata/orchestrator/policy"
 	"rundata/topologies"
 	"rundata/workloads"
@@ -26,6 +28,7 @@ type Core struct {
 	tasks      []Task
 	moves      []Move
 	estimator  estimator
+	boundless  bool // the datacenter's slots never run out
 
 	unplaced   int
 	unfinished int // tasks of the jobs that have arrived
@@ -48,13 +51,26 @@ func New(topology topologies.Topology, plan workloads.Plan, speed topologies.Rat
 			c.blocks = append(c.blocks, block{BlockID: BlockID{Set: i, Index: j}, bytes: b.Bytes, at: b.Home, carrier: none})
 		}
 	}
-	tasks := 0
-	for _, job := range plan.Jobs {
-		tasks += len(plan.Sets[job.Set].Blocks)
-	}
-	c.tasks = make([]Task, 0, tasks)
+	c.tasks = make([]Task, 0, CountTasks(plan))
 	return c
 }
+
+// CountTasks is the number of tasks that a plan's jobs have.
+func CountTasks(plan workloads.Plan) int {
+	tasks := 0
+	for _, job := range plan.Jobs {
+		tasks += tasksOf(plan, job)
+	}
+	return tasks
+}
+
+// tasksOf takes a job that states no number of blocks to read its whole set.
+func tasksOf(plan workloads.Plan, job workloads.Job) int {
+	return cmp.Or(job.Blocks, len(plan.Sets[job.Set].Blocks))
+}
+
+// UnlimitDatacenter gives the datacenter a slot for every task, as the paper's model does.
+func (c *Core) UnlimitDatacenter() { c.boundless = true }
 
 // Settled reports whether every job that has arrived has ended and its moves are validated.
 func (c *Core) Settled() bool { return c.unfinished == 0 && c.active == 0 }

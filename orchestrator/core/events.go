@@ -57,15 +57,23 @@ func (c *Core) inPhase(id int, p phase) bool {
 func (c *Core) arrive(at float64) {
 	id := len(c.jobs)
 	set := c.plan.Jobs[id].Set
-	count := len(c.plan.Sets[set].Blocks)
+	count := tasksOf(c.plan, c.plan.Jobs[id])
 	c.jobs = append(c.jobs, Job{Set: set, FirstTask: len(c.tasks), Tasks: count, Arrival: at, unfinished: count})
 	c.news.arrivals = append(c.news.arrivals, policy.Arrival{Job: id, At: at})
 	c.unfinished += count
+	if c.boundless {
+		c.nodes[datacenter].grow(c.unfinished)
+		c.news.nodes.add(datacenter)
+	}
 	for i := range count {
 		index := c.firstBlock[set] + i
 		b := &c.blocks[index]
+		_, estimate, drawn := c.plan.Times(id, i)
+		if !drawn {
+			estimate = c.estimator.estimate(b.bytes)
+		}
 		c.tasks = append(c.tasks, Task{
-			Job: id, Block: b.BlockID, Bytes: b.bytes, Estimate: c.estimator.estimate(b.bytes),
+			Job: id, Block: b.BlockID, Bytes: b.bytes, Estimate: estimate,
 			Accesses: b.accesses, blockIndex: index, booked: none,
 		})
 		b.accesses++

@@ -32,11 +32,17 @@ type slot struct {
 
 func newNode(spec topologies.Node) node {
 	link := policy.Link{Rate: float64(spec.Link.Payload())}
-	n := node{Node: spec, slots: make([]slot, spec.Cores), up: link, down: link}
-	for i := range spec.Cores {
-		n.idle = append(n.idle, spec.Cores-1-i)
-	}
+	n := node{Node: spec, up: link, down: link}
+	n.grow(spec.Cores)
 	return n
+}
+
+// grow adds idle slots until the node has so many.
+func (n *node) grow(slots int) {
+	for i := slots - 1; i >= len(n.slots); i-- {
+		n.idle = append(n.idle, i)
+	}
+	n.slots = append(n.slots, make([]slot, max(0, slots-len(n.slots)))...)
 }
 
 // view is the node as a policy sees it.

@@ -3,6 +3,7 @@
 package experiment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,8 +17,11 @@ import (
 	"rundata/workloads"
 )
 
-// maxRepeat bounds --repeat.
-const maxRepeat = 1000
+const (
+	// MaxRepeat bounds --repeat.
+	MaxRepeat = 1000
+	maxTrials = 100_000
+)
 
 // Request is the part of a command line that both back ends share.
 type Request struct {
@@ -25,7 +29,7 @@ type Request struct {
 	Scenarios, Overrides []string
 	// Policies replace each scenario's own, if there are any.
 	Policies []string
-	// Repeat is the number of seeds, counting up from each scenario's.
+	// Repeat is the number of seeds, counting up from each scenario's. Zero leaves it to the scenario.
 	Repeat int
 }
 
@@ -36,46 +40,60 @@ type Trial struct {
 }
 
 // Name identifies the trial in results and messages.
-func (t Trial) Name() results.Trial {
-	return results.Trial{Scenario: t.Scenario.Name, Policy: t.Policy.Text, Seed: t.Scenario.Seed}
-}
+func (t Trial) Name() results.Trial { return results.NewTrial(t.Scenario, t.Policy.Text) }
 
-// Trials checks the whole request and lists its trials: by scenario, then seed, then policy.
+// Trials checks the whole request and lists its trials: by scenario, then
+// point of its sweep, then seed, then policy.
 func (r Request) Trials() ([]Trial, error) {
-	if r.Repeat < 1 || r.Repeat > maxRepeat {
-		return nil, fmt.Errorf("--repeat %d: it must be from 1 to %d", r.Repeat, maxRepeat)
+	if r.Repeat < 0 || r.Repeat > MaxRepeat {
+		return nil, fmt.Errorf("--repeat %d: it must be from 1 to %d", r.Repeat, MaxRepeat)
 	}
 	given, err := parsePolicies(r.Policies)
 	problems := []error{err}
 	var trials []Trial
 	sources := map[string]string{}
 	for _, source := range r.Scenarios {
-		scenario, err := workloads.Load(source, r.Overrides)
+		points, err := workloads.LoadSweep(source, r.Overrides)
 		if err != nil {
 			problems = append(problems, err)
 			continue
 		}
-		if other, taken := sources[scenario.Name]; taken {
-			problems = append(problems, fmt.Errorf("%s and %s are both named %s, so their results could not be told apart", other, source, scenario.Name))
+		name := points[0].Name
+		if other, taken := sources[name]; taken {
+			problems = append(problems, fmt.Errorf("%s and %s are both named %s, so their results could not be told apart", other, source, name))
 		}
-		sources[scenario.Name] = source
-		if scenario.Seed > math.MaxInt64-uint64(r.Repeat-1) {
-			problems = append(problems, fmt.Errorf("%s: seed %d is too large to count up from", source, scenario.Seed))
-		}
-		policies := given
-		if len(r.Policies) == 0 {
-			if policies, err = parsePolicies(scenario.Policies); err != nil {
+		sources[name] = source
+		for _, scenario := range points {
+			if trials, err = r.expand(trials, scenario, given); err != nil {
 				problems = append(problems, fmt.Errorf("%s: %w", source, err))
+				break
 			}
-		}
-		for range r.Repeat {
-			for _, policy := range policies {
-				trials = append(trials, Trial{Scenario: scenario, Policy: policy})
-			}
-			scenario.Seed++
 		}
 	}
 	return trials, errors.Join(problems...)
+}
+
+// expand adds the trials of one point.
+func (r Request) expand(trials []Trial, scenario workloads.Scenario, policies []pluginhost.Spec) (_ []Trial, err error) {
+	if len(policies) == 0 {
+		if policies, err = parsePolicies(scenario.Policies); err != nil {
+			return trials, err
+		}
+	}
+	seeds := cmp.Or(r.Repeat, scenario.Repeat, 1)
+	if scenario.Seed > math.MaxInt64-uint64(seeds-1) {
+		return trials, fmt.Errorf("seed %d is too large to count up from", scenario.Seed)
+	}
+	if len(trials)+seeds*len(policies) > maxTrials {
+		return trials, fmt.Errorf("one command makes at most %d runs; ask for fewer points, seeds or policies", maxTrials)
+	}
+	for range seeds {
+		for _, policy := range policies {
+			trials = append(trials, Trial{Scenario: scenario, Policy: policy})
+		}
+		scenario.Seed++
+	}
+	return trials, nil
 }
 
 func parsePolicies(texts []string) ([]pluginhost.Spec, error) {
@@ -106,6 +124,7 @@ func (t Trial) Play(ctx context.Context, plan workloads.Plan, begin func() (runl
 	record := results.Record{Scenario: t.Scenario, Policy: t.Policy.Text, Plan: plan}
 	record.Outcome, err = runloop.Run(ctx, runloop.Config{
 		Topology: t.Scenario.Topology, Plan: plan, Speed: t.Scenario.Workload.Speed, Backend: backend, Policy: policy,
+		UnlimitedDatacenter: t.Scenario.Model == workloads.Paper,
 		Trace: func(e core.Event) {
 			record.Events = append(record.Events, e)
 			if watch != nil {

@@ -2,40 +2,36 @@ package results
 
 import (
 	"bufio"
-	"bytes"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
-	"path"
 	"path/filepath"
 
-	"rundata/orchestrator/core"
+	"github.com/gofrs/flock"
 )
 
-// Folder is a result folder being written. It is whole after every call, so
-// that an interrupted command keeps the runs that it finished.
+const (
+	// draft ends the name of a summary that is being written.
+	draft = ".new"
+	// The summary is saved when the runs have grown by this share, so that a
+	// sweep of thousands does not spend its time rewriting it.
+	saveEvery = 0.02
+)
+
+// Folder is a result folder being written. The summary is saved after the rows
+// that it stands for, and notes where they end, so that a command that is
+// interrupted or killed keeps its runs and can be resumed.
 type Folder struct {
 	dir     string
+	lock    *flock.Flock
+	shared  sharedFiles
 	summary Summary
-	saved   map[[sha256.Size]byte]string // paths, by name and content
-	taken   map[string]int               // how many files share a name
-}
-
-// CheckUnused refuses a path that holds anything, since results are never overwritten.
-func CheckUnused(dir string) error {
-	entries, err := os.ReadDir(dir)
-	switch {
-	case errors.Is(err, os.ErrNotExist):
-		return nil
-	case err != nil:
-		return fmt.Errorf("result folder: %w", err)
-	case len(entries) > 0:
-		return fmt.Errorf("result folder %s is not empty; name another, or remove it", dir)
-	}
-	return nil
+	// sizes runs ahead of the summary's while a run is being written.
+	sizes     map[string]int64
+	savedRuns int
 }
 
 // Create starts a result folder with a summary that has no runs yet.
@@ -43,26 +39,67 @@ func Create(dir string, summary Summary) (*Folder, error) {
 	if err := CheckUnused(dir); err != nil {
 		return nil, err
 	}
+	return Open(dir, summary)
+}
+
+// Open is like [Create], but goes on with a folder that has the same [Summary.Experiment].
+func Open(dir string, summary Summary) (*Folder, error) {
+	if err := CheckResumable(dir, summary); err != nil {
+		return nil, err
+	}
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, fmt.Errorf("result folder: %w", err)
 	}
-	summary.Format, summary.Runs = Format, []Run{}
-	f := &Folder{dir: dir, summary: summary, saved: map[[sha256.Size]byte]string{}, taken: map[string]int{}}
-	for _, table := range tables {
-		if err := f.appendTo(table.file, table.writeHeader); err != nil {
-			return nil, err
+	f := &Folder{dir: dir, lock: flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o666)), shared: newSharedFiles(dir)}
+	// An error is a file system without locks, where nobody holds one.
+	if locked, err := f.lock.TryLock(); !locked && err == nil {
+		return nil, fmt.Errorf("result folder %s is being written by another command", dir)
+	}
+	if err := f.load(summary); err != nil {
+		return nil, errors.Join(err, f.lock.Close())
+	}
+	return f, nil
+}
+
+func (f *Folder) load(wanted Summary) (err error) {
+	if f.summary, err = progressIn(f.dir, wanted); err != nil {
+		return err
+	}
+	for _, run := range f.summary.Runs {
+		if err := f.shared.adopt(run); err != nil {
+			return fmt.Errorf("resume %s: %w", f.dir, err)
 		}
 	}
-	return f, f.saveSummary()
+	if err := errors.Join(f.saveSummary(), f.rollBack()); err != nil {
+		return err
+	}
+	for _, table := range tables {
+		if f.sizes[table.file] > 0 {
+			continue
+		}
+		if err := f.appendTo(table.file, table.writeHeader); err != nil {
+			return err
+		}
+	}
+	f.summary.Sizes = maps.Clone(f.sizes)
+	return nil
 }
+
+// Close saves the summary and lets another command open the folder.
+func (f *Folder) Close() error { return errors.Join(f.saveSummary(), f.lock.Close()) }
 
 // Dir is the folder's path.
 func (f *Folder) Dir() string { return f.dir }
 
 // Summary is the summary so far.
-func (f *Folder) Summary() Summary { return f.summary }
+func (f *Folder) Summary() Summary {
+	summary := f.summary
+	summary.Groups = Groups(summary.Runs)
+	summary.Gains = Gains(summary.Groups)
+	return summary
+}
 
-// Add writes a finished run.
+// Add writes a finished run. After an error, only Close may be called.
 func (f *Folder) Add(record Record) (Run, error) {
 	run := Summarise(record)
 	run.ID = len(f.summary.Runs)
@@ -71,10 +108,10 @@ func (f *Folder) Add(record Record) (Run, error) {
 		return Run{}, err
 	}
 	scenario = append(fmt.Appendf(nil, "# As resolved by rundata %s.\n", f.summary.Version), scenario...)
-	if run.ScenarioFile, err = f.saveOnce("scenarios", run.Scenario, ".yaml", scenario); err != nil {
+	if run.ScenarioFile, err = f.shared.save("scenarios", run.Scenario, ".yaml", scenario); err != nil {
 		return Run{}, err
 	}
-	if err := f.saveCounts(record, run.Checks); err != nil {
+	if err := f.shared.saveCounts(record, run.Checks); err != nil {
 		return Run{}, err
 	}
 	for _, table := range tables {
@@ -82,10 +119,15 @@ func (f *Folder) Add(record Record) (Run, error) {
 			return Run{}, err
 		}
 	}
-	if err := f.appendTo("events.jsonl", func(w io.Writer) error { return writeEvents(w, run.ID, record.Events) }); err != nil {
+	if err := f.appendTo(eventsFile, func(w io.Writer) error { return writeEvents(w, run.ID, record.Events) }); err != nil {
 		return Run{}, err
 	}
-	f.summary.Runs = append(f.summary.Runs, run)
+	f.summary.Runs, f.summary.Sizes = append(f.summary.Runs, run), maps.Clone(f.sizes)
+
+	runs := len(f.summary.Runs)
+	if runs+len(f.summary.Failures) < f.summary.Trials && float64(runs-f.savedRuns) < saveEvery*float64(runs) {
+		return run, nil
+	}
 	return run, f.saveSummary()
 }
 
@@ -95,81 +137,28 @@ func (f *Folder) Fail(trial Trial, cause error) error {
 	return f.saveSummary()
 }
 
-func (f *Folder) saveCounts(record Record, checks *Checks) error {
-	for set, counts := range record.Counts {
-		if counts == nil {
-			continue
-		}
-		var text bytes.Buffer
-		if err := counts.WriteTSV(&text); err != nil {
-			return err
-		}
-		file, err := f.saveOnce("counts", record.Plan.Sets[set].Name, ".tsv", text.Bytes())
-		if err != nil {
-			return err
-		}
-		checks.CountFiles = append(checks.CountFiles, file)
-	}
-	return nil
-}
-
-// saveOnce writes folder/name.extension, which runs with the same content
-// share. Other content under the same name becomes name.2, name.3 and so on.
-func (f *Folder) saveOnce(folder, name, extension string, content []byte) (string, error) {
-	stem := path.Join(folder, name)
-	key := sha256.Sum256(append([]byte(stem+"\x00"), content...))
-	if file, ok := f.saved[key]; ok {
-		return file, nil
-	}
-	file := stem + extension
-	for exists(filepath.Join(f.dir, file)) {
-		f.taken[stem]++
-		file = fmt.Sprintf("%s.%d%s", stem, f.taken[stem]+1, extension)
-	}
-	f.saved[key] = file
-	if err := os.MkdirAll(filepath.Join(f.dir, folder), 0o777); err != nil {
-		return "", err
-	}
-	return file, os.WriteFile(filepath.Join(f.dir, file), content, 0o666)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 func (f *Folder) appendTo(name string, write func(io.Writer) error) error {
 	file, err := os.OpenFile(filepath.Join(f.dir, name), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o666)
 	if err != nil {
 		return err
 	}
 	buffer := bufio.NewWriterSize(file, 1<<16)
-	return errors.Join(write(buffer), buffer.Flush(), file.Close())
+	err = errors.Join(write(buffer), buffer.Flush())
+	size, seekErr := file.Seek(0, io.SeekEnd)
+	f.sizes[name] = size
+	return errors.Join(err, seekErr, file.Close())
 }
 
 // saveSummary replaces the file in one step, so that no reader finds half of it.
 func (f *Folder) saveSummary() error {
-	text, err := json.MarshalIndent(f.summary, "", "  ")
+	text, err := json.MarshalIndent(f.Summary(), "", "  ")
 	if err != nil {
 		return err
 	}
 	path := filepath.Join(f.dir, summaryFile)
-	if err := os.WriteFile(path+".new", append(text, '\n'), 0o666); err != nil {
+	if err := os.WriteFile(path+draft, append(text, '\n'), 0o666); err != nil {
 		return err
 	}
-	return os.Rename(path+".new", path)
-}
-
-func writeEvents(w io.Writer, run int, events []core.Event) error {
-	encoder := json.NewEncoder(w)
-	for _, event := range events {
-		line := struct {
-			Run int `json:"run"`
-			core.Event
-		}{run, event}
-		if err := encoder.Encode(line); err != nil {
-			return err
-		}
-	}
-	return nil
+	f.savedRuns = len(f.summary.Runs)
+	return os.Rename(path+draft, path)
 }

@@ -8,7 +8,6 @@ import (
 
 	pretty "github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
-	"gonum.org/v1/gonum/stat"
 )
 
 // contender is the policy whose gains the paper states.
@@ -26,12 +25,29 @@ func Print(w io.Writer, s Summary) error {
 		aside = " (the paper's in brackets)"
 	}
 
-	var out strings.Builder
-	g.print(&out, "Mean job time in seconds"+aside, g.policies, g.jobTime)
-	if others := slices.DeleteFunc(slices.Clone(g.policies), func(p string) bool { return p == contender }); len(others) > 0 && len(others) < len(g.policies) {
-		g.print(&out, "Job time that "+contender+" saves"+aside, others, g.gain)
+	repeated := slices.ContainsFunc(g.groups, func(g Group) bool { return len(g.Runs) > 1 })
+	interval, paired := "", ""
+	if repeated {
+		interval, paired = ", ± its 95% confidence interval", ", paired by seed"
 	}
-	g.print(&out, "Megabytes over the WAN, and blocks moved", g.policies, g.traffic)
+
+	var out strings.Builder
+	g.print(&out, "Mean job time in seconds"+interval+aside, g.policies, jobTime)
+	if others := slices.DeleteFunc(slices.Clone(g.policies), func(p string) bool { return p == contender }); len(others) > 0 && len(others) < len(g.policies) {
+		g.print(&out, "Job time that "+contender+" saves"+paired+aside, others, func(theirs Group) string {
+			return gain(g.beside(theirs, contender), theirs)
+		})
+	} else if first := g.policies[0]; repeated && len(g.policies) > 1 {
+		g.print(&out, "Job time saved against "+first+paired+aside, g.policies[1:], func(ours Group) string {
+			return gain(ours, g.beside(ours, first))
+		})
+	}
+	g.print(&out, "Megabytes over the WAN, and blocks moved", g.policies, traffic)
+	if s.Backend == Sim {
+		g.print(&out, "Utilisation reached: the share of edge slots busy", g.policies, func(g Group) string {
+			return percent(g.Utilisation)
+		})
+	}
 	for _, note := range notes(s, g) {
 		fmt.Fprintln(&out, note)
 	}
@@ -42,42 +58,45 @@ func Print(w io.Writer, s Summary) error {
 	return err
 }
 
-// grid holds runs by scenario and policy, both in the order that they ran.
+// grid holds groups by point and policy, both in the order that they ran.
 type grid struct {
-	scenarios, policies []string
-	cells               map[[2]string][]Run
+	groups           []Group
+	points, policies []string
+	cells            map[[2]string]Group
 }
 
 func newGrid(runs []Run) grid {
-	g := grid{cells: map[[2]string][]Run{}}
-	for _, run := range runs {
-		if !slices.Contains(g.scenarios, run.Scenario) {
-			g.scenarios = append(g.scenarios, run.Scenario)
+	g := grid{groups: Groups(runs), cells: map[[2]string]Group{}}
+	for _, group := range g.groups {
+		if !slices.Contains(g.points, group.Point()) {
+			g.points = append(g.points, group.Point())
 		}
-		if !slices.Contains(g.policies, run.Policy) {
-			g.policies = append(g.policies, run.Policy)
+		if !slices.Contains(g.policies, group.Policy) {
+			g.policies = append(g.policies, group.Policy)
 		}
-		key := [2]string{run.Scenario, run.Policy}
-		g.cells[key] = append(g.cells[key], run)
+		g.cells[[2]string{group.Point(), group.Policy}] = group
 	}
 	return g
 }
 
-func (g grid) runs(scenario, policy string) []Run { return g.cells[[2]string{scenario, policy}] }
+// beside returns another policy's group in the same row, which may have no runs.
+func (g grid) beside(group Group, policy string) Group {
+	return g.cells[[2]string{group.Point(), policy}]
+}
 
-func (g grid) print(w io.Writer, title string, policies []string, cell func(scenario, policy string) string) {
+func (g grid) print(w io.Writer, title string, policies []string, cell func(Group) string) {
 	header := pretty.Row{"scenario"}
 	for _, policy := range policies {
 		header = append(header, policy)
 	}
 	var rows []pretty.Row
-	for _, scenario := range g.scenarios {
-		row := pretty.Row{scenario}
+	for _, point := range g.points {
+		row := pretty.Row{point}
 		for _, policy := range policies {
-			if len(g.runs(scenario, policy)) == 0 {
-				row = append(row, "")
+			if group, ran := g.cells[[2]string{point, policy}]; ran {
+				row = append(row, cell(group))
 			} else {
-				row = append(row, cell(scenario, policy))
+				row = append(row, "")
 			}
 		}
 		rows = append(rows, row)
@@ -100,47 +119,43 @@ func Table(header pretty.Row, rows []pretty.Row) string {
 	return t.Render()
 }
 
-func mean(runs []Run, of func(Run) float64) float64 {
-	values := make([]float64, len(runs))
-	for i, run := range runs {
-		values[i] = of(run)
-	}
-	return stat.Mean(values, nil)
-}
-
-func meanJCT(r Run) float64 { return r.MeanJCT }
-
 func unfaithful(r Run) bool { return r.Checks != nil && !r.Faithful }
 
-func (g grid) jobTime(scenario, policy string) string {
-	runs := g.runs(scenario, policy)
-	cell := fmt.Sprintf("%.1f", mean(runs, meanJCT))
-	if slices.ContainsFunc(runs, unfaithful) {
+func jobTime(g Group) string {
+	cell := fmt.Sprintf("%.1f", g.MeanJCT.Mean)
+	if g.MeanJCT.Seeds > 1 {
+		cell += fmt.Sprintf(" ± %.1f", g.MeanJCT.CI95)
+	}
+	if slices.ContainsFunc(g.Runs, unfaithful) {
 		cell += "*"
 	}
-	if paper := runs[0].PublishedJCT; paper > 0 {
+	if paper := g.Runs[0].PublishedJCT; paper > 0 {
 		cell += fmt.Sprintf(" (%g)", paper)
 	}
 	return cell
 }
 
-func (g grid) gain(scenario, policy string) string {
-	ours, theirs := g.runs(scenario, contender), g.runs(scenario, policy)
-	if len(ours) != len(theirs) { // a trial failed, and the rest would compare unlike seeds
+func gain(ours, theirs Group) string {
+	saved, ok := PairedGain(ours, theirs)
+	if !ok {
 		return ""
 	}
-	cell := fmt.Sprintf("%.0f%%", 100*(1-mean(ours, meanJCT)/mean(theirs, meanJCT)))
-	if ours[0].PublishedJCT > 0 && theirs[0].PublishedJCT > 0 {
-		cell += fmt.Sprintf(" (%.0f%%)", 100*(1-ours[0].PublishedJCT/theirs[0].PublishedJCT))
+	cell := percent(saved)
+	if ours, theirs := ours.Runs[0].PublishedJCT, theirs.Runs[0].PublishedJCT; ours > 0 && theirs > 0 {
+		cell += fmt.Sprintf(" (%.0f%%)", 100*(1-ours/theirs))
 	}
 	return cell
 }
 
-func (g grid) traffic(scenario, policy string) string {
-	runs := g.runs(scenario, policy)
-	return fmt.Sprintf("%.0f, %.0f",
-		mean(runs, func(r Run) float64 { return float64(r.WANBytes) / 1e6 }),
-		mean(runs, func(r Run) float64 { return float64(r.BlocksMoved) }))
+func percent(share Estimate) string {
+	if share.Seeds > 1 {
+		return fmt.Sprintf("%.1f ± %.1f%%", 100*share.Mean, 100*share.CI95)
+	}
+	return fmt.Sprintf("%.0f%%", 100*share.Mean)
+}
+
+func traffic(g Group) string {
+	return fmt.Sprintf("%.0f, %.0f", g.WANBytes.Mean/1e6, g.BlocksMoved.Mean)
 }
 
 // notes says what a reader should know before quoting the tables.

@@ -42,17 +42,17 @@ type Summary struct {
 	Corpus   []string  `json:"corpus,omitempty"`
 	Runs     []Run     `json:"runs"`
 	Failures []Failure `json:"failures,omitempty"`
-}
+	// Groups and Gains follow from Runs.
+	Groups []Group `json:"groups,omitempty"`
+	Gains  []Gain  `json:"gains,omitempty"`
 
-// Trial names one policy on one scenario with one seed.
-type Trial struct {
-	Scenario string `json:"scenario"`
-	// Policy is as it was typed.
-	Policy string `json:"policy"`
-	Seed   uint64 `json:"seed"`
+	// Experiment is a digest of all that decides the runs, and Trials is how many
+	// it has. A folder without them cannot be resumed.
+	Experiment string `json:"experiment,omitempty"`
+	Trials     int    `json:"trials,omitempty"`
+	// Sizes holds each table's length in bytes when the last of Runs was written.
+	Sizes map[string]int64 `json:"sizes,omitempty"`
 }
-
-func (t Trial) String() string { return fmt.Sprintf("%s, %s, seed %d", t.Scenario, t.Policy, t.Seed) }
 
 // Failure is a trial that did not finish.
 type Failure struct {
@@ -80,6 +80,8 @@ type Run struct {
 	WANBytes    int64 `json:"wan_bytes"`
 	BlocksMoved int   `json:"blocks_moved"`
 	BlocksLost  int   `json:"blocks_lost"`
+	// Utilisation is the share of edge slots busy between the first and last arrivals.
+	Utilisation float64 `json:"utilisation"`
 
 	// Decision times are real, and include the call to the policy's process.
 	Decisions      int     `json:"decisions"`
@@ -137,7 +139,7 @@ type Record struct {
 // Summarise reduces a record to its line in the summary.
 func Summarise(r Record) Run {
 	run := Run{
-		Trial: Trial{Scenario: r.Scenario.Name, Policy: r.Policy, Seed: r.Scenario.Seed},
+		Trial: NewTrial(r.Scenario, r.Policy), Utilisation: utilisation(r),
 		Scale: float64(r.Scenario.Scale), Jobs: len(r.Jobs), Tasks: len(r.Tasks), BlocksLost: r.BlocksLost,
 		Decisions: len(r.Decisions), EpsilonBound: epsilonBound(r.Jobs), Checks: r.Checks,
 	}

@@ -2,12 +2,17 @@ package results
 
 import (
 	"encoding/csv"
+	"encoding/json"
 	"io"
 	"strconv"
 	"strings"
+
+	"rundata/orchestrator/core"
 )
 
-// table is one CSV file. Every row starts with the run, scenario, policy and seed.
+const eventsFile = "events.jsonl"
+
+// table is one CSV file. Every row starts with the run, scenario, policy, seed and setting.
 type table struct {
 	file    string
 	columns string
@@ -72,13 +77,13 @@ func figureRows(r Record, emit func(...string)) {
 }
 
 func (t table) writeHeader(w io.Writer) error {
-	_, err := io.WriteString(w, "run,scenario,policy,seed,"+t.columns+"\n")
+	_, err := io.WriteString(w, "run,scenario,policy,seed,setting,"+t.columns+"\n")
 	return err
 }
 
 func (t table) writeRows(w io.Writer, run Run, record Record) error {
 	out := csv.NewWriter(w)
-	row := []string{whole(run.ID), Text(run.Scenario), Text(run.Policy), strconv.FormatUint(run.Seed, 10)}
+	row := []string{whole(run.ID), Text(run.Scenario), Text(run.Policy), strconv.FormatUint(run.Seed, 10), Text(run.Setting.String())}
 	shared := len(row)
 	t.rows(record, func(cells ...string) {
 		row = append(row[:shared], cells...)
@@ -86,6 +91,20 @@ func (t table) writeRows(w io.Writer, run Run, record Record) error {
 	})
 	out.Flush()
 	return out.Error()
+}
+
+func writeEvents(w io.Writer, run int, events []core.Event) error {
+	encoder := json.NewEncoder(w)
+	line := struct {
+		Run int `json:"run"`
+		core.Event
+	}{Run: run}
+	for _, line.Event = range events {
+		if err := encoder.Encode(&line); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Text is a user's text as a CSV cell: with an apostrophe before anything that

@@ -44,6 +44,8 @@ type Config struct {
 	Speed   topologies.Rate
 	Backend Backend
 	Policy  Policy
+	// UnlimitedDatacenter gives the datacenter a slot for every task.
+	UnlimitedDatacenter bool
 	// Trace, if set, is given each event once the core has taken it in.
 	Trace func(core.Event)
 }
@@ -70,6 +72,9 @@ type Decision struct {
 // Run plays the plan to its end.
 func Run(ctx context.Context, config Config) (Outcome, error) {
 	l := loop{Config: config, core: core.New(config.Topology, config.Plan, config.Speed)}
+	if config.UnlimitedDatacenter {
+		l.core.UnlimitDatacenter()
+	}
 	for {
 		if err := l.submitDue(); err != nil {
 			return Outcome{}, err

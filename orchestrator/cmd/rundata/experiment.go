@@ -6,6 +6,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -28,16 +29,27 @@ func (f *experimentFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.request.Policies, "policy", nil, "`NAME`[:key=value,…] or a path to run in place of the scenario's policies; repeatable")
 	flags.StringVar(&f.seed, "seed", "", "the first seed, a `number`, in place of the scenario's")
-	flags.IntVar(&f.request.Repeat, "repeat", 1, "how many seeds to run, counting up")
+	flags.Func("repeat", "how many seeds to run, counting up, in place of the scenario's `number`", func(text string) (err error) {
+		if f.request.Repeat, err = strconv.Atoi(text); err != nil || f.request.Repeat < 1 || f.request.Repeat > experiment.MaxRepeat {
+			return fmt.Errorf("it must be from 1 to %d", experiment.MaxRepeat)
+		}
+		return nil
+	})
 	flags.StringVar(&f.scale, "scale", "", "shrink data and timers by this `fraction`, such as 1/16, in place of the scenario's")
 	flags.StringArrayVar(&f.request.Overrides, "set", nil, "change a scenario's `key=value`, such as links.edge=50Mbit/s; repeatable")
-	flags.StringVar(&f.out, "out", "", "the result `folder`, new or empty (default results/DATE-TIME)")
+	flags.StringVar(&f.out, "out", "", "the result `folder`: new, empty, or that of the same command to resume (default results/DATE-TIME)")
 	cmd.Args = cobra.MinimumNArgs(1)
 	cmd.ValidArgsFunction = cobra.FixedCompletions(workloads.Stock(), cobra.ShellCompDirectiveDefault)
 }
 
-// trials checks all of the input, before anything is started or written.
+// trials is list for a command that does not resume.
 func (f *experimentFlags) trials(scenarios []string) ([]experiment.Trial, error) {
+	trials, err := f.list(scenarios)
+	return trials, badInput(errors.Join(err, results.CheckUnused(f.out)))
+}
+
+// list checks the scenarios and policies, before anything is started or written.
+func (f *experimentFlags) list(scenarios []string) ([]experiment.Trial, error) {
 	request := f.request
 	request.Scenarios, request.Overrides = scenarios, slices.Clone(request.Overrides)
 	if f.seed != "" {
@@ -53,13 +65,34 @@ func (f *experimentFlags) trials(scenarios []string) ([]experiment.Trial, error)
 		f.out = filepath.Join("results", time.Now().Format("2006-01-02-150405.000"))
 	}
 	trials, err := request.Trials()
-	return trials, badInput(errors.Join(err, results.CheckUnused(f.out)))
+	return trials, badInput(err)
 }
 
-// conclude prints what a result folder holds, and returns what went wrong in it.
+// open starts or resumes the result folder, and returns the trials that it
+// lacks. others are the flags besides f's that change the results.
+func (f *experimentFlags) open(summary results.Summary, trials []experiment.Trial, progress *progress, others ...any) (_ *results.Folder, _ []experiment.Trial, err error) {
+	summary.Version, summary.Trials = version, len(trials)
+	if summary.Experiment, err = experiment.Digest(trials, others...); err != nil {
+		return nil, nil, err
+	}
+	folder, err := results.Open(f.out, summary)
+	if err != nil {
+		return nil, nil, badInput(err)
+	}
+	finished := map[string]bool{}
+	for _, run := range folder.Summary().Runs {
+		finished[run.Trial.String()] = true
+	}
+	if len(finished) > 0 {
+		progress.phase(fmt.Sprintf("Resuming: %s holds %d of the %d runs", f.out, len(finished), len(trials)))
+	}
+	return folder, slices.DeleteFunc(slices.Clone(trials), func(t experiment.Trial) bool { return finished[t.Name().String()] }), nil
+}
+
+// conclude closes a result folder, prints what it holds, and returns what went wrong in it.
 func (f *experimentFlags) conclude(cmd *cobra.Command, folder *results.Folder) error {
 	summary := folder.Summary()
-	problems := []error{f.print(cmd, summary, func(w io.Writer) error { return results.Print(w, summary) })}
+	problems := []error{folder.Close(), f.print(cmd, summary, func(w io.Writer) error { return results.Print(w, summary) })}
 	fmt.Fprintln(cmd.ErrOrStderr(), "Results are in", folder.Dir())
 	for _, failure := range summary.Failures {
 		problems = append(problems, fmt.Errorf("%v: %s", failure.Trial, failure.Error))

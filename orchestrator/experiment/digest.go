@@ -1,0 +1,51 @@
+package experiment
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// Digest identifies all that decides the trials' results: their scenarios, their
+// policies' code, this program, and whatever else the caller names. A result
+// folder is resumed only under the digest that began it.
+func Digest(trials []Trial, others ...any) (string, error) {
+	hash := xxhash.New()
+	fmt.Fprintln(hash, others...)
+	program, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("identify this build: %w", err)
+	}
+	files := []string{program}
+	seen := map[string]bool{}
+	for _, trial := range trials {
+		name := trial.Name()
+		fmt.Fprintln(hash, name)
+		if point := "point " + name.Point(); !seen[point] {
+			seen[point] = true
+			text, err := trial.Scenario.YAML()
+			if err != nil {
+				return "", err
+			}
+			_, _ = hash.Write(text) // cannot fail
+		}
+	}
+	for _, path := range files {
+		if err := copyFile(hash, path); err != nil {
+			return "", fmt.Errorf("identify the experiment: %w", err)
+		}
+	}
+	return fmt.Sprintf("%016x", hash.Sum64()), nil
+}
+
+func copyFile(w io.Writer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(w, file)
+	return err
+}

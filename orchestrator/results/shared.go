@@ -1,0 +1,88 @@
+package results
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// sharedFiles are a folder's scenarios and counts, which runs with the same content share.
+type sharedFiles struct {
+	dir string
+	// byContent holds paths. inUse holds them in lower case, as some file systems see them.
+	byContent map[[sha256.Size]byte][]string
+	inUse     map[string]bool
+	copies    map[string]int
+}
+
+func newSharedFiles(dir string) sharedFiles {
+	return sharedFiles{dir, map[[sha256.Size]byte][]string{}, map[string]bool{}, map[string]int{}}
+}
+
+// adopt notes the files of a run that an earlier command wrote.
+func (s sharedFiles) adopt(run Run) error {
+	files := []string{run.ScenarioFile}
+	if run.Checks != nil {
+		files = append(files, run.CountFiles...)
+	}
+	for _, file := range files {
+		if s.inUse[strings.ToLower(file)] {
+			continue
+		}
+		content, err := os.ReadFile(filepath.Join(s.dir, file))
+		if err != nil {
+			return err
+		}
+		s.note(file, content)
+	}
+	return nil
+}
+
+func (s sharedFiles) note(file string, content []byte) {
+	key := sha256.Sum256(content)
+	s.byContent[key], s.inUse[strings.ToLower(file)] = append(s.byContent[key], file), true
+}
+
+// save writes folder/name.extension. Other content under the same name becomes
+// name.2, name.3 and so on. A file that no run refers to was left by an
+// interruption, and is replaced.
+func (s sharedFiles) save(folder, name, extension string, content []byte) (string, error) {
+	stem := path.Join(folder, name)
+	for _, file := range s.byContent[sha256.Sum256(content)] {
+		if strings.HasPrefix(file, stem+".") {
+			return file, nil
+		}
+	}
+	file := stem + extension
+	for s.inUse[strings.ToLower(file)] {
+		s.copies[stem]++
+		file = fmt.Sprintf("%s.%d%s", stem, s.copies[stem]+1, extension)
+	}
+	s.note(file, content)
+	if err := os.MkdirAll(filepath.Join(s.dir, folder), 0o777); err != nil {
+		return "", err
+	}
+	return file, os.WriteFile(filepath.Join(s.dir, file), content, 0o666)
+}
+
+func (s sharedFiles) saveCounts(record Record, checks *Checks) error {
+	for set, counts := range record.Counts {
+		if counts == nil {
+			continue
+		}
+		var text bytes.Buffer
+		if err := counts.WriteTSV(&text); err != nil {
+			return err
+		}
+		file, err := s.save("counts", record.Plan.Sets[set].Name, ".tsv", text.Bytes())
+		if err != nil {
+			return err
+		}
+		checks.CountFiles = append(checks.CountFiles, file)
+	}
+	return nil
+}

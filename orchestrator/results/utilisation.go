@@ -1,0 +1,28 @@
+package results
+
+import "rundata/topologies"
+
+// utilisation is the share of the edges' slot time that tasks held, from the
+// first job's arrival to the last's. The time after that is left out, since one
+// long task would stretch it at will, unless all the jobs arrived at once.
+func utilisation(r Record) float64 {
+	from, to := r.Jobs[0].Arrival, r.Jobs[len(r.Jobs)-1].Arrival
+	if to == from {
+		for _, job := range r.Jobs {
+			to = max(to, job.End)
+		}
+	}
+	var busy, slots float64
+	for i := range r.Tasks {
+		if t := &r.Tasks[i]; t.Node != topologies.Master {
+			busy += max(0, min(t.End, to)-t.Start)
+		}
+	}
+	if busy == 0 {
+		return 0
+	}
+	for _, edge := range r.Scenario.Topology.Edges() {
+		slots += float64(edge.Cores)
+	}
+	return busy / (slots * (to - from))
+}

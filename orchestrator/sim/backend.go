@@ -1,0 +1,140 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"rundata/edgeagent/api"
+	"rundata/orchestrator/core"
+	"rundata/orchestrator/policy"
+	"rundata/workloads"
+)
+
+const (
+	// validation is the seconds from the end of a task to the end of its block's
+	// move: the median in moves.csv of the stock scenarios on containers.
+	validation = 0.8
+	batchSize  = api.BatchSize
+	// tieWindow is the seconds within which events count as simultaneous.
+	tieWindow = 1e-6
+	// tieKey keeps the draws that order ties apart from those of policies.
+	tieKey = -1
+)
+
+var never = math.Inf(1)
+
+// network carries blocks to the tasks that read them.
+type network interface {
+	send(now float64, t *task)
+	// next is when the next block will have arrived if nothing more is sent, or never.
+	next() float64
+	// deliver moves on to that time, and says whose block it is and when that task ends.
+	deliver() (t *task, end float64)
+}
+
+// task is a launch on its way through the network and then the calendar.
+type task struct {
+	core.Launch
+	// compute is its time on its slot if the block were there.
+	compute float64
+	// computed is the earliest that it could have read the block, given how that has arrived so far.
+	computed float64
+	// It is next reported as kind, at due.
+	kind core.Kind
+	due  float64
+	member[*task]
+}
+
+// speed is the bytes a second that the task reads.
+func (t *task) speed() float64 { return float64(t.Bytes) / t.compute }
+
+// backend is a simulated cluster.
+type backend struct {
+	scenario   workloads.Scenario
+	plan       workloads.Plan
+	network    network
+	validation float64
+
+	now      float64
+	calendar queue[*task]
+	event    [1]core.Event
+	spare    []*task
+}
+
+func newBackend(scenario workloads.Scenario, plan workloads.Plan) *backend {
+	if scenario.Model == workloads.Paper {
+		return &backend{scenario: scenario, plan: plan, network: newReserved(scenario.Topology)}
+	}
+	return &backend{scenario: scenario, plan: plan, network: newFluid(scenario.Topology), validation: validation}
+}
+
+func (b *backend) Now() float64 { return b.now }
+
+func (b *backend) Launch(l core.Launch) error {
+	seconds, _, drawn := b.plan.Times(l.Job, l.Block.Index)
+	if !drawn {
+		seconds = float64(l.Bytes) / float64(b.scenario.Workload.Speed)
+	}
+	t := b.newTask()
+	*t = task{Launch: l, compute: seconds * b.scenario.Topology.Nodes[l.Node].Slowdown, member: member[*task]{value: t}}
+	if !(t.compute > 0 && t.compute < never) {
+		return fmt.Errorf("simulate task %d: it would take %g s", l.Task, t.compute)
+	}
+	if l.Source == l.Node {
+		b.schedule(t, core.TaskEnded, b.now+t.compute)
+	} else {
+		b.network.send(b.now, t)
+	}
+	return nil
+}
+
+func (b *backend) newTask() *task {
+	if len(b.spare) == 0 {
+		return new(task)
+	}
+	t := b.spare[len(b.spare)-1]
+	b.spare = b.spare[:len(b.spare)-1]
+	return t
+}
+
+// schedule puts simultaneous events in an order that the seed decides, and after
+// any timer. On containers they come one by one, in an order that noise decides.
+func (b *backend) schedule(t *task, kind core.Kind, due float64) {
+	t.kind, t.due = kind, due
+	b.calendar.set(&t.member, due+tieWindow*policy.Draw(b.scenario.Seed, tieKey, t.Task))
+}
+
+// Wait returns one event, which is valid until the next call.
+func (b *backend) Wait(ctx context.Context, deadline float64) ([]core.Event, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	for arrival := b.network.next(); arrival < never && arrival <= min(deadline, b.calendar.least()); arrival = b.network.next() {
+		t, end := b.network.deliver()
+		b.now = max(b.now, arrival)
+		b.schedule(t, core.TaskEnded, end)
+	}
+	if b.calendar.least() >= deadline {
+		b.now = max(b.now, deadline)
+		return nil, nil
+	}
+
+	t := b.calendar[0].value
+	b.now = max(b.now, t.due)
+	event := core.Event{Kind: t.kind, At: b.now, Task: t.Task}
+	if t.kind == core.TaskEnded {
+		event.Source, event.Compute = t.Source, t.compute
+		if t.Source != t.Node {
+			event.WANBytes = t.Bytes
+		}
+	}
+	if t.kind == core.TaskEnded && t.Keep {
+		b.schedule(t, core.MoveEnded, b.now+b.validation)
+	} else {
+		b.calendar.remove(&t.member)
+		b.spare = append(b.spare, t)
+	}
+	b.event[0] = event
+	return b.event[:], nil
+}
