@@ -35,6 +35,8 @@ func TestMain(m *testing.M) {
 	if text := os.Getenv(hostVariable); text != "" {
 		log.Fatal(host(text))
 	}
+	// Under the race detector, each child would sleep a second before it exits.
+	os.Setenv("GORACE", "atexit_sleep_ms=0")
 	os.Exit(m.Run())
 }
 
@@ -84,7 +86,7 @@ func (a actor) Decide(state *policy.State) (d policy.Decision, err error) {
 		panic("no nodes")
 	case "recurse":
 		debug.SetMaxStack(1 << 20)
-		recurse()
+		d.WakeAt = recurse()
 	case "exit":
 		os.Exit(0)
 	case "print":
@@ -107,7 +109,7 @@ func (a actor) Decide(state *policy.State) (d policy.Decision, err error) {
 }
 
 //nolint:staticcheck // The stack is meant to overflow.
-func recurse() int { return recurse() + 1 }
+func recurse() float64 { return recurse() + 1 }
 
 func fullDecision() policy.Decision {
 	return policy.Decision{

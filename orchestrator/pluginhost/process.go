@@ -24,7 +24,7 @@ import (
 const (
 	defaultTimeout = 30 * time.Second
 	// exitGrace is how long a policy may take to exit once it has reason to.
-	exitGrace = time.Second
+	exitGrace = 2 * time.Second
 )
 
 // ErrHung is the cause when a policy passes its [Spec.Timeout].

@@ -63,7 +63,7 @@ func TestParseNamesTheCause(t *testing.T) {
 		"./both":              "both go.mod and main.py",
 	} {
 		_, err := Parse(text)
-		assert.ErrorContains(t, err, want, text)
+		require.ErrorContains(t, err, want, text)
 	}
 
 	t.Setenv("PATH", "")

@@ -31,6 +31,8 @@ func TestMain(m *testing.M) {
 		})
 		return
 	}
+	// Under the race detector, each child would sleep a second before it exits.
+	os.Setenv("GORACE", "atexit_sleep_ms=0")
 	os.Exit(m.Run())
 }
 
@@ -90,7 +92,10 @@ func withFault(t *testing.T, fault string) string {
 func TestSoundPoliciesPass(t *testing.T) {
 	texts := []string{withFault(t, "timed")}
 	for _, builtin := range policies.All() {
-		texts = append(texts, builtin.Name, builtin.Name+"+")
+		texts = append(texts, builtin.Name)
+		if !testing.Short() {
+			texts = append(texts, builtin.Name+"+")
+		}
 	}
 	for _, text := range texts {
 		report := run(t, text, 0)
