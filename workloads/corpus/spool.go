@@ -64,13 +64,17 @@ func (s *spool) add(path string) error {
 		return err
 	}
 	defer func() { _ = file.Close() }() // only read
-	return whileUnchanged(file, func() error {
+	err = whileUnchanged(file, func() error {
 		text, err := decode(file)
 		if err != nil {
 			return err
 		}
 		return s.copy(text)
 	})
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("the gzip data is cut short")
+	}
+	return err
 }
 
 // whileUnchanged runs read, and fails if the file was written to meanwhile.
@@ -115,8 +119,6 @@ func (s *spool) copy(text io.Reader) error {
 	for first := true; ; first = false {
 		n, err := fill(s.buf, text)
 		switch {
-		case errors.Is(err, io.ErrUnexpectedEOF):
-			return errors.New("the gzip data is cut short")
 		case err != nil && !errors.Is(err, io.EOF):
 			return err
 		case first && manyZeros(s.buf[:n]):

@@ -5,8 +5,10 @@
 // A word is a run of bytes between ASCII white space (space, \t, \n, \v, \f
 // and \r). Case is kept, and the bytes need not be UTF-8.
 //
-// Start reading at Counter.Write.
+// Start reading at Counter.Write. docs/wordcount.md describes the method.
 package wordcount
+
+import "math"
 
 // maxKeptBuffer bounds each byte buffer that survives Reset, so that one
 // enormous word does not stay in the memory of every slot that met it.
@@ -51,26 +53,22 @@ func (c *Counter) Write(p []byte) (int, error) {
 
 // countWords counts text that fits the window and holds only whole words.
 func (c *Counter) countWords(text []byte) {
-	w := &c.window
-	words := w.split(text)
-	for _, i := range w.missed[:c.short.countAtHome(w, words)] {
-		start, end := w.word(int(i))
-		if end-start > maxShort {
-			c.long.add(w.text[start:end], 1)
-		} else {
-			c.addShort(w.key(start, end))
-		}
+	short, long := c.window.split(text)
+	c.addShort(short)
+	for _, start := range long {
+		rest := text[start:]
+		c.long.add(rest[:maxShort+firstSpace(rest[maxShort:])], 1)
 	}
 }
 
-func (c *Counter) addShort(k key) {
-	s := c.short.slotFor(k)
-	if s.count++; s.count == carryAt {
-		// A 32-bit count keeps the table small; the long table takes the excess.
-		var buf keyBuffer
-		c.long.add(k.word(&buf), carryAt-1)
-		s.count = 1
+func (c *Counter) addShort(keys []key) {
+	// Counts of 32 bits keep the short table small. Before one could overflow,
+	// all move to the long table.
+	if c.short.total+uint64(len(keys)) > math.MaxUint32 {
+		c.short.each(c.long.add)
+		c.short.reset()
 	}
+	c.short.add(keys)
 }
 
 // Flush ends a block: it counts the word in progress, if there is one.
@@ -79,14 +77,12 @@ func (c *Counter) Flush() {
 	case n > maxShort:
 		c.long.add(c.partial, 1)
 	case n > 0:
-		var buf keyBuffer
-		copy(buf[:], c.partial)
-		c.addShort(makeKey(&buf, n))
+		c.addShort([]key{keyOf(c.partial)})
 	}
 	c.partial = c.partial[:0]
 }
 
-// Reset empties the Counter and keeps its tables for the next block.
+// Reset empties the Counter and keeps its memory for the next block.
 func (c *Counter) Reset() {
 	c.short.reset()
 	c.long.reset()
@@ -103,13 +99,10 @@ func emptied(buf []byte) []byte {
 // Digest summarises the words counted so far.
 func (c *Counter) Digest() Digest {
 	var d Digest
-	c.each(d.count)
+	// Hashing the free slots too, whose count is zero, is cheaper than a branch.
+	for _, s := range c.short.slots {
+		d = d.with(hashShort(s.head, s.tail), uint64(s.count))
+	}
+	c.long.each(func(word []byte, count uint64) { d = d.with(hashWord(word), count) })
 	return d
-}
-
-// each visits every count. A word may come twice, with a part of its count
-// each time, and its bytes are valid only during the call.
-func (c *Counter) each(visit func(word []byte, count uint64)) {
-	c.short.each(visit)
-	c.long.each(visit)
 }

@@ -67,6 +67,7 @@ var examples = []struct {
 		Counts{"12345678": 1, "123456789": 1, "123456789abc": 2, "123456789abcd": 2, "123456789abce": 1},
 	},
 	{"a full window", strings.Repeat("a ", windowSize), Counts{"a": windowSize}},
+	{"a window full of long words", strings.Repeat("123456789abcd ", 600), Counts{"123456789abcd": 600}},
 }
 
 func TestExamplesInBatchesOfEverySize(t *testing.T) {
@@ -108,7 +109,7 @@ func FuzzCounter(f *testing.F) {
 func TestEveryByteAtEveryOffset(t *testing.T) {
 	var text []byte
 	for b := range 256 {
-		for offset := range stride + 1 {
+		for offset := range 2 * step {
 			text = append(text, strings.Repeat("x", offset)...)
 			text = append(text, byte(b), 'y', ' ')
 		}
@@ -134,6 +135,25 @@ func TestGeneratedText(t *testing.T) {
 	requireMatchesPlain(t, generate(t, 1, 2<<20), 1)
 }
 
+// Serial numbers are the hard case for a hash as cheap as the short table's.
+func TestSerialNumbersSpreadOverTheTable(t *testing.T) {
+	for _, format := range []string{"%d", "%x", "%08d", "%012d", "id-%d", "%d,0000", "user_%07x"} {
+		var text []byte
+		for i := range 70_000 {
+			text = fmt.Appendf(text, format+" ", i)
+		}
+		c := New()
+		runTask(c, text)
+		slots, probes := c.short.slots, uint64(0)
+		for i, s := range slots {
+			if s.head != 0 {
+				probes += 1 + (uint64(i)-home(makeKey(s.head, s.tail).hash, slots))%uint64(len(slots))
+			}
+		}
+		assert.Less(t, float64(probes)/70_000, 4.0, "probes a word for %s", format)
+	}
+}
+
 func TestVeryLongWord(t *testing.T) {
 	word := strings.Repeat("w", 50_000_000)
 	c := New()
@@ -147,7 +167,8 @@ func TestVeryLongWord(t *testing.T) {
 func TestCountsPass32Bits(t *testing.T) {
 	c := New()
 	runTask(c, []byte("the"))
-	c.short.slotFor(makeKey(&keyBuffer{'t', 'h', 'e'}, 3)).count = 1<<32 - 5
+	c.short.total = 1<<32 - 5
+	c.short.slots[home(keyOf([]byte("the")).hash, c.short.slots)].count = 1<<32 - 5
 	writeBatches(c, []byte(strings.Repeat("the ", 105)), func() int { return batchSize })
 	want := Counts{"the": 1<<32 + 100}
 	assert.Equal(t, want, countsOf(t, c))

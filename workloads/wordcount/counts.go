@@ -13,7 +13,7 @@ import (
 type Counts map[string]int64
 
 // AddPlain counts the words of a whole block. It is the check on Counter, so
-// it shares no code with it.
+// it splits and counts by other means.
 func (c Counts) AddPlain(block []byte) {
 	// Assigning to c[string(word)] would copy every word; a look-up does not.
 	seen := map[string]*int64{}
@@ -43,7 +43,7 @@ func separatesWords(r rune) bool {
 func (c Counts) Digest() Digest {
 	var d Digest
 	for word, count := range c {
-		d.count([]byte(word), uint64(count))
+		d = d.with(hashWord([]byte(word)), uint64(count))
 	}
 	return d
 }

@@ -17,11 +17,13 @@ var errDamaged = errors.New("data is cut short or damaged")
 // AppendCounts appends the counts to dst, encoded for Counts.AddEncoded.
 func (c *Counter) AppendCounts(dst []byte) []byte {
 	dst = append(dst, encodingVersion)
-	c.each(func(word []byte, count uint64) {
+	record := func(word []byte, count uint64) {
 		dst = binary.AppendUvarint(dst, uint64(len(word)))
 		dst = append(dst, word...)
 		dst = binary.AppendUvarint(dst, count)
-	})
+	}
+	c.short.each(record)
+	c.long.each(record)
 	return append(dst, 0)
 }
 

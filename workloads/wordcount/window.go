@@ -6,94 +6,92 @@ import (
 )
 
 const (
-	// windowSize keeps a window and its word list in the first-level cache.
+	// windowSize keeps a window and its keys in the first-level cache.
 	windowSize = 4096
 	maxWords   = windowSize / 2
-	stride     = 64 // bytes of text to one bit mask
+	// step is how many bytes split takes from one 64-bit mask. The other bits
+	// show where a short word that starts in those bytes ends.
+	step    = 48
+	padding = 128
 
 	eachByte = 0x0101010101010101
+	blanks   = eachByte * ' '
 )
 
-// A window holds a copy of some text while its words are counted. Its fixed
-// size lets masked indices stand in for bounds checks, and its spare room lets
-// loads and stores run past the end.
+// A window holds a copy of some text while its words are found. Its fixed size
+// spares bounds checks, and its padding lets loads run past the text's end.
 type window struct {
-	text   [windowSize + stride]byte
-	edges  [windowSize + 2*stride]uint16 // start and end of each word in turn
-	missed [maxWords]uint16              // words left over by countAtHome
+	text   [windowSize + padding]byte       // each byte XORed with a space, as in a key
+	spaces [(windowSize + padding) / 8]byte // a bit for each byte of text
+	short  [maxWords]key
+	long   [windowSize / 8]uint16
 }
 
-// split loads text, which must end in white space, and returns its number of
-// words. It has no branch that depends on a word's length, since a processor
-// would guess that wrongly for most words.
-func (w *window) split(text []byte) int {
-	size := copy(w.text[:windowSize], text)
-	for i := 0; i < stride; i += 8 {
-		binary.LittleEndian.PutUint64(w.text[size+i:], eachByte*' ')
-	}
-	found, before := 0, uint64(0)
-	for at := 0; at < size; at += stride {
-		inWord := wordMask((*[stride]byte)(w.text[at:]))
-		edges := inWord ^ (inWord<<1 | before)
-		before = inWord >> 63
-		end := found + bits.OnesCount64(edges)
-		// Writing a few edges too many is cheaper than stopping at the last.
-		for ; found < end; found += 8 {
-			out := (*[8]uint16)(w.edges[found:])
-			out[0], edges = takeEdge(at, edges)
-			out[1], edges = takeEdge(at, edges)
-			out[2], edges = takeEdge(at, edges)
-			out[3], edges = takeEdge(at, edges)
-			out[4], edges = takeEdge(at, edges)
-			out[5], edges = takeEdge(at, edges)
-			out[6], edges = takeEdge(at, edges)
-			out[7], edges = takeEdge(at, edges)
+// split returns the keys of the short words in text and the offsets of the
+// long ones. The text must fit the window and end in white space. No branch
+// depends on the length of a short word, which a processor cannot guess.
+func (w *window) split(text []byte) (short []key, long []uint16) {
+	w.load(text)
+	var shorts, longs uint
+	afterSpace := uint64(1)
+	for base := uint(0); base < uint(len(text)); base += step {
+		spaces := binary.LittleEndian.Uint64(w.spaces[base/8:])
+		near := (*[64 + maxShort]byte)(w.text[base:])
+		starts := (spaces<<1 | afterSpace) &^ spaces & (1<<step - 1)
+		afterSpace = spaces >> (step - 1) & 1
+		for ; starts != 0; starts &= starts - 1 {
+			at := bits.TrailingZeros64(starts) & 63
+			ends := spaces >> at & (1<<(maxShort+1) - 1)
+			if ends == 0 {
+				w.long[longs%uint(len(w.long))] = uint16(base) + uint16(at)
+				longs++
+				continue
+			}
+			w.short[shorts%maxWords] = cutKey((*keyBuffer)(near[at:at+maxShort]), bits.TrailingZeros64(ends))
+			shorts++
 		}
-		found = end
 	}
-	return found / 2
+	return w.short[:shorts], w.long[:longs]
 }
 
-// takeEdge returns the position of the lowest bit, and the other bits.
-func takeEdge(at int, edges uint64) (position uint16, rest uint64) {
-	return uint16(at + bits.TrailingZeros64(edges)), edges & (edges - 1)
+// load copies text in, pads it with spaces, and marks all white space.
+func (w *window) load(text []byte) {
+	size := copy(w.text[:windowSize], text)
+	for i := 0; i < padding; i += 8 {
+		binary.LittleEndian.PutUint64(w.text[size+i:], blanks)
+	}
+	for base := 0; base < size+step; base += 64 {
+		in, out := (*[64]byte)(w.text[base:]), (*[8]byte)(w.spaces[base/8:])
+		out[0] = spaceBits(xorBlanks(in[0:]))
+		out[1] = spaceBits(xorBlanks(in[8:]))
+		out[2] = spaceBits(xorBlanks(in[16:]))
+		out[3] = spaceBits(xorBlanks(in[24:]))
+		out[4] = spaceBits(xorBlanks(in[32:]))
+		out[5] = spaceBits(xorBlanks(in[40:]))
+		out[6] = spaceBits(xorBlanks(in[48:]))
+		out[7] = spaceBits(xorBlanks(in[56:]))
+	}
 }
 
-// word returns the bounds in w.text of the i-th word.
-func (w *window) word(i int) (start, end int) {
-	i &= maxWords - 1
-	return int(w.edges[2*i]), int(w.edges[2*i+1])
+// xorBlanks XORs eight bytes with a space, in place, and returns them.
+func xorBlanks(b []byte) uint64 {
+	x := binary.LittleEndian.Uint64(b) ^ blanks
+	binary.LittleEndian.PutUint64(b, x)
+	return x
 }
 
-func (w *window) key(start, end int) key {
-	at := start & (windowSize - 1)
-	return makeKey((*keyBuffer)(w.text[at:at+len(keyBuffer{})]), end-start)
-}
-
-// wordMask sets bit i if b[i] belongs to a word.
-func wordMask(b *[stride]byte) uint64 {
-	le := binary.LittleEndian
-	return wordBits(le.Uint64(b[0:])) |
-		wordBits(le.Uint64(b[8:]))<<8 |
-		wordBits(le.Uint64(b[16:]))<<16 |
-		wordBits(le.Uint64(b[24:]))<<24 |
-		wordBits(le.Uint64(b[32:]))<<32 |
-		wordBits(le.Uint64(b[40:]))<<40 |
-		wordBits(le.Uint64(b[48:]))<<48 |
-		wordBits(le.Uint64(b[56:]))<<56
-}
-
-// wordBits tests eight bytes at once. Adding 0x80-n to a 7-bit value sets its
-// top bit if the value is at least n, and cannot carry into the next byte.
-func wordBits(x uint64) uint64 {
+// spaceBits finds the white space among eight bytes, each XORed with a space.
+// Adding 0x80-n to a 7-bit value sets its top bit if the value is at least n,
+// and cannot carry into the next byte.
+func spaceBits(x uint64) byte {
 	const (
 		tops   = eachByte * 0x80
 		gather = 0x0002040810204081 // moves the eight top bits into the top byte
 	)
 	low := x &^ tops
-	notBlank := (low ^ eachByte*' ') + eachByte*(0x80-1)
-	tabToReturn := (low + eachByte*(0x80-'\t')) ^ (low + eachByte*(0x80-'\r'-1))
-	return (((notBlank ^ tabToReturn) | x) & tops) * gather >> 56
+	notBlank := low + eachByte*(0x80-1)
+	tabToReturn := (low + eachByte*(0x80-('\t'^' '))) ^ (low + eachByte*(0x80-('\r'^' ')-1))
+	return byte((tops &^ ((notBlank ^ tabToReturn) | x)) * gather >> 56)
 }
 
 func isSpace(b byte) bool { return b == ' ' || b-'\t' <= '\r'-'\t' }
