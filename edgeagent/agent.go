@@ -24,6 +24,7 @@ import (
 
 	"rundata/edgeagent/api"
 	"rundata/edgeagent/hadoop"
+	"rundata/edgeagent/keep"
 	"rundata/edgeagent/link"
 	"rundata/edgeagent/store"
 	"rundata/topologies"
@@ -43,10 +44,12 @@ type Agent struct {
 	// endWatch stops the sampling of the link and returns its result.
 	endWatch func() (float64, error)
 
-	mu     sync.Mutex
-	slots  []*slot
-	kept   map[int]api.Block // by task
-	counts map[int][]byte    // by task
+	mu       sync.Mutex
+	prepared api.Slots
+	slots    []*slot
+	keeper   *keep.Store
+	kept     map[int]keptBlock // by task
+	counts   map[int][]byte    // by task
 }
 
 // Serve answers calls until in ends. It does not wait for calls under way.

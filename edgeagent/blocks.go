@@ -34,16 +34,28 @@ func (a *Agent) Locate(paths []string, nodes *[]string) error {
 }
 
 // Validate moves a task's block here.
-func (a *Agent) Validate(task int, refusal *string) error {
+func (a *Agent) Validate(task int, validation *api.Validation) error {
 	a.mu.Lock()
-	block, ok := a.kept[task]
+	kept, ok := a.kept[task]
 	delete(a.kept, task)
 	a.mu.Unlock()
 	if !ok {
 		return fmt.Errorf("task %d kept no block", task)
 	}
-	if err := a.hdfs.With(func(c *store.Client) error { return c.Adopt(block.Path, block.Data) }); err != nil {
-		*refusal = err.Error()
+	defer kept.Release()
+
+	held, spilled := kept.Size()
+	var steps store.Steps
+	data, err := kept.Reader()
+	if err == nil {
+		err = a.hdfs.With(func(c *store.Client) (err error) {
+			steps, err = c.Adopt(kept.path, data, held+spilled)
+			return err
+		})
+	}
+	*validation = api.Validation{Write: steps.Write, Verify: steps.Verify, Rename: steps.Rename, Held: held, Spilled: spilled}
+	if err != nil {
+		validation.Error = err.Error()
 	}
 	return nil
 }

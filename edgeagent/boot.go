@@ -3,6 +3,7 @@
 package edgeagent
 
 import (
+	"bytes"
 	"fmt"
 	"time"
 
@@ -58,7 +59,7 @@ func warmUp(c *store.Client, path string, data []byte) error {
 		}
 	}
 	for range warmUpMoves {
-		if err := c.Adopt(path, data); err != nil {
+		if _, err := c.Adopt(path, bytes.NewReader(data), int64(len(data))); err != nil {
 			return fmt.Errorf("warm up the DataNode: %w", err)
 		}
 	}

@@ -15,9 +15,6 @@ import (
 
 // Shape limits the link.
 func (a *Agent) Shape(rate topologies.Rate, _ *api.Nothing) error {
-	if err := link.UseCongestionControl("cubic"); err != nil {
-		return err
-	}
 	return link.Shape(rate, hadoop.NameNodePort)
 }
 

@@ -8,61 +8,93 @@ import (
 	"time"
 
 	"rundata/edgeagent/api"
+	"rundata/edgeagent/keep"
 	"rundata/edgeagent/pace"
 	"rundata/edgeagent/store"
 	"rundata/workloads/wordcount"
 )
 
+// spillDir is where kept bytes go past the memory budget.
+const spillDir = "/var/spill"
+
 // slot is an emulated core, with the memory that its tasks reuse.
 type slot struct {
 	busy    sync.Mutex
 	counter *wordcount.Counter
-	batch   []byte
+	scratch []byte
+}
+
+// keptBlock is the bytes of the block at path, waiting to be validated.
+type keptBlock struct {
+	*keep.Block
+	path string
 }
 
 // Prepare makes the slots and their connections.
-func (a *Agent) Prepare(slots int, _ *api.Nothing) error {
+func (a *Agent) Prepare(slots api.Slots, _ *api.Nothing) (err error) {
 	a.mu.Lock()
-	for len(a.slots) < slots {
-		a.slots = append(a.slots, &slot{counter: wordcount.New(), batch: make([]byte, api.BatchSize)})
+	defer a.mu.Unlock()
+	for _, s := range a.slots {
+		if !s.busy.TryLock() {
+			return fmt.Errorf("prepare %d slots: a task is still running", slots.Count)
+		}
+		s.busy.Unlock()
 	}
-	a.kept, a.counts = map[int]api.Block{}, map[int][]byte{}
-	a.mu.Unlock()
-	return a.hdfs.Fill(slots)
+	for _, kept := range a.kept {
+		kept.Release()
+	}
+	a.kept, a.counts = map[int]keptBlock{}, map[int][]byte{}
+	if slots != a.prepared {
+		if a.keeper != nil {
+			_ = a.keeper.Close() // at worst some address space is lost
+		}
+		if a.keeper, err = keep.NewStore(int64(slots.KeepBudget), slots.BatchSize, spillDir); err != nil {
+			return err
+		}
+		a.prepared, a.slots = slots, make([]*slot, slots.Count)
+		for i := range a.slots {
+			a.slots[i] = &slot{counter: wordcount.New(), scratch: make([]byte, slots.BatchSize)}
+		}
+	}
+	return a.hdfs.Fill(slots.Count)
 }
 
 // Run counts the words of one block at the slot's pace.
-func (a *Agent) Run(task api.Task, result *api.TaskResult) error {
-	began := time.Now()
-	s, err := a.occupy(task.Slot)
-	if err != nil {
+func (a *Agent) Run(request api.Task, result *api.TaskResult) error {
+	t := task{Task: request, began: time.Now(), pacer: pace.New(float64(request.Speed), request.Scale), result: result}
+	var err error
+	if t.slot, err = a.occupy(request.Slot); err != nil {
 		return err
 	}
-	defer s.busy.Unlock()
+	defer t.slot.busy.Unlock()
+	if request.Profile {
+		defer measureUsage(&result.Profile)()
+	}
 
-	pacer := pace.New(float64(task.Speed), task.Scale)
-	var kept []byte
 	err = a.hdfs.With(func(c *store.Client) error {
-		reader, err := c.Open(task.Path)
+		reader, err := c.Open(request.Path)
 		if err != nil {
 			return err
 		}
-		if task.Keep {
-			kept = make([]byte, reader.Size())
+		if request.Keep {
+			t.kept = a.keeper.Begin(reader.Size())
 		}
-		result.RemoteBytes, err = s.count(reader, kept, pacer, began)
+		err = t.count(reader)
 		result.Source = a.nameOf(reader.Source())
 		return err
 	})
 	if err != nil {
+		if t.kept != nil {
+			t.kept.Release()
+		}
 		result.Error = err.Error()
 		return nil
 	}
-	result.Digest = s.counter.Digest()
-	a.leaveBehind(task, kept, s.counter)
+	result.Digest = t.slot.counter.Digest()
+	a.leaveBehind(&t)
 
-	time.Sleep(pacer.Due() - time.Since(began))
-	result.Compute, result.Due = time.Since(began)-pacer.Waited(), pacer.Due()
+	time.Sleep(t.pacer.Due() - t.elapsed())
+	result.Took, result.Waited, result.Due = t.elapsed(), t.pacer.Waited(), t.pacer.Due()
 	return nil
 }
 
@@ -75,46 +107,19 @@ func (a *Agent) occupy(index int) (*slot, error) {
 	return a.slots[index], nil
 }
 
-// count reads and counts a block batch by batch. Piggybacking costs no copy:
-// given kept, it reads each batch into its place there, not into the slot's buffer.
-func (s *slot) count(reader *store.Reader, kept []byte, pacer *pace.Pacer, began time.Time) (remoteBytes int64, err error) {
-	s.counter.Reset()
-	for offset, size := int64(0), reader.Size(); offset < size; offset += api.BatchSize {
-		time.Sleep(pacer.Rest(time.Since(began)))
-		length := min(api.BatchSize, size-offset)
-		batch := s.batch[:length]
-		if kept != nil {
-			batch = kept[offset : offset+length]
-		}
-		if err := reader.ReadBatch(batch); err != nil {
-			return remoteBytes, err
-		}
-		// A slot's stated speed includes reading its own disk.
-		var arrived time.Duration
-		if reader.Remote() {
-			arrived = time.Since(began)
-			remoteBytes += length
-		}
-		pacer.Count(len(batch), arrived)
-		_, _ = s.counter.Write(batch) // cannot fail
-	}
-	s.counter.Flush()
-	return remoteBytes, nil
-}
-
 // leaveBehind stores what the host will ask for once the task is reported done.
-func (a *Agent) leaveBehind(task api.Task, kept []byte, counter *wordcount.Counter) {
+func (a *Agent) leaveBehind(t *task) {
 	var counts []byte
-	if task.KeepCounts {
-		counts = counter.AppendCounts(nil)
+	if t.KeepCounts {
+		counts = t.slot.counter.AppendCounts(nil)
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if task.Keep {
-		a.kept[task.ID] = api.Block{Path: task.Path, Data: kept}
+	if t.Keep {
+		a.kept[t.ID] = keptBlock{t.kept, t.Path}
 	}
-	if task.KeepCounts {
-		a.counts[task.ID] = counts
+	if t.KeepCounts {
+		a.counts[t.ID] = counts
 	}
 }
 

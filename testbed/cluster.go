@@ -19,6 +19,8 @@ const cleanUpTimeout = time.Minute
 type Cluster struct {
 	// Agents holds one client for each node, in the topology's order.
 	Agents []*api.Client
+	// Tuning takes effect at the next Configure.
+	Tuning Tuning
 
 	testbed  *Testbed
 	members  []member

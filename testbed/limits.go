@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,6 +36,27 @@ func quota(node topologies.Node, speed topologies.Rate) float64 {
 	return math.Ceil((daemonCores+need)*100) / 100
 }
 
+// Tuning is how tasks use memory. Its zero value is the default.
+type Tuning struct {
+	BatchSize int
+	// KeepBudget is the memory for kept blocks, past which they spill to disk.
+	KeepBudget topologies.Size
+}
+
+// keepBudget by default leaves most of a node's memory to HDFS, and holds a
+// 128 MiB block for each of the paper's 15 slots where the node is large enough.
+func (t Tuning) keepBudget(node topologies.Node) topologies.Size {
+	return cmp.Or(t.KeepBudget, min(2<<30, node.Memory/4))
+}
+
+// Check refuses a budget that the master's memory limit could not honour.
+func (t Tuning) Check(topology topologies.Topology) error {
+	if master := topology.Nodes[topologies.Master]; t.KeepBudget > master.Memory/2 {
+		return fmt.Errorf("a budget of %v for kept blocks is over half of the %v that %s has", t.KeepBudget, master.Memory, master.Name)
+	}
+	return nil
+}
+
 // Configure sets every link's rate, slot's pace and container's quota, and
 // reads the limits back from the kernel. speed is a datacenter core's.
 func (c *Cluster) Configure(ctx context.Context, topology topologies.Topology, speed topologies.Rate) error {
@@ -51,7 +73,7 @@ func (c *Cluster) Configure(ctx context.Context, topology topologies.Topology, s
 		if !status.DataNode {
 			return fmt.Errorf("%s: its DataNode is not running", node.Name)
 		}
-		return agent.Prepare(ctx, node.Cores)
+		return agent.Prepare(ctx, api.Slots{Count: node.Cores, BatchSize: cmp.Or(c.Tuning.BatchSize, api.BatchSize), KeepBudget: c.Tuning.keepBudget(node)})
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/rpc"
+	"time"
 
 	"rundata/topologies"
 )
@@ -73,9 +74,9 @@ func (c *Client) Shape(ctx context.Context, rate topologies.Rate) error {
 	return do(ctx, c, "Shape", rate)
 }
 
-// Prepare readies this many slots, so that no task pays for connecting to the
-// NameNode, and drops what earlier tasks left behind.
-func (c *Client) Prepare(ctx context.Context, slots int) error { return do(ctx, c, "Prepare", slots) }
+// Prepare readies the slots, so that no task pays for connecting to the
+// NameNode, and drops what earlier tasks left behind. No task may be running.
+func (c *Client) Prepare(ctx context.Context, s Slots) error { return do(ctx, c, "Prepare", s) }
 
 // Put stores a block on the node's own DataNode, replacing any at its path.
 func (c *Client) Put(ctx context.Context, b Block) error { return do(ctx, c, "Put", b) }
@@ -95,10 +96,14 @@ func (c *Client) Run(ctx context.Context, t Task) (TaskResult, error) {
 	return call[TaskResult](ctx, c, "Run", t)
 }
 
-// Validate makes the bytes that a task kept the block's one copy. It returns
-// why the block stayed where it was, or "" if it moved.
-func (c *Client) Validate(ctx context.Context, task int) (string, error) {
-	return call[string](ctx, c, "Validate", task)
+// Validate makes the bytes that a task kept the block's one copy.
+func (c *Client) Validate(ctx context.Context, task int) (Validation, error) {
+	return call[Validation](ctx, c, "Validate", task)
+}
+
+// TimerCost measures one reading of the clock that times batches.
+func (c *Client) TimerCost(ctx context.Context) (time.Duration, error) {
+	return call[time.Duration](ctx, c, "TimerCost", Nothing{})
 }
 
 // TakeCounts returns a task's counts as wordcount encodes them, and forgets them.

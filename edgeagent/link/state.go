@@ -15,7 +15,8 @@ import (
 type State struct {
 	// Up and Down are 0 where there is no limit.
 	Up, Down topologies.Rate
-	// Sent and Received count bytes, headers included.
+	// Sent and Received count the bytes that have passed the limits. The
+	// interface would leave out the headers of segments that travel as one packet.
 	Sent, Received int64
 	// Drops counts packets that found a queue full.
 	Drops int64
@@ -27,13 +28,12 @@ func Read() (State, error) {
 	if err != nil {
 		return State{}, fmt.Errorf("find %s: %w", outward, err)
 	}
-	counters := out.Attrs().Statistics
-	state := State{Sent: int64(counters.TxBytes), Received: int64(counters.RxBytes)}
 	bucket, redirected, err := queues(out)
 	if err != nil {
 		return State{}, err
 	}
-	state.Up = state.add(bucket)
+	var state State
+	state.Up, state.Sent = state.add(bucket)
 	if !redirected {
 		return state, nil
 	}
@@ -42,19 +42,17 @@ func Read() (State, error) {
 		return State{}, fmt.Errorf("find %s: %w", inward, err)
 	}
 	bucket, _, err = queues(in)
-	state.Down = state.add(bucket)
+	state.Down, state.Received = state.add(bucket)
 	return state, err
 }
 
-// add counts a bucket's drops and returns its rate.
-func (s *State) add(bucket *netlink.Tbf) topologies.Rate {
+// add counts a bucket's drops, and returns its rate and the bytes that it has passed.
+func (s *State) add(bucket *netlink.Tbf) (topologies.Rate, int64) {
 	if bucket == nil {
-		return 0
+		return 0, 0
 	}
-	if stats := bucket.Statistics; stats != nil && stats.Queue != nil {
-		s.Drops += int64(stats.Queue.Drops)
-	}
-	return topologies.Rate(bucket.Rate)
+	s.Drops += int64(bucket.Statistics.Queue.Drops)
+	return topologies.Rate(bucket.Rate), int64(bucket.Statistics.Basic.Bytes)
 }
 
 // queues returns a device's token bucket, if any, and whether it has an ingress hook.

@@ -5,8 +5,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"path"
-	"slices"
 	"time"
 
 	"github.com/colinmarc/hdfs/v2"
@@ -15,19 +15,23 @@ import (
 // incoming holds the files that are being written.
 const incoming = "/incoming"
 
+// Steps is how long each step of a move took.
+type Steps struct{ Write, Verify, Rename time.Duration }
+
 // Put stores data on this node's DataNode, replacing whatever is at the path.
 func (c *Client) Put(name string, data []byte) error {
 	if err := c.hdfs.MkdirAll(path.Dir(name), 0o755); err != nil {
 		return err
 	}
-	return c.replace(name, data, func(string) error { return nil })
+	_, err := c.replace(name, bytes.NewReader(data), int64(len(data)), func(string) error { return nil })
+	return err
 }
 
 // Adopt moves a block to this node, given the bytes that a task fetched. The
 // path holds the whole block at every instant, and on an error still holds the
 // original.
-func (c *Client) Adopt(name string, data []byte) error {
-	return c.replace(name, data, func(written string) error { return c.compare(name, written) })
+func (c *Client) Adopt(name string, data io.Reader, size int64) (Steps, error) {
+	return c.replace(name, data, size, func(written string) error { return c.compare(name, written) })
 }
 
 // RemoveAll deletes a folder, and what writers that died have left.
@@ -35,39 +39,42 @@ func (c *Client) RemoveAll(name string) error {
 	return errors.Join(c.hdfs.RemoveAll(name), c.hdfs.RemoveAll(incoming))
 }
 
-func (c *Client) replace(name string, data []byte, approve func(written string) error) (err error) {
-	if err := c.hdfs.MkdirAll(incoming, 0o755); err != nil {
-		return err
-	}
+func (c *Client) replace(name string, data io.Reader, size int64, verify func(written string) error) (steps Steps, err error) {
 	temporary := path.Join(incoming, rand.Text())
-	defer func() {
-		if err != nil {
+	for _, step := range []struct {
+		took *time.Duration
+		do   func() error
+	}{
+		{&steps.Write, func() error { return c.write(temporary, data, size) }},
+		{&steps.Verify, func() error { return verify(temporary) }},
+		{&steps.Rename, func() error { return c.hdfs.Rename(temporary, name) }},
+	} {
+		began := time.Now()
+		if err := step.do(); err != nil {
 			_ = c.hdfs.Remove(temporary) // if the NameNode is away, RemoveAll gets it later
+			return steps, fmt.Errorf("store %s: %w", name, err)
 		}
-	}()
-	if err := c.write(temporary, data); err != nil {
-		return fmt.Errorf("write %s: %w", name, err)
+		*step.took = time.Since(began)
 	}
-	if err := approve(temporary); err != nil {
-		return err
-	}
-	return c.hdfs.Rename(temporary, name)
+	return steps, nil
 }
 
-func (c *Client) write(name string, data []byte) error {
+func (c *Client) write(name string, data io.Reader, size int64) error {
+	if err := c.hdfs.MkdirAll(path.Dir(name), 0o755); err != nil {
+		return err
+	}
 	c.localOnly = true
 	defer func() { c.localOnly = false }()
 
 	// HDFS reserves the declared size, and accepts no less than 1 MiB.
 	const mebibyte = 1 << 20
-	file, err := c.hdfs.CreateFile(name, 1, int64(len(data)/mebibyte+1)*mebibyte, 0o644)
+	file, err := c.hdfs.CreateFile(name, 1, (size/mebibyte+1)*mebibyte, 0o644)
 	if err != nil {
 		return err
 	}
-	for slice := range slices.Chunk(data, 64<<10) { // Write copies its whole argument
-		if _, err := file.Write(slice); err != nil {
-			return err
-		}
+	// Write copies its whole argument, so WriteTo is hidden and the slices stay small.
+	if _, err := io.CopyBuffer(file, struct{ io.Reader }{data}, make([]byte, 64<<10)); err != nil {
+		return err
 	}
 	// Closing fails until the DataNode has told the NameNode about the block.
 	deadline := time.Now().Add(silence)
@@ -90,9 +97,9 @@ func (c *Client) compare(original, written string) error {
 	case err != nil:
 		return err
 	case size != wantSize:
-		return fmt.Errorf("kept %d bytes of %s, which has %d", size, original, wantSize)
+		return fmt.Errorf("kept %d bytes, and the original has %d", size, wantSize)
 	case !bytes.Equal(sum, wantSum):
-		return fmt.Errorf("the bytes kept of %s do not match its checksum", original)
+		return errors.New("the kept bytes do not match the original's checksum")
 	}
 	return nil
 }

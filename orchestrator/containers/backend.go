@@ -9,6 +9,7 @@ import (
 
 	"rundata/edgeagent/api"
 	"rundata/orchestrator/core"
+	"rundata/orchestrator/overhead"
 	"rundata/testbed"
 	"rundata/topologies"
 	"rundata/workloads/wordcount"
@@ -23,7 +24,7 @@ type backend struct {
 	// second is how long a full-scale second really takes.
 	second     float64
 	slowMotion float64
-	lastJobOn  map[int]int // by data set
+	profile    bool
 
 	began   time.Time
 	calls   sync.WaitGroup
@@ -31,26 +32,23 @@ type backend struct {
 
 	digests   []wordcount.Digest // by job
 	due, took time.Duration      // over all tasks
+	profiles  []overhead.Task
 }
 
 // report is an agent's answer, or the loss of the agent.
 type report struct {
 	event  core.Event
-	job    int
+	launch core.Launch
 	result api.TaskResult
 	took   time.Duration
 	err    error
 }
 
-func newBackend(ctx context.Context, cluster *testbed.Cluster, d data, slowMotion float64) *backend {
-	b := &backend{
-		ctx: ctx, cluster: cluster, data: d, second: d.scale * slowMotion * float64(time.Second), slowMotion: slowMotion,
-		lastJobOn: map[int]int{}, reports: make(chan report, 1024), digests: make([]wordcount.Digest, len(d.plan.Jobs)),
+func newBackend(ctx context.Context, cluster *testbed.Cluster, d data, slowMotion float64, profile bool) *backend {
+	return &backend{
+		ctx: ctx, cluster: cluster, data: d, second: d.scale * slowMotion * float64(time.Second), slowMotion: slowMotion, profile: profile,
+		reports: make(chan report, 1024), digests: make([]wordcount.Digest, len(d.plan.Jobs)),
 	}
-	for id, job := range d.plan.Jobs {
-		b.lastJobOn[job.Set] = id
-	}
-	return b
 }
 
 func (b *backend) start() { b.began = time.Now() }
@@ -63,23 +61,29 @@ func (b *backend) Launch(l core.Launch) error {
 	b.calls.Go(func() {
 		agent, began := b.cluster.Agents[l.Node], time.Now()
 		result, err := agent.Run(b.ctx, api.Task{
-			ID: l.Task, Slot: l.Slot, Path: b.data.path(l.Block), Speed: b.cluster.SlotSpeed(l.Node), Scale: b.data.scale,
-			Keep: l.Keep, KeepCounts: l.Job == b.lastJobOn[l.Block.Set],
+			ID: l.Task, Slot: l.Slot, Path: b.data.path(l.Block), Speed: b.speed(l), Scale: b.data.scale,
+			Keep: l.Keep, KeepCounts: l.Job == b.data.lastReader[l.Block.Set], Profile: b.profile,
 		})
-		b.reports <- report{event: b.taskEnded(l.Task, result), job: l.Job, result: result, took: time.Since(began), err: err}
+		b.reports <- report{event: b.taskEnded(l.Task, result), launch: l, result: result, took: time.Since(began), err: err}
 		if l.Keep && err == nil && result.Error == "" {
-			refusal, err := agent.Validate(b.ctx, l.Task)
-			b.reports <- report{event: core.Event{Kind: core.MoveEnded, At: b.Now(), Task: l.Task, Error: refusal}, err: err}
+			validation, err := agent.Validate(b.ctx, l.Task)
+			b.reports <- report{event: core.Event{Kind: core.MoveEnded, At: b.Now(), Task: l.Task, Error: validation.Error}, err: err}
 		}
 	})
 	return nil
+}
+
+// speed is the pace at which a task takes its planned time on its node.
+func (b *backend) speed(l core.Launch) topologies.Rate {
+	seconds, _, _ := b.data.plan.Times(l.Job, l.Block.Index)
+	return topologies.Rate(float64(l.Bytes) / (seconds * b.cluster.Topology().Nodes[l.Node].Slowdown * b.slowMotion))
 }
 
 func (b *backend) taskEnded(task int, result api.TaskResult) core.Event {
 	return core.Event{
 		Kind: core.TaskEnded, At: b.Now(), Task: task, Error: result.Error,
 		Source:   slices.IndexFunc(b.cluster.Topology().Nodes, func(n topologies.Node) bool { return n.Name == result.Source }),
-		Compute:  b.fullScale(result.Compute),
+		Compute:  b.fullScale(result.Took - result.Waited),
 		WANBytes: int64(math.Round(float64(result.RemoteBytes) / b.data.scale)),
 	}
 }
@@ -98,10 +102,17 @@ func (b *backend) Wait(ctx context.Context, deadline float64) ([]core.Event, err
 			return nil, r.err
 		}
 		if r.event.Kind == core.TaskEnded && r.event.Error == "" {
-			b.digests[r.job] = b.digests[r.job].Add(r.result.Digest)
-			b.due, b.took = b.due+r.result.Due, b.took+r.took
+			b.tally(r)
 		}
 		return []core.Event{r.event}, nil
+	}
+}
+
+func (b *backend) tally(r report) {
+	b.digests[r.launch.Job] = b.digests[r.launch.Job].Add(r.result.Digest)
+	b.due, b.took = b.due+r.result.Due, b.took+r.took
+	if b.profile {
+		b.profiles = append(b.profiles, overhead.Task{ID: r.launch.Task, Keep: r.launch.Keep, TaskResult: r.result})
 	}
 }
 

@@ -9,12 +9,12 @@ import (
 )
 
 // verifyCounts holds every job to the plain count of its data set by digest,
-// and the last job on each set word for word. It returns those last counts.
+// and the last job to read each set whole word for word. It returns those last counts.
 func (s *stage) verifyCounts(ctx context.Context, b *backend, history core.History) (counts []wordcount.Counts, verified bool, err error) {
 	counts, verified = make([]wordcount.Counts, len(s.sets)), true
 	for id, job := range history.Jobs {
-		verified = verified && b.digests[id] == s.sets[job.Set].digest
-		if id != b.lastJobOn[job.Set] {
+		verified = verified && b.digests[id] == s.sets[job.Set].digests[job.Tasks]
+		if id != b.data.lastReader[job.Set] {
 			continue
 		}
 		counts[job.Set] = wordcount.Counts{}

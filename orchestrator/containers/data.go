@@ -2,20 +2,29 @@ package containers
 
 import (
 	"fmt"
+	"slices"
 
 	"rundata/orchestrator/core"
+	"rundata/topologies"
 	"rundata/workloads"
 	"rundata/workloads/corpus"
 )
 
-// dataFolder is where in HDFS the data sets are.
-const dataFolder = "/data"
+const (
+	// dataFolder is where in HDFS the data sets are.
+	dataFolder = "/data"
+	// The most data that a trial may put on containers, after scaling.
+	maxBlocks                 = 100_000
+	maxBytes  topologies.Size = 64 << 30
+)
 
 // data is a trial's plan with the text of its blocks.
 type data struct {
 	plan workloads.Plan
 	// texts holds each data set's.
 	texts []text
+	// lastReader holds the last job to read each data set whole.
+	lastReader map[int]int
 	// scale is a real block's size over its size in the plan.
 	scale float64
 }
@@ -24,6 +33,8 @@ type data struct {
 type text struct {
 	corpus.Corpus
 	identity identity
+	// lengths holds the numbers of leading blocks that jobs read, in order.
+	lengths []int
 }
 
 // identity is what generated text depends on. It is zero for the user's corpus.
@@ -44,7 +55,7 @@ func newData(scenario *workloads.Scenario, given corpus.Corpus) (data, error) {
 			}
 			d.texts = append(d.texts, text{Corpus: given})
 		}
-		return d, nil
+		return d.withReaders(), d.checkSize()
 	}
 	size, err := scenario.ScaledBlockSize()
 	if err != nil {
@@ -53,9 +64,39 @@ func newData(scenario *workloads.Scenario, given corpus.Corpus) (data, error) {
 	d := data{plan: scenario.Plan(), scale: float64(size) / float64(scenario.Data.BlockSize)}
 	for i, set := range d.plan.Sets {
 		id := identity{seed: scenario.Seed<<24 + uint64(i), blocks: len(set.Blocks), blockSize: size}
-		d.texts = append(d.texts, text{corpus.Generate(id.seed, id.blocks, id.blockSize), id})
+		d.texts = append(d.texts, text{Corpus: corpus.Generate(id.seed, id.blocks, id.blockSize), identity: id})
 	}
-	return d, nil
+	return d.withReaders(), d.checkSize()
+}
+
+func (d data) withReaders() data {
+	d.lastReader = map[int]int{}
+	for id, job := range d.plan.Jobs {
+		text := &d.texts[job.Set]
+		if at, found := slices.BinarySearch(text.lengths, job.Blocks); !found {
+			text.lengths = slices.Insert(text.lengths, at, job.Blocks)
+		}
+		if job.Blocks == text.Blocks() {
+			d.lastReader[job.Set] = id
+		}
+	}
+	return d
+}
+
+func (d data) checkSize() error {
+	var blocks int
+	var bytes topologies.Size
+	for _, text := range d.texts {
+		blocks += text.Blocks()
+		for i := range text.Blocks() {
+			bytes += topologies.Size(text.Size(i))
+		}
+	}
+	if blocks > maxBlocks || bytes > maxBytes {
+		return fmt.Errorf("the data is %d blocks and %.1f GiB, and containers take at most %d and %v; use a smaller --scale, less data, or `rundata sim`",
+			blocks, float64(bytes)/(1<<30), maxBlocks, maxBytes)
+	}
+	return nil
 }
 
 func (d data) path(block core.BlockID) string {

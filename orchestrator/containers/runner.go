@@ -7,14 +7,18 @@ package containers
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"rundata/orchestrator/core"
 	"rundata/orchestrator/experiment"
+	"rundata/orchestrator/overhead"
 	"rundata/orchestrator/results"
 	"rundata/orchestrator/runloop"
 	"rundata/testbed"
 	"rundata/topologies"
+	"rundata/workloads"
 	"rundata/workloads/corpus"
 )
 
@@ -25,6 +29,9 @@ type Runner struct {
 	Corpus corpus.Corpus
 	// SlowMotion divides every rate and speed, and the clock with them.
 	SlowMotion float64
+	Tuning     testbed.Tuning
+	// Profile records every batch.
+	Profile bool
 	// Phase is told of each slow step as it begins.
 	Phase func(string)
 
@@ -32,34 +39,45 @@ type Runner struct {
 	stage   *stage
 }
 
+// Result is a finished trial.
+type Result struct {
+	results.Record
+	// Profiles is empty unless the runner was asked for them.
+	Profiles []overhead.Task
+}
+
 // Check refuses a trial that containers cannot run.
 func (r *Runner) Check(trial experiment.Trial) error {
-	if r.Corpus == nil {
-		if _, err := trial.Scenario.ScaledBlockSize(); err != nil {
-			return err
-		}
+	scenario := trial.Scenario
+	if scenario.Model != workloads.Real {
+		return fmt.Errorf("scenario %s asks for model %s, which only `rundata sim` has", scenario.Name, scenario.Model)
 	}
-	return testbed.CheckTopology(trial.Scenario.Topology)
+	if err := errors.Join(testbed.CheckTopology(scenario.Topology), r.Tuning.Check(scenario.Topology)); err != nil {
+		return err
+	}
+	_, err := newData(&scenario, r.Corpus)
+	return err
 }
 
 // Run plays a trial. watch sees each event.
-func (r *Runner) Run(ctx context.Context, trial experiment.Trial, watch func(core.Event)) (results.Record, error) {
+func (r *Runner) Run(ctx context.Context, trial experiment.Trial, watch func(core.Event)) (Result, error) {
 	data, err := newData(&trial.Scenario, r.Corpus)
 	if err != nil {
-		return results.Record{}, err
+		return Result{}, err
 	}
 	if err := r.Open(ctx, trial.Scenario.Topology); err != nil {
-		return results.Record{}, err
+		return Result{}, err
 	}
 	topology, speed := slowed(trial.Scenario.Topology, r.SlowMotion), trial.Scenario.Workload.Speed/topologies.Rate(r.SlowMotion)
+	r.cluster.Tuning = r.Tuning
 	if err := r.cluster.Configure(ctx, topology, speed); err != nil {
-		return results.Record{}, err
+		return Result{}, err
 	}
 	if err := r.stage.set(ctx, data, r.Phase); err != nil {
-		return results.Record{}, err
+		return Result{}, err
 	}
 
-	backend := newBackend(ctx, r.cluster, data, r.SlowMotion)
+	backend := newBackend(ctx, r.cluster, data, r.SlowMotion, r.Profile)
 	var meter *meter
 	record, err := trial.Play(ctx, data.plan, func() (_ runloop.Backend, err error) {
 		meter, err = startMeter(ctx, r.cluster)
@@ -69,17 +87,17 @@ func (r *Runner) Run(ctx context.Context, trial experiment.Trial, watch func(cor
 	backend.drain()
 	if err != nil {
 		r.stage.forgetPlaces()
-		return results.Record{}, err
+		return Result{}, err
 	}
 
 	if record.Checks, err = meter.finish(ctx, backend, record.Outcome); err != nil {
-		return results.Record{}, err
+		return Result{}, err
 	}
 	if record.Counts, record.Checks.CountsVerified, err = r.stage.verifyCounts(ctx, backend, record.History); err != nil {
-		return results.Record{}, err
+		return Result{}, err
 	}
 	record.BlocksLost, err = r.stage.verifyPlaces(ctx, data, record.Moves)
-	return record, err
+	return Result{record, backend.profiles}, err
 }
 
 // Open makes sure of a cluster with the topology's nodes. Run calls it too.

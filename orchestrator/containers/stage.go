@@ -29,8 +29,9 @@ type stage struct {
 type stagedSet struct {
 	identity identity
 	// plain is the independent count that jobs are held to.
-	plain  wordcount.Counts
-	digest wordcount.Digest
+	plain wordcount.Counts
+	// digests holds that count's digest over the first n blocks, for each n that a job reads.
+	digests map[int]wordcount.Digest
 }
 
 func newStage(ctx context.Context, cluster *testbed.Cluster) (*stage, error) {
@@ -50,17 +51,17 @@ func (s *stage) forgetPlaces() { clear(s.places) }
 
 // set puts every block on its edge. The bytes go over the agent's stream, not the WAN.
 func (s *stage) set(ctx context.Context, d data, phase func(string)) error {
-	if !slices.EqualFunc(s.sets, d.texts, func(have stagedSet, want text) bool { return have.identity == want.identity }) {
+	if !slices.EqualFunc(s.sets, d.texts, stagedSet.holds) {
 		phase("Counting the text and placing it on the edges")
 		if err := s.clear(ctx); err != nil {
 			return err
 		}
 		for _, text := range d.texts {
-			plain, err := plainCount(ctx, text)
+			set, err := countPlainly(ctx, text)
 			if err != nil {
 				return err
 			}
-			s.sets = append(s.sets, stagedSet{text.identity, plain, plain.Digest()})
+			s.sets = append(s.sets, set)
 		}
 	}
 
@@ -90,19 +91,26 @@ func (s *stage) set(ctx context.Context, d data, phase func(string)) error {
 	return err
 }
 
-func plainCount(ctx context.Context, text text) (wordcount.Counts, error) {
-	counts := wordcount.Counts{}
+func (s stagedSet) holds(text text) bool {
+	return s.identity == text.identity && slices.Equal(slices.Sorted(maps.Keys(s.digests)), text.lengths)
+}
+
+func countPlainly(ctx context.Context, text text) (stagedSet, error) {
+	set := stagedSet{identity: text.identity, plain: wordcount.Counts{}, digests: map[int]wordcount.Digest{}}
 	for i := range text.Blocks() {
 		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
+			return stagedSet{}, context.Cause(ctx)
 		}
 		block, err := text.Read(i)
 		if err != nil {
-			return nil, err
+			return stagedSet{}, err
 		}
-		counts.AddPlain(block)
+		set.plain.AddPlain(block)
+		if slices.Contains(text.lengths, i+1) {
+			set.digests[i+1] = set.plain.Digest()
+		}
 	}
-	return counts, nil
+	return set, nil
 }
 
 // verifyPlaces checks that HDFS has every block where the run's moves left it,

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 
@@ -11,7 +10,6 @@ import (
 
 	"rundata/orchestrator/results"
 	"rundata/testbed"
-	"rundata/topologies"
 )
 
 func checkCommand() *cobra.Command {
@@ -26,17 +24,8 @@ The topology is by default that of the cluster that is up, or else %q.`,
 			100*testbed.LinkTolerance, 100*testbed.SlotTolerance, defaultTopology),
 		Example: "  rundata check\n  rundata check small --json",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			topology, err := loadTopology(args)
-			if err != nil {
-				return err
-			}
-			return cluster.with(cmd, func(ctx context.Context, bed *testbed.Testbed) error {
-				if standing, found, err := bed.StandingTopology(ctx); err != nil {
-					return err
-				} else if found && len(args) == 0 {
-					topology = standing
-				}
-				check, err := measure(ctx, bed, topology)
+			return cluster.withCluster(cmd, newProgress(cmd), args, defaultTopology, func(ctx context.Context, c *testbed.Cluster) error {
+				check, err := c.Check(ctx)
 				if err == nil {
 					err = out.print(cmd, check, func(w io.Writer) error { return printCheck(w, check) })
 				}
@@ -51,18 +40,6 @@ The topology is by default that of the cluster that is up, or else %q.`,
 	cluster.register(cmd)
 	out.register(cmd)
 	return cmd
-}
-
-func measure(ctx context.Context, bed *testbed.Testbed, topology topologies.Topology) (_ testbed.Check, err error) {
-	cluster, err := bed.Open(ctx, topology)
-	if err != nil {
-		return testbed.Check{}, err
-	}
-	defer func() { err = errors.Join(err, cluster.Close(ctx)) }()
-	if err := cluster.Configure(ctx, topology, testbed.DefaultSpeed); err != nil {
-		return testbed.Check{}, err
-	}
-	return cluster.Check(ctx)
 }
 
 func printCheck(w io.Writer, check testbed.Check) error {

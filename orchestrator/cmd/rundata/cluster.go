@@ -39,6 +39,34 @@ func (f *clusterFlag) with(cmd *cobra.Command, do func(context.Context, *testbed
 	return do(cmd.Context(), bed)
 }
 
+// withCluster runs do on a cluster that it has to itself. The topology is the
+// one named in args, or else that of the cluster that is up, or else fallback.
+func (f *clusterFlag) withCluster(cmd *cobra.Command, progress *progress, args []string, fallback string, do func(context.Context, *testbed.Cluster) error) error {
+	ctx := cmd.Context()
+	topology, err := loadTopology(append(args, fallback))
+	if err != nil {
+		return err
+	}
+	bed, err := f.connect(ctx, progress)
+	if err != nil {
+		return err
+	}
+	defer bed.Close()
+	if standing, found, err := bed.StandingTopology(ctx); err != nil {
+		return err
+	} else if found && len(args) == 0 {
+		topology = standing
+	}
+	cluster, err := bed.Open(ctx, topology)
+	if err != nil {
+		return err
+	}
+	if err = cluster.Configure(ctx, topology, testbed.DefaultSpeed); err == nil {
+		err = do(ctx, cluster)
+	}
+	return errors.Join(err, cluster.Close(ctx))
+}
+
 // takesTopology lets a command have one optional argument, for loadTopology.
 func takesTopology(cmd *cobra.Command) {
 	cmd.Args = cobra.MaximumNArgs(1)

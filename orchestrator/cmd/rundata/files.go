@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +23,7 @@ func validateCommand() *cobra.Command {
 			for _, file := range files {
 				kind := "scenario"
 				_, err := experiment.Request{Scenarios: []string{file}, Repeat: 1}.Trials()
-				if errors.Is(err, workloads.ErrIsTopology) {
+				if errors.Is(err, workloads.ErrIsTopology) || slices.Contains(topologies.Stock(), file) {
 					kind = "topology"
 					_, err = topologies.Load(file)
 				}

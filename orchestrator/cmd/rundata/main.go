@@ -50,7 +50,7 @@ Exit status: 0 success, 1 a run or a check failed, 2 bad input.`,
 		SilenceErrors: true,
 	}
 	root.AddCommand(
-		runCommand(), validateCommand(), planCommand(), policyCommand(),
+		runCommand(), simCommand(), overheadCommand(), validateCommand(), planCommand(), policyCommand(),
 		doctorCommand(), upCommand(), statusCommand(), execCommand(), checkCommand(), downCommand(),
 	)
 	return root

@@ -8,7 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rundata/orchestrator/pluginhost"
 	"rundata/orchestrator/policies"
+	"rundata/orchestrator/policytest"
 	"rundata/orchestrator/scaffold"
 )
 
@@ -18,7 +20,7 @@ func policyCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }, // so that a mistyped command is refused
 	}
-	cmd.AddCommand(policyListCommand(), policyNewCommand())
+	cmd.AddCommand(policyListCommand(), policyNewCommand(), policyTestCommand())
 	return cmd
 }
 
@@ -93,5 +95,33 @@ func policyNewCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&language, "lang", "go", "go or python")
+	return cmd
+}
+
+func policyTestCommand() *cobra.Command {
+	var out output
+	cmd := &cobra.Command{
+		Use:   "test PATH",
+		Short: "Try a policy on stock cases, with no Docker",
+		Long: `Try a policy on stock cases. It reports illegal placements, tasks left waiting
+for ever, different answers to one seed, and decision times.`,
+		Example: "  rundata policy test ./mine\n  rundata policy test delay:wait=1s",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			spec, err := pluginhost.Parse(args[0])
+			if err != nil {
+				return badInput(err)
+			}
+			report, err := policytest.Run(cmd.Context(), spec)
+			if err == nil {
+				err = out.print(cmd, report, report.WriteText)
+			}
+			if err == nil && !report.Passed() {
+				return fmt.Errorf("policy %s did not pass", spec.Text)
+			}
+			return err
+		},
+	}
+	out.register(cmd)
 	return cmd
 }

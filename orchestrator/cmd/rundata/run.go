@@ -10,6 +10,7 @@ import (
 	"rundata/orchestrator/containers"
 	"rundata/orchestrator/core"
 	"rundata/orchestrator/experiment"
+	"rundata/orchestrator/overhead"
 	"rundata/orchestrator/pluginhost"
 	"rundata/orchestrator/results"
 	"rundata/workloads/corpus"
@@ -20,7 +21,9 @@ const maxSlowMotion = 100
 type runFlags struct {
 	experimentFlags
 	cluster    clusterFlag
+	tuning     tuningFlags
 	corpus     []string
+	batches    bool
 	slowMotion float64
 }
 
@@ -38,6 +41,8 @@ It starts a cluster and removes it, or uses the one that "up" made.`,
 	}
 	f.register(cmd)
 	f.cluster.register(cmd)
+	f.tuning.register(cmd)
+	cmd.Flags().BoolVar(&f.batches, "batches", false, "record the times of every batch in batches.csv")
 	cmd.Flags().StringArrayVar(&f.corpus, "corpus", nil, "count the text of this file or folder, whole, in place of generated text; repeatable `path`")
 	cmd.Flags().Float64Var(&f.slowMotion, "slow-motion", 1, "slow links, slots and the clock down by this `factor`, so that a small host keeps up")
 	return cmd
@@ -52,7 +57,10 @@ func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 	if !(f.slowMotion >= 1 && f.slowMotion <= maxSlowMotion) {
 		return badInput(fmt.Errorf("--slow-motion %g: it must be from 1 to %d", f.slowMotion, maxSlowMotion))
 	}
-	runner := &containers.Runner{SlowMotion: f.slowMotion, Phase: progress.phase}
+	runner := &containers.Runner{SlowMotion: f.slowMotion, Profile: f.batches, Phase: progress.phase}
+	if runner.Tuning, err = f.tuning.parse(); err != nil {
+		return badInput(err)
+	}
 	if len(f.corpus) > 0 {
 		files, err := f.openCorpus(ctx, trials)
 		if err != nil {
@@ -86,6 +94,9 @@ func (f *runFlags) openCorpus(ctx context.Context, trials []experiment.Trial) (*
 		return nil, errors.New("--corpus is read whole, at scale 1; leave out --scale")
 	}
 	blocks := trials[0].Scenario.Data.Blocks
+	if blocks == 0 {
+		return nil, errors.New("--corpus needs a scenario that states data.blocks, not one whose jobs' sizes decide it")
+	}
 	for _, trial := range trials {
 		if trial.Scenario.Data.Blocks != blocks {
 			return nil, errors.New("--corpus is cut once, and these scenarios differ in data.blocks; run them apart")
@@ -99,7 +110,7 @@ func runTrials(ctx context.Context, runner *containers.Runner, trials []experime
 	for i, trial := range trials {
 		title := fmt.Sprintf("%d/%d %v", i+1, len(trials), trial.Name())
 		jobs := 0
-		record, err := runner.Run(ctx, trial, func(e core.Event) {
+		result, err := runner.Run(ctx, trial, func(e core.Event) {
 			if e.Kind == core.JobArrived {
 				progress.show(title, jobs, trial.Scenario.Jobs.Count)
 				jobs++
@@ -117,7 +128,10 @@ func runTrials(ctx context.Context, runner *containers.Runner, trials []experime
 			}
 			continue
 		}
-		run, err := folder.Add(record)
+		run, err := folder.Add(result.Record)
+		if err == nil && runner.Profile {
+			err = overhead.AppendBatches(folder.Dir(), run.ID, run.Trial, result.Profiles)
+		}
 		if err != nil {
 			return fmt.Errorf("write the results: %w", err)
 		}

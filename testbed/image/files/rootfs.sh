@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")"
 root=$PWD/rootfs
 
-mkdir -p "$root"/{bin,data,etc,opt/hadoop/webapps/{hdfs,datanode,static},root,run,tmp,var/log}
+mkdir -p "$root"/{bin,data,etc,opt/hadoop/webapps/{hdfs,datanode,static},root,run,tmp,var/{log,spill}}
 chmod 1777 "$root/tmp"
 cp -r overlay/. "$root"
 chmod +x "$root"/usr/bin/*

@@ -1,0 +1,59 @@
+package pace
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+)
+
+const ms = time.Millisecond
+
+func TestALocalBlockTakesItsSizeOverTheSpeed(t *testing.T) {
+	p := New(1000, 1.0/16)
+	for range 10 {
+		p.Count(100, 0)
+	}
+	assert.Equal(t, time.Second, p.Due())
+	assert.Zero(t, p.Waited())
+}
+
+func TestComputeOverlapsTransfer(t *testing.T) {
+	for _, test := range []struct{ gap, due, waited time.Duration }{
+		{gap: 10 * ms, due: 1010 * ms, waited: 10 * ms},    // only the first batch is waited for
+		{gap: 300 * ms, due: 3100 * ms, waited: 2100 * ms}, // only the last is counted after the transfer
+	} {
+		p := New(1000, 1)
+		for batch := range 10 {
+			p.Count(100, time.Duration(batch+1)*test.gap)
+		}
+		assert.Equal(t, test.due, p.Due())
+		assert.Equal(t, test.waited, p.Waited())
+	}
+}
+
+func TestASlowTransferTakesTheSameAtAnyScale(t *testing.T) {
+	fullScale := func(batches int, scale float64) time.Duration {
+		p := New(1000, scale)
+		for batch := range batches {
+			p.Count(100, time.Duration(batch+1)*300*ms)
+		}
+		return time.Duration(float64(p.Due()) / scale)
+	}
+	assert.Equal(t, fullScale(160, 1), fullScale(10, 1.0/16))
+}
+
+func TestASlotWorksInBurstsAndWakesBeforeItIsDue(t *testing.T) {
+	p := New(1000, 1)
+	var now time.Duration
+	rests := 0
+	for range 400 {
+		if rest := p.Rest(now); rest > 0 {
+			now += rest
+			rests++
+			assert.Equal(t, slack, p.Due()-now)
+		}
+		p.Count(25, 0)
+	}
+	assert.InDelta(t, 400/5, rests, 2)
+}

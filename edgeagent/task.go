@@ -1,0 +1,93 @@
+//go:build linux
+
+package edgeagent
+
+import (
+	"syscall"
+	"time"
+
+	"rundata/edgeagent/api"
+	"rundata/edgeagent/keep"
+	"rundata/edgeagent/pace"
+	"rundata/edgeagent/store"
+)
+
+// task is a task under way.
+type task struct {
+	api.Task
+	slot   *slot
+	began  time.Time
+	pacer  *pace.Pacer
+	kept   *keep.Block // nil unless it is piggybacking
+	result *api.TaskResult
+}
+
+func (t *task) elapsed() time.Duration { return time.Since(t.began) }
+
+// count reads and counts a block batch by batch. The clock is read whether or
+// not a profile was asked for, so that a profiled task is like any other.
+func (t *task) count(reader *store.Reader) error {
+	counter, size, batchSize := t.slot.counter, reader.Size(), int64(len(t.slot.scratch))
+	counter.Reset()
+	if t.Profile {
+		t.result.Profile.Batches = make([]api.Batch, 0, size/batchSize+1)
+	}
+	for offset := int64(0); offset < size; offset += batchSize {
+		time.Sleep(t.pacer.Rest(t.elapsed()))
+		batch := t.slot.scratch[:min(batchSize, size-offset)]
+
+		begun := t.elapsed()
+		if t.kept != nil {
+			batch = t.kept.Next(batch)
+		}
+		placed := t.elapsed()
+		if err := reader.ReadBatch(batch); err != nil {
+			return err
+		}
+		arrived := t.elapsed()
+		if t.kept != nil {
+			t.kept.Filled(batch)
+		}
+		stored := t.elapsed()
+		_, _ = counter.Write(batch) // cannot fail
+		counted := t.elapsed()
+
+		if reader.Remote() {
+			t.result.RemoteBytes += int64(len(batch))
+			t.pacer.Count(len(batch), arrived)
+		} else {
+			t.pacer.Count(len(batch), 0) // a slot's stated speed includes reading its own disk
+		}
+		if t.Profile {
+			t.result.Profile.Batches = append(t.result.Profile.Batches, api.Batch{
+				Bytes: len(batch), At: begun, Wait: arrived - placed, Keep: placed - begun + stored - arrived, Compute: counted - stored,
+			})
+		}
+	}
+	counter.Flush()
+	return nil
+}
+
+// measureUsage returns a function that records what the agent has used since.
+func measureUsage(profile *api.Profile) (finish func()) {
+	usage := func() (cpu time.Duration, faults int64) {
+		var u syscall.Rusage
+		_ = syscall.Getrusage(syscall.RUSAGE_SELF, &u) // fails only on bad arguments
+		return time.Duration(u.Utime.Nano() + u.Stime.Nano()), u.Minflt + u.Majflt
+	}
+	cpuBefore, faultsBefore := usage()
+	return func() {
+		cpu, faults := usage()
+		profile.CPU, profile.PageFaults = cpu-cpuBefore, faults-faultsBefore
+	}
+}
+
+// TimerCost averages many readings of a task's clock.
+func (a *Agent) TimerCost(_ api.Nothing, cost *time.Duration) error {
+	const readings = 100_000
+	t := task{began: time.Now()}
+	for range readings {
+		*cost = t.elapsed() / readings
+	}
+	return nil
+}

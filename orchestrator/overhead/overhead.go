@@ -1,0 +1,128 @@
+// Package overhead measures what piggybacking costs a batch: the paper's Figure 9.
+//
+// The master reads one real HDFS block from an edge, over the shaped links, in
+// pairs of tasks of which one keeps the block. The tasks are not paced, since a
+// pace would hide any cost. Start with [Measure].
+package overhead
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"rundata/edgeagent/api"
+	"rundata/testbed"
+	"rundata/topologies"
+	"rundata/workloads/corpus"
+	"rundata/workloads/wordcount"
+)
+
+const (
+	folder    = "/overhead"
+	blockPath = folder + "/block"
+	edge      = topologies.Master + 1
+
+	// By default there are enough pairs for this many kept batches, and for a confidence interval.
+	minBatches, minPairs = 1000, 10
+	// MaxPairs bounds the pairs that can be asked for.
+	MaxPairs = 10_000
+)
+
+// Task is one measured task.
+type Task struct {
+	ID   int
+	Keep bool
+	api.TaskResult
+	Validation api.Validation
+}
+
+// Check refuses a setting that cannot be measured.
+func (s Setting) Check() error {
+	switch {
+	case s.BatchBytes < 4<<10 || s.BatchBytes > 4<<20 || s.BatchBytes%(4<<10) != 0:
+		return fmt.Errorf("batch size %v: it must be a multiple of 4KiB, up to 4MiB", topologies.Size(s.BatchBytes))
+	case s.BlockBytes < max(s.BatchBytes, 64<<10) || s.BlockBytes > 128<<20:
+		return fmt.Errorf("block size %v: it must be at least 64KiB and one batch, and at most 128MiB", topologies.Size(s.BlockBytes))
+	case s.LinkMbit < 1 || s.LinkMbit > 10_000:
+		return fmt.Errorf("link rate %v: it must be from 1Mbit/s to 10Gbit/s", s.rate())
+	}
+	return nil
+}
+
+func (s Setting) rate() topologies.Rate { return topologies.Rate(s.LinkMbit) * topologies.Mbit }
+
+func (s Setting) String() string {
+	return fmt.Sprintf("%v batches of a %v block at %v", topologies.Size(s.BatchBytes), topologies.Size(s.BlockBytes), s.rate())
+}
+
+// DefaultPairs is how many pairs the setting needs.
+func (s Setting) DefaultPairs() int {
+	batches := math.Ceil(float64(s.BlockBytes) / float64(s.BatchBytes))
+	return max(minPairs, int(math.Ceil(minBatches/batches)))
+}
+
+// Measure runs pairs of tasks. Tasks 2k and 2k+1 are a pair, and the one that
+// keeps goes first in every other pair, so that drift cancels.
+func Measure(ctx context.Context, cluster *testbed.Cluster, setting Setting, pairs int, done func(tasks int)) ([]Task, error) {
+	topology := cluster.Topology()
+	topology.Nodes = slices.Clone(topology.Nodes)
+	topology.Nodes[topologies.Master].Link, topology.Nodes[edge].Link = setting.rate(), setting.rate()
+	cluster.Tuning.BatchSize = int(setting.BatchBytes)
+	// The quotas are set for a core that keeps up with the link.
+	if err := cluster.Configure(ctx, topology, max(testbed.DefaultSpeed, setting.rate())); err != nil {
+		return nil, err
+	}
+	block, err := corpus.Generate(1, 1, setting.BlockBytes).Read(0)
+	if err != nil {
+		return nil, err
+	}
+	plain := wordcount.Counts{}
+	plain.AddPlain(block)
+	b := bench{cluster: cluster, block: block, digest: plain.Digest()}
+
+	// This one grows the word table. It keeps nothing, so the first block kept pays for fresh memory.
+	if _, err := b.run(ctx, Task{}); err != nil {
+		return nil, err
+	}
+	tasks := make([]Task, 2*pairs)
+	for i := range tasks {
+		if tasks[i], err = b.run(ctx, Task{ID: i, Keep: i%2 == i/2%2}); err != nil {
+			return nil, err
+		}
+		done(i + 1)
+	}
+	return tasks, cluster.Agents[topologies.Master].RemoveAll(ctx, folder)
+}
+
+type bench struct {
+	cluster *testbed.Cluster
+	block   []byte
+	digest  wordcount.Digest
+}
+
+// run writes the block afresh whether or not it moved, so that both kinds of task start alike.
+func (b bench) run(ctx context.Context, task Task) (_ Task, err error) {
+	if err := b.cluster.Agents[edge].Put(ctx, api.Block{Path: blockPath, Data: b.block}); err != nil {
+		return Task{}, err
+	}
+	master := b.cluster.Agents[topologies.Master]
+	task.TaskResult, err = master.Run(ctx, api.Task{ID: task.ID, Path: blockPath, Speed: topologies.Rate(math.Inf(1)), Scale: 1, Keep: task.Keep, Profile: true})
+	switch {
+	case err != nil:
+		return Task{}, err
+	case task.Error != "":
+		return Task{}, errors.New(task.Error)
+	case task.Digest != b.digest:
+		return Task{}, errors.New("a task's word counts differ from the plain count")
+	case task.RemoteBytes != int64(len(b.block)):
+		return Task{}, fmt.Errorf("a task read from %s, not over the link", task.Source)
+	case !task.Keep:
+		return task, nil
+	}
+	if task.Validation, err = master.Validate(ctx, task.ID); err == nil && task.Validation.Error != "" {
+		err = errors.New(task.Validation.Error)
+	}
+	return task, err
+}

@@ -1,0 +1,114 @@
+package overhead
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"rundata/edgeagent/api"
+)
+
+// Measurement is a setting and its tasks, as [Measure] returned them.
+type Measurement struct {
+	Setting Setting
+	Tasks   []Task
+}
+
+// Summarise reduces measurements to a report.
+func Summarise(measurements []Measurement, timerCost time.Duration) Report {
+	report := Report{Format: Format, TimerUS: microseconds(timerCost)}
+	var all []Task
+	for _, m := range measurements {
+		report.Points = append(report.Points, summarisePoint(m.Setting, m.Tasks))
+		all = append(all, m.Tasks...)
+	}
+	pooled := summarisePoint(Setting{}, all)
+	report.Batches, report.SlowdownPct = pooled.On.Batches, pooled.SlowdownPct.Mean
+	report.KeepMedianUS, report.KeepP99US = pooled.On.KeepUS.Median, pooled.On.KeepUS.P99
+	return report
+}
+
+func summarisePoint(setting Setting, tasks []Task) Point {
+	var on, off []Task
+	for _, task := range tasks {
+		if task.Keep {
+			on = append(on, task)
+		} else {
+			off = append(off, task)
+		}
+	}
+	paired := func(difference func(on, off Task) float64) Interval {
+		differences := make([]float64, len(on))
+		for i := range on {
+			differences[i] = difference(on[i], off[i])
+		}
+		return interval(differences)
+	}
+	perBatch := func(total func(Task) time.Duration) Interval {
+		return paired(func(on, off Task) float64 {
+			return microseconds(total(on)-total(off)) / float64(len(on.Profile.Batches))
+		})
+	}
+	point := Point{
+		Setting: setting, Pairs: len(on), On: summariseSide(on), Off: summariseSide(off),
+		SlowdownPct:    paired(func(on, off Task) float64 { return 100 * (float64(on.Took)/float64(off.Took) - 1) }),
+		WorkPerBatchUS: perBatch(work),
+		CPUPerBatchUS:  perBatch(func(t Task) time.Duration { return t.Profile.CPU }),
+		WriteMS:        spread(on, time.Millisecond, func(t Task) time.Duration { return t.Validation.Write }),
+		VerifyMS:       spread(on, time.Millisecond, func(t Task) time.Duration { return t.Validation.Verify }),
+		RenameMS:       spread(on, time.Millisecond, func(t Task) time.Duration { return t.Validation.Rename }),
+	}
+	for _, task := range on {
+		point.HeldBytes, point.SpilledBytes = max(point.HeldBytes, task.Validation.Held), max(point.SpilledBytes, task.Validation.Spilled)
+	}
+	return point
+}
+
+func work(task Task) (total time.Duration) {
+	for _, batch := range task.Profile.Batches {
+		total += batch.Keep + batch.Compute
+	}
+	return total
+}
+
+func summariseSide(tasks []Task) Side {
+	var batches []api.Batch
+	var faults int64
+	for _, task := range tasks {
+		batches = append(batches, task.Profile.Batches...)
+		faults += task.Profile.PageFaults
+	}
+	return Side{
+		Batches:            len(batches),
+		MeanTaskS:          spread(tasks, time.Second, func(t Task) time.Duration { return t.Took }).Mean,
+		WaitUS:             spread(batches, time.Microsecond, func(b api.Batch) time.Duration { return b.Wait }),
+		KeepUS:             spread(batches, time.Microsecond, func(b api.Batch) time.Duration { return b.Keep }),
+		ComputeUS:          spread(batches, time.Microsecond, func(b api.Batch) time.Duration { return b.Compute }),
+		PageFaultsPerBatch: float64(faults) / float64(len(batches)),
+	}
+}
+
+func spread[T any](items []T, unit time.Duration, of func(T) time.Duration) Spread {
+	values := make([]float64, len(items))
+	for i, item := range items {
+		values[i] = float64(of(item)) / float64(unit)
+	}
+	slices.Sort(values)
+	return Spread{
+		Median: stat.Quantile(0.5, stat.Empirical, values, nil), Mean: stat.Mean(values, nil),
+		P99: stat.Quantile(0.99, stat.Empirical, values, nil), Max: values[len(values)-1],
+	}
+}
+
+// interval is Student's, and needs two values or more.
+func interval(values []float64) Interval {
+	mean, deviation := stat.MeanStdDev(values, nil)
+	n := float64(len(values))
+	margin := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.975) * deviation / math.Sqrt(n)
+	return Interval{Mean: mean, Low: mean - margin, High: mean + margin}
+}
+
+func microseconds(d time.Duration) float64 { return float64(d) / float64(time.Microsecond) }

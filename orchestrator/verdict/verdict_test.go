@@ -1,0 +1,36 @@
+package verdict
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var quiet = Evidence{SlotLag: 0.004, LinkReached: 0.999, WorstLink: "edge3", ArrivalLag: 0.001, SpareCPU: 0.6, SlowMotion: 1}
+
+func TestAQuietHostIsNotBlamed(t *testing.T) {
+	v := Judge(quiet)
+	assert.True(t, v.Faithful())
+	assert.Empty(t, v.String())
+}
+
+func TestEachFaultAloneIsNamed(t *testing.T) {
+	for want, spoil := range map[string]func(*Evidence){
+		"tasks ran 6.0% behind their pace; stop other work on the host, or run with --slow-motion 4": func(e *Evidence) { e.SlotLag = 0.06 },
+		"the link of edge3 reached 80% of its rate":                                                  func(e *Evidence) { e.LinkReached = 0.8 },
+		"submitted late by 10.0%": func(e *Evidence) { e.ArrivalLag = 0.1 },
+		"2% of its CPU to spare; stop other work on the host, or run with --slow-motion 6": func(e *Evidence) { e.SpareCPU, e.SlowMotion = 0.02, 3 },
+		"other virtual machines took 20%":                                                  func(e *Evidence) { e.StolenCPU = 0.2 },
+		"dropped 3 packets":                                                                func(e *Evidence) { e.Drops = 3 },
+		"2 tasks failed":                                                                   func(e *Evidence) { e.FailedTasks = 2 },
+		"4 kept blocks did not move":                                                       func(e *Evidence) { e.FailedMoves = 4 },
+	} {
+		evidence := quiet
+		spoil(&evidence)
+		v := Judge(evidence)
+		require.Len(t, v.Causes, 1, want)
+		assert.False(t, v.Faithful())
+		assert.Contains(t, v.String(), want)
+	}
+}

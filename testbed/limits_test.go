@@ -1,0 +1,49 @@
+package testbed
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"rundata/edgeagent/api"
+	"rundata/testbed/engine"
+	"rundata/topologies"
+)
+
+func changed(change func(*topologies.Node)) topologies.Topology {
+	topology := pair
+	topology.Nodes = slices.Clone(pair.Nodes)
+	change(&topology.Nodes[far])
+	return topology
+}
+
+func TestALimitThatTheKernelDroppedIsAnError(t *testing.T) {
+	node := pair.Nodes[far]
+	good := api.Status{CPUQuota: quota(node, DefaultSpeed), MemoryLimit: node.Memory - 4096}
+	require.NoError(t, verifyLimits(node, DefaultSpeed, good))
+	require.ErrorContains(t, verifyLimits(node, DefaultSpeed, api.Status{MemoryLimit: node.Memory}), "CPU quota")
+	require.ErrorContains(t, verifyLimits(node, DefaultSpeed, api.Status{CPUQuota: good.CPUQuota}), "memory limit")
+}
+
+func TestOnlyRatesAndSlowdownsMayDifferFromTheCluster(t *testing.T) {
+	require.NoError(t, Fits(pair, changed(func(n *topologies.Node) { n.Link, n.Slowdown = 1e6, 9 })))
+	require.ErrorContains(t, Fits(pair, changed(func(n *topologies.Node) { n.Cores = 4 })), "far (west, 4 cores")
+	require.ErrorContains(t, Fits(pair, topologies.Topology{Nodes: pair.Nodes[:2]}), "2 edges, not 1")
+}
+
+func TestUnsuitableHostsAreRefusedByCause(t *testing.T) {
+	good := engine.Host{OS: "linux", Memory: 8 << 30, CPUQuotas: true, MemoryLimits: true}
+	require.NoError(t, suits(good, pair))
+	for cause, spoil := range map[string]func(*engine.Host){
+		"Linux":       func(h *engine.Host) { h.OS = "windows" },
+		"CPU quotas":  func(h *engine.Host) { h.CPUQuotas = false },
+		"fewer edges": func(h *engine.Host) { h.Memory = 256 << 20 },
+	} {
+		host := good
+		spoil(&host)
+		require.ErrorContains(t, suits(host, pair), cause)
+	}
+	assert.ErrorContains(t, suits(good, changed(func(n *topologies.Node) { n.Memory = 64 << 20 })), "at least 256MiB")
+}
