@@ -10,6 +10,7 @@ import (
 
 	"rundata/topologies"
 	"rundata/topologies/strict"
+	"rundata/workloads/swim"
 )
 
 const formatVersion = 1
@@ -51,12 +52,13 @@ func LoadSweep(nameOrPath string, overrides []string) ([]Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	return read(file, overrides, sources{topology: once(topologies.Load)})
+	return read(file, overrides, sources{topology: once(topologies.Load), trace: once(swim.Load)})
 }
 
 // sources loads the other files that a scenario names.
 type sources struct {
 	topology func(nameOrPath string) (topologies.Topology, error)
+	trace    func(path string) (swim.Trace, error)
 }
 
 // once has all the points of a sweep share one reading of each file.
@@ -79,19 +81,20 @@ func read(file *strict.File, overrides []string, from sources) ([]Scenario, erro
 		return nil, file.Err()
 	}
 	var points []Scenario
-	var topologyErr error
+	var namedErr error
 	for setting := range sweep.points {
 		point, err := readPoint(file.Root(), from)
 		point.Setting = setting
-		points, topologyErr = append(points, point), cmp.Or(topologyErr, err)
+		points, namedErr = append(points, point), cmp.Or(namedErr, err)
 	}
-	if err := errors.Join(file.Err(), topologyErr); err != nil {
+	if err := errors.Join(file.Err(), namedErr); err != nil {
 		return nil, err
 	}
 	return points, nil
 }
 
-// readPoint's error is that of [readTopology]. The file collects all other problems.
+// readPoint returns the problems of the files that the scenario names. Its own
+// file collects the rest.
 func readPoint(root strict.Value, from sources) (Scenario, error) {
 	m := root.Mapping("format", "name", "topology", "links", "seed", "repeat", "scale", "model", "policies",
 		"data", "workload", "jobs", "published", "expect", "sweep", "point")
@@ -111,9 +114,13 @@ func readPoint(root strict.Value, from sources) (Scenario, error) {
 	s.Topology = topology.WithLinks(topologies.ReadLink(links.Get("edge")), topologies.ReadLink(links.Get("master")))
 
 	data := m.Need("data", "{blocks: 85, block_size: 10.4MB}").Mapping("sets", "blocks", "block_size", "placement", "skew", "weights")
-	jobs := m.Need("jobs", "{count: 10}").Mapping("count", "arrival", "gap", "utilisation", "sizes", "reuse", "hot")
+	jobs := m.Need("jobs", "{count: 10}").Mapping("count", "arrival", "gap", "utilisation", "sizes", "reuse", "hot", "trace")
 	s.Data = readData(data, s.Topology, m.Get("topology"))
-	s.readJobs(jobs, data)
+	if jobs.Has("trace") {
+		err = errors.Join(err, s.readTrace(jobs, data, from))
+	} else {
+		s.readJobs(jobs, data)
+	}
 
 	overridden := func(key string) bool { return m.Get(key).Overridden() }
 	if slices.ContainsFunc([]string{"topology", "links", "data", "workload", "jobs"}, overridden) && !overridden("published") {

@@ -14,6 +14,7 @@ import (
 
 	"rundata/topologies"
 	"rundata/topologies/strict"
+	"rundata/workloads/swim"
 )
 
 const (
@@ -26,7 +27,8 @@ jobs: {count: 3}
 	oneEdge = "format: 1\nmaster: {cores: 1, link: 1Gbps}\nedges: [{cores: 7, link: 15Mbps}]\n"
 )
 
-// parseSweep reads a scenario that may name stock topologies only, so that fuzzing opens no files.
+// parseSweep reads a scenario that may name stock topologies only, and whose trace
+// is always the same, so that fuzzing opens no other files.
 func parseSweep(text string, overrides ...string) ([]Scenario, error) {
 	file, err := strict.Parse("mine.yaml", []byte(text))
 	if err != nil {
@@ -39,6 +41,7 @@ func parseSweep(text string, overrides ...string) ([]Scenario, error) {
 			}
 			return topologies.Load(name)
 		},
+		trace: func(string) (swim.Trace, error) { return swim.Load("testdata/morning.tsv") },
 	})
 }
 
@@ -151,6 +154,11 @@ func TestEachMistakeGetsOneMessage(t *testing.T) {
 		"policies=[delay, delay]":               `"delay" is listed twice`,
 		"policies=[delay: to=dc]":               `no space after the colon`,
 		"policies=[rundata:a=1,b=2]":            `"b=2" is an option with no policy`,
+		"model=papr":                            `did you mean "paper"?`,
+		"repeat=0":                              `use 1 to 1000`,
+		"workload.cap=10":                       `has no effect when task times are fixed`,
+		"jobs.reuse=2":                          `has no effect without jobs.sizes`,
+		"jobs.utilisation=50%":                  `has no effect when each job waits for the last`,
 		"published=[{policy: delay}]":           `mean_job_time is missing`,
 
 		"data.placement=weighted;data.weights=[1, 2]":     `there are 2 weights, but topology small has 3 edges`,
@@ -205,6 +213,8 @@ func TestExamplesInTheManualLoad(t *testing.T) {
 func FuzzScenario(f *testing.F) {
 	f.Add(least, "data={blocks: 9, sets: 2, block_size: 1MiB, placement: zipf, skew: 1.5}")
 	f.Add(least, "jobs={count: 4, arrival: poisson, gap: 3s}")
+	f.Add(replayed, "jobs.trace.max_blocks=2")
+	f.Add(swept, "expect=[{policy: a, faster_than: b, by: 7.5%}, {policy: a, no_slower_than: old}]")
 	for _, name := range Stock() {
 		text, err := mustLoad(f, name).YAML()
 		require.NoError(f, err)
@@ -216,8 +226,12 @@ func FuzzScenario(f *testing.F) {
 			return
 		}
 		requireReadsBack(t, s)
-		if blocks := s.Data.Sets * s.Data.Blocks; blocks > 0 && blocks+s.Jobs.Count < 10_000 {
-			require.Equal(t, blocks, sum(blocksPerEdge(s, s.Plan().Sets...)))
+		largest := s.Data.Sets * s.Data.Blocks
+		for _, class := range s.Jobs.Sizes {
+			largest = max(largest, class.Most)
+		}
+		if largest*s.Jobs.Count <= 1_000_000 {
+			requireSound(t, s)
 		}
 	})
 }

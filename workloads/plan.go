@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"math/rand/v2"
 	"slices"
 	"strconv"
 )
@@ -53,9 +54,12 @@ func DataSetName(i int) string { return "set" + strconv.Itoa(i+1) }
 func (s Scenario) Plan() Plan {
 	plan := Plan{seed: s.Seed, workload: s.Workload}
 	var sizes []int
-	if len(s.Jobs.Sizes) > 0 {
+	switch {
+	case s.Jobs.Trace != nil:
+		sizes, plan.Jobs = s.Jobs.Trace.replay(s.Data.BlockSize)
+	case len(s.Jobs.Sizes) > 0:
 		sizes, plan.Jobs = s.Jobs.drawMix(s.Seed)
-	} else {
+	default:
 		sizes, plan.Jobs = s.dealSets()
 	}
 
@@ -74,15 +78,33 @@ func (s Scenario) Plan() Plan {
 	if s.Jobs.Utilisation > 0 {
 		gap = s.span(plan) / float64(len(plan.Jobs))
 	}
-	arrivals := stream(s.Seed, "arrivals")
-	for i := 1; i < len(plan.Jobs); i++ {
-		job := &plan.Jobs[i]
-		job.Gap, job.AfterPrevious = gap, s.Jobs.Arrival == AfterPrevious
-		if s.Jobs.Arrival == Poisson {
-			job.Gap *= exponential(arrivals)
-		}
+	if s.Jobs.Trace == nil {
+		s.Jobs.Arrival.space(plan.Jobs[1:], gap, stream(s.Seed, "arrivals"))
+	} else if s.Jobs.Utilisation > 0 {
+		stretch(plan.Jobs[1:], gap)
 	}
 	return plan
+}
+
+// space gives the jobs gaps that have this mean.
+func (a Arrival) space(jobs []Job, gap float64, random *rand.Rand) {
+	for i := range jobs {
+		jobs[i].Gap, jobs[i].AfterPrevious = gap, a == AfterPrevious
+		if a == Poisson {
+			jobs[i].Gap *= exponential(random)
+		}
+	}
+}
+
+// stretch multiplies the jobs' gaps alike, so that they have this mean.
+func stretch(jobs []Job, gap float64) {
+	total := 0.0
+	for _, job := range jobs {
+		total += job.Gap
+	}
+	for i := range jobs {
+		jobs[i].Gap *= gap * float64(len(jobs)) / total
+	}
 }
 
 // dealSets returns the sizes of equal sets, and jobs that read them equally

@@ -94,6 +94,9 @@ type Jobs struct {
 	// With Sizes, Reuse is the mean number of jobs that read a set, and Hot the
 	// share of sets that over ten jobs read.
 	Reuse, Hot float64
+	// Trace, if set, gives the jobs. Of the other fields only Count, which follows
+	// from it, and Utilisation then apply.
+	Trace *Trace
 }
 
 // SizeClass is the share of jobs that have from Least to Most tasks.

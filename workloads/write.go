@@ -34,7 +34,8 @@ type publishedEntry struct {
 }
 
 // YAML returns the scenario as a file with its topology inline, no sweep and no
-// default left out. [Load] reads it back to an equal scenario.
+// default left out. It needs no other file but its trace, which it names by path
+// and digest. [Load] reads it back to an equal scenario.
 func (s Scenario) YAML() ([]byte, error) {
 	out := scenarioEntry{
 		Format: formatVersion, Name: s.Name, Point: s.Setting, Topology: s.Topology,
@@ -51,6 +52,9 @@ func (s Scenario) YAML() ([]byte, error) {
 	}
 
 	var text bytes.Buffer
+	if note := s.Note(); note != "" {
+		fmt.Fprintln(&text, "#", note)
+	}
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
 	if err := errors.Join(encoder.Encode(out), encoder.Close()); err != nil {
@@ -108,6 +112,15 @@ type jobsEntry struct {
 	Sizes       []sizeEntry `yaml:"sizes,omitempty"`
 	Reuse       float64     `yaml:"reuse,omitempty"`
 	Hot         string      `yaml:"hot,omitempty"`
+	Trace       traceEntry  `yaml:"trace,omitempty"`
+}
+
+type traceEntry struct {
+	File      string        `yaml:"file"`
+	SHA256    string        `yaml:"sha256"`
+	Start     time.Duration `yaml:"start"`
+	Length    time.Duration `yaml:"length,omitempty"`
+	MaxBlocks int           `yaml:"max_blocks,omitempty"`
 }
 
 type sizeEntry struct {
@@ -117,6 +130,10 @@ type sizeEntry struct {
 
 func (j Jobs) entry() jobsEntry {
 	out := jobsEntry{Utilisation: textIf(j.Utilisation != 0, share(j.Utilisation))}
+	if t := j.Trace; t != nil {
+		out.Trace = traceEntry{t.File, t.SHA256, t.Start, t.Length, t.MaxBlocks}
+		return out
+	}
 	out.Count, out.Arrival, out.Gap = j.Count, j.Arrival, textIf(j.Utilisation == 0, j.Gap)
 	out.Reuse, out.Hot = j.Reuse, textIf(len(j.Sizes) > 0, share(j.Hot))
 	for _, class := range j.Sizes {

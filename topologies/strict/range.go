@@ -1,6 +1,9 @@
 package strict
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+)
 
 // Range is the values from Least to Most, both included.
 type Range[T cmp.Ordered] struct{ Least, Most T }
@@ -10,7 +13,13 @@ type Range[T cmp.Ordered] struct{ Least, Most T }
 func ReadRange[T cmp.Ordered](v Value, parse func(string) (T, error)) Range[T] {
 	var zero T
 	if !v.IsList() {
-		only := Read(v, zero, parse)
+		only := Read(v, zero, func(text string) (T, error) {
+			value, err := parse(text)
+			if err != nil {
+				err = fmt.Errorf("%w; or write the least and the most, as in [3, 6]", err)
+			}
+			return value, err
+		})
 		return Range[T]{only, only}
 	}
 	if len(v.keys) != 2 {
