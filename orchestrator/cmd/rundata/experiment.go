@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rundata/orchestrator/expect"
 	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/results"
 	"rundata/workloads"
@@ -22,9 +23,14 @@ type experimentFlags struct {
 	request     experiment.Request
 	seed, scale string
 	out         string
+
+	cmd *cobra.Command
+	// checklist is set by list, and judged by conclude.
+	checklist expect.Checklist
 }
 
 func (f *experimentFlags) register(cmd *cobra.Command) {
+	f.cmd = cmd
 	f.output.register(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.request.Policies, "policy", nil, "`NAME`[:key=value,…] or a path to run in place of the scenario's policies; repeatable")
@@ -48,7 +54,7 @@ func (f *experimentFlags) trials(scenarios []string) ([]experiment.Trial, error)
 	return trials, badInput(errors.Join(err, results.CheckUnused(f.out)))
 }
 
-// list checks the scenarios and policies, before anything is started or written.
+// list checks the scenarios, policies and expectations, before anything is started or written.
 func (f *experimentFlags) list(scenarios []string) ([]experiment.Trial, error) {
 	request := f.request
 	request.Scenarios, request.Overrides = scenarios, slices.Clone(request.Overrides)
@@ -65,6 +71,9 @@ func (f *experimentFlags) list(scenarios []string) ([]experiment.Trial, error) {
 		f.out = filepath.Join("results", time.Now().Format("2006-01-02-150405.000"))
 	}
 	trials, err := request.Trials()
+	if err == nil {
+		f.checklist, err = expect.Prepare(trials, comingSummary(f.cmd))
+	}
 	return trials, badInput(err)
 }
 
@@ -89,11 +98,15 @@ func (f *experimentFlags) open(summary results.Summary, trials []experiment.Tria
 	return folder, slices.DeleteFunc(slices.Clone(trials), func(t experiment.Trial) bool { return finished[t.Name().String()] }), nil
 }
 
-// conclude closes a result folder, prints what it holds, and returns what went wrong in it.
+// conclude closes a result folder, prints, judges and draws what it holds, and returns what went wrong in it.
 func (f *experimentFlags) conclude(cmd *cobra.Command, folder *results.Folder) error {
 	summary := folder.Summary()
-	problems := []error{folder.Close(), f.print(cmd, summary, func(w io.Writer) error { return results.Print(w, summary) })}
-	fmt.Fprintln(cmd.ErrOrStderr(), "Results are in", folder.Dir())
+	outcomes := f.checklist.Judge(summary)
+	text := func(w io.Writer) error { return errors.Join(results.Print(w, summary), outcomes.WriteText(w)) }
+	problems := []error{
+		outcomes.Save(folder.Dir()), folder.Close(),
+		f.print(cmd, judgedSummary{summary, outcomes}, text), drawResults(cmd, folder.Dir()),
+	}
 	for _, failure := range summary.Failures {
 		problems = append(problems, fmt.Errorf("%v: %s", failure.Trial, failure.Error))
 	}
@@ -102,5 +115,5 @@ func (f *experimentFlags) conclude(cmd *cobra.Command, folder *results.Folder) e
 			problems = append(problems, fmt.Errorf("%v: %w", run.Trial, fault))
 		}
 	}
-	return errors.Join(problems...)
+	return withOutcomes(errors.Join(problems...), outcomes)
 }

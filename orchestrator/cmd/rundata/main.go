@@ -23,8 +23,9 @@ var version = "dev"
 
 // Exit statuses.
 const (
-	statusFailed   = 1
-	statusBadInput = 2
+	statusFailed     = 1
+	statusBadInput   = 2
+	statusUnfaithful = 3
 )
 
 func main() {
@@ -43,14 +44,15 @@ func newRoot() *cobra.Command {
 		Long: `rundata runs WordCount job sequences on a cluster of edges behind thin links,
 under the scheduling policies of the runData paper or your own.
 
-Exit status: 0 success, 1 a run or a check failed, 2 bad input.`,
+Exit status: 0 success, 1 a run, a check or an expectation failed, 2 bad input,
+3 a run was unfaithful and its scenario states expectations.`,
 		Example:       "  rundata run smoke\n  rundata run paper-high --policy localopt --policy rundata",
 		Version:       version,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.AddCommand(
-		runCommand(), simCommand(), overheadCommand(), validateCommand(), planCommand(), policyCommand(),
+		runCommand(), simCommand(), overheadCommand(), reportCommand(), validateCommand(), planCommand(), policyCommand(),
 		doctorCommand(), upCommand(), statusCommand(), execCommand(), checkCommand(), downCommand(),
 	)
 	return root

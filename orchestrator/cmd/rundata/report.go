@@ -1,0 +1,57 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"rundata/orchestrator/report"
+)
+
+// comparisonFile is where several folders are drawn, since the page belongs to none of them.
+const comparisonFile = "comparison.html"
+
+func reportCommand() *cobra.Command {
+	var out string
+	cmd := &cobra.Command{
+		Use:   "report DIR...",
+		Short: "Draw a result folder, or compare several",
+		Long: `Draw result folders as one HTML file that opens offline, and print its path.
+Later folders are compared with the first. Only an earlier report is ever replaced.`,
+		Example: "  rundata report results/monday\n  rundata report results/monday results/tuesday --out change.html",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, dirs []string) error {
+			switch {
+			case out != "":
+			case len(dirs) == 1:
+				out = filepath.Join(dirs[0], report.File)
+			default:
+				out = comparisonFile
+			}
+			err := report.Write(out, dirs...)
+			if cause, onDisk := errors.AsType[*fs.PathError](err); onDisk && cause.Op == "write" {
+				return err
+			} else if err != nil {
+				return badInput(err)
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), out)
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", "", "the `file` to write (default DIR/"+report.File+", or "+comparisonFile+" for several)")
+	return cmd
+}
+
+// drawResults ends a command that wrote a result folder.
+func drawResults(cmd *cobra.Command, dir string) error {
+	fmt.Fprintln(cmd.ErrOrStderr(), "Results are in", dir)
+	path := filepath.Join(dir, report.File)
+	if err := report.Write(path, dir); err != nil {
+		return fmt.Errorf("draw the results: %w", err)
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), "The report is", path)
+	return nil
+}

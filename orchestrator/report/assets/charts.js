@@ -1,0 +1,249 @@
+// Turns the figures of page.go into ECharts options. Every number was worked out in Go.
+// Names come from users' files, so they reach the page through textContent only.
+"use strict";
+
+const INK = "#1c2430";
+const SOFT = "#5b6675";
+const RULE = "#e6e9ee";
+const FONT = "Helvetica, Arial, sans-serif";
+const HATCH = { symbol: "rect", dashArrayX: [1, 0], dashArrayY: [2, 5], rotation: -Math.PI / 4, color: "#ffffffb0" };
+const DASHES = ["solid", "dashed", "dotted"];
+const LEGEND_NAME_WIDTH = 260;
+
+const short = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).format;
+const exact = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 }).format;
+
+function tip(lines) {
+  const box = document.createElement("div");
+  for (const [i, line] of lines.filter(Boolean).entries()) {
+    box.appendChild(document.createElement(i === 0 ? "b" : "div")).textContent = line;
+  }
+  return box;
+}
+
+function describe(point) {
+  const interval = point.interval ? `, 95% interval ${point.interval.map(short).join(" to ")}` : "";
+  return exact(point.y) + interval + (point.unfaithful ? " (unfaithful)" : "");
+}
+
+// frame is what every figure shares. Its top is the room that the legend needs.
+function frame(entries, width) {
+  let rows = 1;
+  let used = 0;
+  for (const { name } of entries) {
+    const entry = 36 + Math.min(LEGEND_NAME_WIDTH, echarts.format.getTextRect(name, `12px ${FONT}`).width);
+    if (used > 0 && used + entry > width) [rows, used] = [rows + 1, 0];
+    used += entry;
+  }
+  const shorten = (name) => echarts.format.truncateText(name, LEGEND_NAME_WIDTH, `12px ${FONT}`, "…");
+  return {
+    top: 24 * rows + 14,
+    option: {
+      animation: false,
+      backgroundColor: "#fff",
+      textStyle: { fontFamily: FONT },
+      legend: { top: 0, left: 0, itemWidth: 18, itemHeight: 11, itemGap: 12, data: entries, formatter: shorten, textStyle: { color: INK } },
+    },
+  };
+}
+
+function axis({ name, log, categories, max, whole }, nameGap) {
+  const shared = { name, nameLocation: "middle", nameGap, nameTextStyle: { color: SOFT }, splitLine: { lineStyle: { color: RULE } } };
+  if (categories) return { ...shared, type: "category", data: categories, axisLabel: { color: INK, interval: 0, hideOverlap: true } };
+  const axisLabel = { color: SOFT, formatter: exact, hideOverlap: true };
+  if (log) return { ...shared, type: "log", name: `${name}, log scale`, axisLabel };
+  return { ...shared, type: "value", min: 0, max, minInterval: whole ? 1 : 0, axisLabel };
+}
+
+// plot lays out the axes, and adds keys to the legend for the marks that some point has.
+function plot(figure, width, series, tooltip) {
+  const points = figure.series.flatMap((s) => s.points);
+  const keys = [];
+  if (points.some((p) => p.paper)) keys.push({ name: "the paper", type: "scatter", symbol: "diamond", itemStyle: { color: "#fff", borderColor: INK, borderWidth: 1.5, opacity: 1 } });
+  if (points.some((p) => p.unfaithful)) {
+    const bar = { type: "bar", itemStyle: { color: SOFT, decal: HATCH } };
+    keys.push({ name: "unfaithful (*)", ...(figure.kind === "bars" ? bar : { type: "scatter", symbol: "triangle", color: SOFT }) });
+  }
+  const { top, option } = frame([...figure.series, ...keys].map(({ name }) => ({ name })), width);
+  return {
+    height: 280 + top,
+    option: {
+      ...option,
+      grid: { top, left: 58, right: 18, bottom: figure.x.name ? 46 : 26 },
+      xAxis: axis(figure.x, 28),
+      yAxis: axis(figure.y, 42),
+      tooltip: { confine: true, ...tooltip },
+      series: [...series, ...keys.map((key) => ({ ...key, data: [] }))],
+    },
+  };
+}
+
+function whisker(api, x, point, offset, stroke) {
+  if (!point.interval) return [];
+  const [low, high] = point.interval.map((y) => api.coord([point.x, Math.max(0, y)])[1]);
+  const line = (x1, y1, x2, y2) => ({ type: "line", shape: { x1, y1, x2, y2 }, style: { stroke, lineWidth: 1.2 } });
+  return [line(x, low, x, high), line(x - offset, low, x + offset, low), line(x - offset, high, x + offset, high)];
+}
+
+function diamond(api, x, point) {
+  if (!point.paper) return [];
+  const y = api.coord([point.x, point.paper])[1];
+  const points = [[x, y - 6], [x + 6, y], [x, y + 6], [x - 6, y]];
+  return [{ type: "polygon", shape: { points }, style: { fill: "#fff", stroke: INK, lineWidth: 1.5 } }];
+}
+
+const peak = (point) => Math.max(point.y, point.interval?.[1] ?? 0, point.paper ?? 0);
+
+function bars(figure, width) {
+  const series = figure.series.map((s) => {
+    const color = echarts.color.lerp(Math.min(0.75, 0.45 * s.variant), [s.colour, "#fff"]);
+    const renderItem = (params, api) => {
+      const point = s.points[params.dataIndex];
+      const shown = api.currentSeriesIndices().filter((i) => i < figure.series.length);
+      const place = api.barLayout({ count: shown.length, barGap: "12%", barCategoryGap: "22%", barMaxWidth: 90 })[shown.indexOf(params.seriesIndex)];
+      const [centre, y] = api.coord([point.x, point.y]);
+      const x = centre + place.offsetCenter;
+      const shape = { x: x - place.width / 2, y, width: place.width, height: api.coord([point.x, 0])[1] - y };
+      const text = (place.width >= 24 ? short(point.y) : "") + (point.unfaithful ? "*" : "");
+      // The label sits on its bar, unless the paper's mark is in the way.
+      const labelY = api.coord([point.x, Math.max(point.y, point.interval?.[1] ?? 0)])[1] - 3;
+      const paperY = point.paper ? api.coord([point.x, point.paper])[1] : -Infinity;
+      const clash = paperY > labelY - 19 && paperY < labelY + 7;
+      const label = { x, y: clash ? paperY - 7 : labelY, text, align: "center", verticalAlign: "bottom", fill: INK, font: `11px ${FONT}` };
+      return {
+        type: "group",
+        children: [
+          { type: "rect", shape, style: { fill: color, ...(point.unfaithful && { decal: HATCH }) } },
+          ...whisker(api, x, point, Math.min(5, place.width / 3), INK),
+          ...diamond(api, x, point),
+          { type: "text", style: label },
+        ],
+      };
+    };
+    return { type: "custom", name: s.name, color, renderItem, data: s.points.map((p) => [p.x, 1.05 * peak(p)]), encode: { x: 0, y: 1 } };
+  });
+  const formatter = ({ seriesIndex, dataIndex }) => {
+    const { name, points } = figure.series[seriesIndex];
+    const point = points[dataIndex];
+    return tip([name, figure.x.categories[point.x], `${figure.y.name}: ${describe(point)}`, point.paper && `The paper: ${point.paper}`]);
+  };
+  return plot(figure, width, series, { formatter });
+}
+
+function lines(figure, width) {
+  const stacked = figure.kind === "stack";
+  const curves = figure.series.map((s) => ({
+    type: "line",
+    name: s.name,
+    color: s.colour,
+    data: s.points.map((p) => (p.unfaithful ? { value: [p.x, p.y], symbol: "triangle", symbolSize: 11 } : [p.x, p.y])),
+    step: figure.kind !== "lines" && "end",
+    symbol: figure.kind === "lines" && s.points.length <= 40 ? "circle" : "none",
+    symbolSize: 6,
+    showAllSymbol: true,
+    lineStyle: { width: stacked ? 0 : 2, type: DASHES[s.variant % DASHES.length] },
+    ...(stacked && { stack: "all", areaStyle: { opacity: 1 } }),
+  }));
+  const marks = figure.series.filter((s) => s.points.some((p) => p.interval || p.paper)).map((s) => ({
+    type: "custom",
+    name: s.name,
+    color: s.colour,
+    silent: true,
+    tooltip: { show: false },
+    data: s.points.map((p) => [p.x, peak(p)]),
+    renderItem: (params, api) => {
+      const point = s.points[params.dataIndex];
+      const [x] = api.coord([point.x, point.y]);
+      return { type: "group", children: [...whisker(api, x, point, 4, s.colour), ...diamond(api, x, point)] };
+    },
+  }));
+  const formatter = (hits) => {
+    const at = figure.x.categories ? hits[0].axisValue : exact(hits[0].axisValue);
+    const values = hits.filter((hit) => hit.seriesIndex < curves.length).map(({ seriesIndex, dataIndex }) => {
+      const { name, points } = figure.series[seriesIndex];
+      return `${name}: ${describe(points[dataIndex])}`;
+    });
+    return tip([`${figure.x.name}: ${at}`, ...values]);
+  };
+  const drawn = plot(figure, width, [...curves, ...marks], { trigger: "axis", formatter });
+  if (stacked) drawn.option.legend.icon = "roundRect";
+  return drawn;
+}
+
+// A span is [from, to, kind, value, job, task]; the kinds index this list.
+const SPAN_KINDS = [
+  { name: "block was local", color: "#6f9fcf" },
+  { name: "read over the WAN", color: "#f0b04a" },
+  { name: "read over the WAN and kept", color: "#d1432b" },
+  { name: "slots busy", color: "#1f5c99", describe: (value) => `${short(100 * value)}% of the slots busy` },
+  { name: "tasks reading over the link", color: "#5b3f96", describe: (value) => `${short(value)} tasks reading over it` },
+];
+const BUSY = 3;
+const READING = 4;
+
+function timeline(figure, width) {
+  const { lanes, end, arrivals } = figure.timeline;
+  const spans = lanes.flatMap((lane, row) => {
+    const step = end / lane.cells?.length;
+    const cells = (lane.cells ?? []).map((value, i) => [i * step, (i + 1) * step, lane.link ? READING : BUSY, value]);
+    return [...(lane.spans ?? []), ...cells].filter((span) => span[3] > 0).map((span) => [row, ...span]);
+  });
+  const mostReading = spans.reduce((most, span) => (span[3] === READING ? Math.max(most, span[4]) : most), 1);
+  const kinds = SPAN_KINDS.map((kind, id) => ({ ...kind, id, data: spans.filter((span) => span[3] === id) })).filter((kind) => kind.data.length);
+  const { top, option } = frame(kinds.map(({ name }) => ({ name })), width);
+
+  // A lane has the height of a label if it is alone under one, and a gap sets each label's lanes apart.
+  const tops = [];
+  let total = 0;
+  const heights = lanes.map((lane, row) => (lane.label && (lanes[row + 1]?.label ?? row + 1 === lanes.length) ? 13 : 7));
+  lanes.forEach((lane, row) => {
+    if (row > 0 && lane.label) total += lane.link && !lanes[row - 1].link ? 18 : 3;
+    tops.push(total);
+    total += heights[row];
+  });
+  const labelWidth = Math.max(...lanes.map((lane) => echarts.format.getTextRect(lane.label ?? "", `11px ${FONT}`).width));
+  const left = Math.min(width / 3, labelWidth + 14);
+
+  const series = kinds.map((kind) => ({
+    type: "custom",
+    name: kind.name,
+    color: kind.color,
+    clip: true,
+    progressive: 0,
+    data: kind.data,
+    encode: { x: [1, 2], y: -1 },
+    renderItem: (params, api) => {
+      const [row, from, to, , value] = kind.data[params.dataIndex];
+      const [x1, x2] = [from, to].map((time) => api.coord([time, 0])[0]);
+      // The square root keeps a link with one task visible beside the master's many.
+      const depth = kind.id === READING ? Math.sqrt(value / mostReading) : Math.min(1, value);
+      const shape = { x: x1, y: top + tops[row], width: Math.max(0.5, x2 - x1 + (kind.describe ? 0.4 : -0.7)), height: heights[row] - 1 };
+      return { type: "rect", shape, style: { fill: echarts.color.lerp(depth, ["#f3f5f8", kind.color]) } };
+    },
+  }));
+  const markLine = { silent: true, symbol: "none", label: { show: false }, lineStyle: { color: INK, width: 0.7, type: [3, 3], opacity: 0.6 }, data: (arrivals ?? []).map((xAxis) => ({ xAxis })) };
+  const backdrop = lanes.flatMap((lane, row) => [
+    { type: "rect", silent: true, shape: { x: left, y: top + tops[row], width: width - left - 18, height: heights[row] - 1 }, style: { fill: "#f3f5f8" } },
+    { type: "text", silent: true, style: { x: left - 8, y: top + tops[row], text: lane.label ?? "", width: left - 8, overflow: "truncate", align: "right", fill: INK, font: `11px ${FONT}` } },
+  ]);
+  const formatter = ({ seriesIndex, data: [row, from, to, , value, job, task] }) => {
+    const kind = kinds[seriesIndex];
+    return tip([lanes[row].name, kind.describe?.(value) ?? `Job ${job}, task ${task}: ${kind.name}`, `${exact(from)} to ${exact(to)} s`]);
+  };
+  const time = axis({ ...figure.x, max: end }, 26);
+  return {
+    height: top + total + 76,
+    option: {
+      ...option,
+      grid: { top, left, right: 18, height: total, outerBoundsMode: "none" },
+      xAxis: { ...time, splitLine: { show: false }, axisLabel: { ...time.axisLabel, showMaxLabel: false } },
+      yAxis: { show: false, min: 0, max: 1 },
+      dataZoom: [{ type: "slider", filterMode: "weakFilter", showDataShadow: false, brushSelect: false, showDetail: false, height: 16, bottom: 10 }],
+      graphic: backdrop.filter((element) => element.style.text !== ""),
+      tooltip: { confine: true, formatter },
+      series: [...series, { type: "line", data: [], markLine }],
+    },
+  };
+}
+
+const CHARTS = { bars, lines, steps: lines, stack: lines, timeline };

@@ -1,0 +1,87 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// readDetails follows readJobs, which finds when each run ended.
+func (f *folder) readDetails() error {
+	for id, d := range f.details {
+		d.activity, d.blocks = newActivity(d.topology, f.Runs[id].Tasks, d.end), newWhereabouts(d.topology, d.end)
+	}
+	var readers errgroup.Group
+	readers.Go(f.readTasks)
+	readers.Go(f.readBlocks)
+	if err := readers.Wait(); err != nil {
+		return err
+	}
+	for _, run := range f.Runs {
+		if d := f.details[run.ID]; d != nil {
+			if err := cmp.Or(f.checkRows("tasks.csv", run, d.tasks, run.Tasks), f.checkRows("moves.csv", run, d.blocks.moves, run.BlocksMoved)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (f *folder) readTasks() error {
+	const run, job, id, node, slot, source, keep, start, end = 0, 1, 2, 3, 4, 5, 6, 7, 8
+	return eachRow(f.path("tasks.csv"), "run,job,task,node,slot,source,keep,start_s,end_s", func(r *row) {
+		d := f.details[r.whole(run)]
+		if d == nil {
+			return
+		}
+		t := task{node: r.node(node, d.nodes), source: r.node(source, d.nodes), start: r.number(start), end: r.number(end)}
+		if d.activity.exact {
+			t.job, t.id, t.slot, t.keep = r.whole(job), r.whole(id), r.index(slot, maxExactSlots+maxExactTasks), r.flag(keep)
+		}
+		d.tasks++
+		d.activity.add(t)
+	})
+}
+
+func (f *folder) readBlocks() error {
+	const run, node, end, moved = 0, 1, 2, 3
+	err := eachRow(f.path("blocks.csv"), "run,home", func(r *row) {
+		if d := f.details[r.whole(run)]; d != nil {
+			d.blocks.start(r.node(node, d.nodes))
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return eachRow(f.path("moves.csv"), "run,from,end_s,moved", func(r *row) {
+		if d := f.details[r.whole(run)]; d != nil && r.flag(moved) {
+			d.blocks.move(r.node(node, d.nodes), r.number(end))
+		}
+	})
+}
+
+func timelineSection(folders []*folder) section {
+	s := section{ID: "timeline", Title: "Timeline"}
+	for _, f := range folders {
+		for _, run := range f.Runs {
+			d := f.details[run.ID]
+			if d == nil {
+				continue
+			}
+			v := view{Label: f.runLabel(run), Figures: []figure{d.activity.figure(d.arrivals), d.blocks.figure()}}
+			for i := range v.Figures {
+				if unfaithful(run) {
+					v.Figures[i].X.Name += ", in an unfaithful run"
+				}
+			}
+			if s.Views = append(s.Views, v); s.First == 0 && run.Policy == contender {
+				s.First = len(s.Views) - 1
+			}
+		}
+		if drawn := len(f.details); drawn > 0 && drawn < len(f.Runs) {
+			s.Notes = append(s.Notes, f.prefixed(fmt.Sprintf("%d of the %s are drawn here, first seeds first.", drawn, counted(len(f.Runs), "run"))))
+		}
+	}
+	return s
+}

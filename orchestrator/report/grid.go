@@ -1,0 +1,138 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rundata/orchestrator/expect"
+	"rundata/orchestrator/results"
+	"rundata/workloads"
+)
+
+// contender is the policy whose gains the paper states.
+const contender = "rundata"
+
+// grid holds the cells of every folder by point, and there by policy and folder.
+type grid struct {
+	points, policies []string
+	byPoint          map[string][]*cell
+}
+
+func newGrid(folders []*folder) grid {
+	g := grid{byPoint: map[string][]*cell{}}
+	for _, f := range folders {
+		for _, c := range f.cells {
+			if g.byPoint[c.Point()] == nil {
+				g.points = append(g.points, c.Point())
+			}
+			if !slices.Contains(g.policies, c.Policy) {
+				g.policies = append(g.policies, c.Policy)
+			}
+			g.byPoint[c.Point()] = append(g.byPoint[c.Point()], c)
+		}
+	}
+	for _, cells := range g.byPoint {
+		slices.SortStableFunc(cells, g.order)
+	}
+	return g
+}
+
+func (g grid) order(a, b *cell) int {
+	return cmp.Or(cmp.Compare(slices.Index(g.policies, a.Policy), slices.Index(g.policies, b.Policy)), cmp.Compare(a.folder.index, b.folder.index))
+}
+
+func (g grid) cells() []*cell {
+	var all []*cell
+	for _, name := range g.points {
+		all = append(all, g.byPoint[name]...)
+	}
+	return all
+}
+
+// find returns the cell of a policy at c's point, or nil.
+func (g grid) find(c *cell, policy string, folder int) *cell {
+	for _, other := range g.byPoint[c.Point()] {
+		if other.Policy == policy && other.folder.index == folder {
+			return other
+		}
+	}
+	return nil
+}
+
+// series gives a policy one colour throughout the page, and a folder one shade.
+func (g grid) series(c *cell) series {
+	s := series{Name: c.folder.prefixed(c.Policy), Colour: accent, Variant: c.folder.index}
+	if c.Policy != contender {
+		i := slices.Index(g.policies, c.Policy)
+		if slices.Contains(g.policies[:i], contender) {
+			i--
+		}
+		s.Colour, s.Variant = palette[i%len(palette)], s.Variant+i/len(palette)
+	}
+	return s
+}
+
+func unfaithful(run results.Run) bool { return run.Checks != nil && !run.Faithful }
+
+func (c *cell) unfaithful() bool { return slices.ContainsFunc(c.Runs, unfaithful) }
+
+func (c *cell) paper() float64 { return c.Runs[0].PublishedJCT }
+
+func markIf(unfaithful bool) string {
+	if unfaithful {
+		return "*"
+	}
+	return ""
+}
+
+func unfaithfulNote(cells []*cell) string {
+	if slices.ContainsFunc(cells, (*cell).unfaithful) {
+		return " * Rests on an unfaithful run."
+	}
+	return ""
+}
+
+// mismatches warns where a later folder uses the first one's name for another experiment.
+func (g grid) mismatches() []banner {
+	var banners []banner
+	type pair struct {
+		folder   *folder
+		scenario string
+	}
+	warned := map[pair]bool{}
+	for _, name := range g.points {
+		cells := slices.Clone(g.byPoint[name])
+		slices.SortStableFunc(cells, func(a, b *cell) int { return cmp.Compare(a.folder.index, b.folder.index) })
+		cells = slices.CompactFunc(cells, func(a, b *cell) bool { return a.folder == b.folder })
+		for _, c := range cells[1:] {
+			if key := (pair{c.folder, c.Scenario}); !warned[key] {
+				if how := difference(cells[0], c); how != "" {
+					warned[key] = true
+					banners = append(banners, banner{warn, fmt.Sprintf("%s: %s and %s %s.", name, cells[0].folder.label, c.folder.label, how)})
+				}
+			}
+		}
+	}
+	return banners
+}
+
+func difference(a, b *cell) string {
+	var experiments []expect.Experiment
+	for _, c := range []*cell{a, b} {
+		scenario, err := workloads.Load(c.folder.path(c.Runs[0].ScenarioFile), nil)
+		if err != nil {
+			return fmt.Sprintf("may be different experiments (%v)", err)
+		}
+		experiments = append(experiments, expect.Experiment{Scenario: scenario, Summary: c.folder.Summary})
+	}
+	changed, err := expect.Differences(experiments[0], experiments[1])
+	switch {
+	case err != nil:
+		return fmt.Sprintf("may be different experiments (%v)", err)
+	case len(changed) > 0:
+		return "differ in " + strings.Join(changed, ", ")
+	}
+	return ""
+}

@@ -1,0 +1,149 @@
+package report
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"io"
+	"io/fs"
+	"strconv"
+	"strings"
+)
+
+//go:embed assets third_party/echarts
+var assets embed.FS
+
+// page is all that the report says. The template lays it out, and
+// assets/charts.js draws its figures.
+type page struct {
+	Title    string
+	Facts    []string
+	Banners  []banner
+	Sections []section
+}
+
+// banner is something to know before reading on.
+type banner struct {
+	Mood mood
+	Text string
+}
+
+type mood string
+
+const (
+	plain mood = ""
+	good  mood = "good"
+	warn  mood = "warn"
+	bad   mood = "bad"
+)
+
+// section shows one of its views at a time.
+type section struct {
+	ID, Title string
+	Notes     []string
+	Views     []view
+	// First is the view that the page opens with.
+	First int
+}
+
+type view struct {
+	Label   string
+	Figures []figure
+	Tables  []table
+}
+
+type figure struct {
+	Title    string    `json:"-"`
+	Caption  string    `json:"-"`
+	Wide     bool      `json:"-"`
+	Kind     kind      `json:"kind"`
+	X        axis      `json:"x"`
+	Y        axis      `json:"y"`
+	Series   []series  `json:"series,omitempty"`
+	Timeline *timeline `json:"timeline,omitempty"`
+}
+
+type kind string
+
+const (
+	bars  kind = "bars"
+	lines kind = "lines"
+	steps kind = "steps"
+	stack kind = "stack"
+	lanes kind = "timeline"
+)
+
+// axis starts at zero unless it is logarithmic or has categories, which points then index.
+type axis struct {
+	Name       string   `json:"name"`
+	Log        bool     `json:"log,omitempty"`
+	Whole      bool     `json:"whole,omitempty"`
+	Max        number   `json:"max,omitempty"`
+	Categories []string `json:"categories,omitempty"`
+}
+
+type series struct {
+	Name   string `json:"name"`
+	Colour string `json:"colour"`
+	// Variant tells series of one colour apart, by shade or by dashes.
+	Variant int     `json:"variant"`
+	Points  []point `json:"points"`
+}
+
+type point struct {
+	X          number   `json:"x"`
+	Y          number   `json:"y"`
+	Interval   []number `json:"interval,omitempty"`
+	Paper      number   `json:"paper,omitempty"`
+	Unfaithful bool     `json:"unfaithful,omitempty"`
+}
+
+// number is written with no more digits than a figure can show, which halves the page.
+type number float64
+
+func (n number) MarshalJSON() ([]byte, error) {
+	return strconv.AppendFloat(nil, float64(n), 'g', 7, 64), nil
+}
+
+func (p page) render(w io.Writer) error {
+	layout, err := template.New("page.html").Funcs(template.FuncMap{"json": asJSON}).ParseFS(assets, "assets/page.html")
+	if err != nil {
+		return err
+	}
+	var scripts []template.JS
+	var hashes []string
+	for _, name := range []string{"third_party/echarts/echarts.min.js", "assets/charts.js", "assets/page.js"} {
+		script := asset(name)
+		hash := sha256.Sum256([]byte(script))
+		scripts = append(scripts, template.JS(script))
+		hashes = append(hashes, fmt.Sprintf("'sha256-%s'", base64.StdEncoding.EncodeToString(hash[:])))
+	}
+	return layout.Execute(w, struct {
+		page
+		Style        template.CSS
+		Scripts      []template.JS
+		ScriptHashes string
+		Licences     string
+	}{
+		p, template.CSS(asset("assets/page.css")), scripts, strings.Join(hashes, " "),
+		asset("third_party/echarts/NOTICE") + asset("third_party/echarts/LICENSE") + asset("third_party/echarts/LICENSE-d3"),
+	})
+}
+
+// asset has LF line ends whatever the checkout had, since a browser hashes a script after making them so.
+func asset(name string) string {
+	text, err := fs.ReadFile(assets, name)
+	if err != nil {
+		panic(err)
+	}
+	return strings.ReplaceAll(string(text), "\r\n", "\n")
+}
+
+// asJSON fails on a value such as NaN, which the template alone would write as null.
+func asJSON(value any) (template.JS, error) {
+	text, err := json.Marshal(value)
+	return template.JS(text), err
+}

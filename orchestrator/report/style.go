@@ -1,0 +1,68 @@
+package report
+
+import (
+	"math"
+	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+// accent is the colour of the rundata policy, and of what it does: kept blocks.
+const accent = "#d1432b"
+
+// The first five stay apart for readers with red-green colour blindness.
+var palette = []string{"#7d8a9c", "#e6a532", "#56b4e9", "#1f5c99", "#1b9e77", "#b569b0", "#8c6d46", "#a3b532", "#f08f9d", "#39424e"}
+
+// Neighbouring bands differ in depth.
+var edgeShades = []string{"#2a5d93", "#7fa8d1", "#3f7f8c", "#9cc7cc", "#55598f", "#a9abd3", "#4a7a5e", "#a7cbb2", "#5b6675", "#bcc4cf"}
+
+// decimals is how many a number needs to show three significant digits.
+func decimals(x float64) int {
+	n := 0
+	for size := math.Abs(x); size != 0 && size < 99.95 && n < 6; size *= 10 {
+		n++
+	}
+	return n
+}
+
+// fixed has a true minus sign, and none on a figure that rounds to zero.
+func fixed(x float64, decimals int) string {
+	digits := english.Sprintf("%.*f", decimals, math.Abs(x))
+	if x < 0 && strings.Trim(digits, "0.") != "" {
+		return "−" + digits
+	}
+	return digits
+}
+
+func amount(x float64) string { return fixed(x, decimals(x)) }
+
+func percent(share float64) string { return fixed(100*share, 1) + "%" }
+
+func signed(share float64) string {
+	if share >= 0.0005 {
+		return "+" + percent(share)
+	}
+	return percent(share)
+}
+
+var english = message.NewPrinter(language.English)
+
+// counted is such as "1 run" and "1,200 runs".
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return english.Sprintf("%d %s", n, noun)
+}
+
+// byteUnit picks the unit in which the largest of some sizes reads well.
+func byteUnit(largest float64) (name string, bytes float64) {
+	switch {
+	case largest >= 1e13:
+		return "TB", 1e12
+	case largest >= 1e10:
+		return "GB", 1e9
+	}
+	return "MB", 1e6
+}
