@@ -5,10 +5,12 @@ package edgeagent
 import (
 	"bytes"
 	"fmt"
+	"net"
 	"time"
 
 	"rundata/edgeagent/api"
 	"rundata/edgeagent/hadoop"
+	"rundata/edgeagent/link"
 	"rundata/edgeagent/store"
 )
 
@@ -17,13 +19,16 @@ const (
 	// A cold DataNode is slow, which would count against whichever policy ran
 	// first. These many reads and moves get its code, and the NameNode's, compiled.
 	warmUpBytes = 640 << 10
-	warmUpReads = 80
-	warmUpMoves = 4
+	warmUpReads = 32
+	warmUpMoves = 2
 )
 
 // Boot starts the daemons and warms them.
 func (a *Agent) Boot(boot api.Boot, _ *api.Nothing) error {
 	if err := a.join(boot.Peers); err != nil {
+		return err
+	}
+	if err := link.TuneTCP(); err != nil {
 		return err
 	}
 	exited, err := hadoop.Start(a.self, a.peers)
@@ -35,7 +40,7 @@ func (a *Agent) Boot(boot api.Boot, _ *api.Nothing) error {
 	for deadline := time.Now().Add(bootTimeout); ; {
 		err := a.hdfs.With(func(c *store.Client) error { return c.Put(path, data) })
 		if err == nil {
-			return a.hdfs.With(func(c *store.Client) error { return warmUp(c, path, data) })
+			break
 		}
 		if time.Now().After(deadline) {
 			return fmt.Errorf("HDFS is not up after %v: %w", bootTimeout, err)
@@ -46,6 +51,13 @@ func (a *Agent) Boot(boot api.Boot, _ *api.Nothing) error {
 		case <-time.After(400 * time.Millisecond):
 		}
 	}
+	// One connection with the master must have closed for TuneTCP to hold.
+	first, err := net.Dial("tcp", a.hdfs.NameNode)
+	if err != nil {
+		return err
+	}
+	first.Close()
+	return a.hdfs.With(func(c *store.Client) error { return warmUp(c, path, data) })
 }
 
 func warmUp(c *store.Client, path string, data []byte) error {

@@ -46,9 +46,6 @@ func Shape(rate topologies.Rate, urgentPort uint16) error {
 	if err != nil {
 		return err
 	}
-	if err := tuneTCP(out); err != nil {
-		return err
-	}
 	for _, device := range []netlink.Link{out, in} {
 		if err := limit(device, rate, urgentPort); err != nil {
 			return fmt.Errorf("shape %s: %w", device.Attrs().Name, explain(err))

@@ -16,9 +16,17 @@ import (
 // round trips, by an amount that depends on the scale and on the host's TCP.
 const windowSegments = 16
 
-// tuneTCP fixes how connections across the link share it. The settings go on
+// TuneTCP fixes how connections across the link share it. The settings go on
 // the route, since a container may not change the sysctls.
-func tuneTCP(device netlink.Link) error {
+//
+// The kernel copies the window into its record of a peer when the first
+// connection with that peer closes. So this must come before any connection,
+// and that first one is not limited.
+func TuneTCP() error {
+	device, err := netlink.LinkByName(outward)
+	if err != nil {
+		return fmt.Errorf("find %s: %w", outward, err)
+	}
 	routes, err := netlink.RouteList(device, netlink.FAMILY_V4)
 	if err != nil {
 		return fmt.Errorf("list routes: %w", err)

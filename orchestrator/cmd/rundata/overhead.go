@@ -93,11 +93,12 @@ func (f *overheadFlags) run(cmd *cobra.Command, _ []string) error {
 			return badInput(err)
 		}
 		cluster.Tuning = tuning
-		if _, err := results.Create(f.out, results.Summary{Backend: results.Testbed, Version: version}); err != nil {
+		folder, err := results.Create(f.out, results.Summary{Backend: results.Testbed, Version: version})
+		if err != nil {
 			return badInput(err)
 		}
 		report, err := f.measure(ctx, cluster, settings, progress)
-		if err != nil {
+		if err := errors.Join(err, folder.Close()); err != nil {
 			return err
 		}
 		fmt.Fprintln(cmd.ErrOrStderr(), "Results are in", f.out)

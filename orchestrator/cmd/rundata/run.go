@@ -82,7 +82,7 @@ func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 	if err := runner.Open(ctx, trials[0].Scenario.Topology); err != nil {
 		return errors.Join(err, runner.Close(ctx))
 	}
-	folder, err := results.Create(f.out, results.Summary{Backend: results.Testbed, Version: version, Corpus: f.corpus})
+	folder, err := results.Create(f.out, results.Summary{Backend: results.Testbed, Version: version, Corpus: f.corpus, Trials: len(trials)})
 	if err != nil {
 		return errors.Join(badInput(err), runner.Close(ctx))
 	}
