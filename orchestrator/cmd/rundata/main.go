@@ -30,7 +30,11 @@ const (
 
 func main() {
 	pluginhost.ServeIfChild()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		endings = append(endings, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), endings...)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the clean-up too
 	// A reader that goes away, as head does, must not kill rundata before it has cleaned up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -52,7 +56,7 @@ Exit status: 0 success, 1 a run, a check or an expectation failed, 2 bad input,
 		SilenceErrors: true,
 	}
 	root.AddCommand(
-		runCommand(), simCommand(), overheadCommand(), reportCommand(), validateCommand(), planCommand(), policyCommand(),
+		runCommand(), simCommand(), reproduceCommand(), overheadCommand(), reportCommand(), validateCommand(), planCommand(), policyCommand(),
 		doctorCommand(), upCommand(), statusCommand(), execCommand(), checkCommand(), downCommand(),
 	)
 	return root
