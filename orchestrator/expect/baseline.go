@@ -3,6 +3,7 @@ package expect
 import (
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -41,64 +42,77 @@ func (a archive) baseline(dir string, scenario workloads.Scenario, trials []resu
 		}
 		group.Runs = append(group.Runs, run)
 	}
-	then, err := workloads.Load(filepath.Join(dir, group.Runs[0].ScenarioFile), nil)
+	then, err := SavedConditions(dir, summary, group.Runs[0])
 	if err != nil {
 		return group, err
 	}
-	changed, err := Differences(Experiment{then, summary}, Experiment{scenario, coming})
-	if len(changed) > 0 {
-		err = fmt.Errorf("that folder holds another experiment, which differs in %s", strings.Join(changed, ", "))
-	}
-	return group, err
-}
-
-// Experiment is a scenario, and the summary that says how it was run.
-type Experiment struct {
-	Scenario workloads.Scenario
-	Summary  results.Summary
-}
-
-// Differences names what, apart from seeds and policies, would make the times
-// of two experiments differ. A corpus is known by the last part of each path.
-func Differences(a, b Experiment) ([]string, error) {
-	var keys [2]map[string]any
-	for i, e := range []Experiment{a, b} {
-		var err error
-		if keys[i], err = e.keys(); err != nil {
-			return nil, err
-		}
-	}
-	return differingKeys("", keys[0], keys[1]), nil
-}
-
-func (e Experiment) keys() (map[string]any, error) {
-	s := e.Scenario
-	s.Name, s.Topology.Name, s.Setting, s.Seed, s.Repeat, s.Policies, s.Published, s.Expect = "", "", nil, 0, 0, nil, nil, nil
-	var corpus []string
-	for _, path := range e.Summary.Corpus {
-		corpus = append(corpus, filepath.Base(path))
-		s.Scale, s.Data.Blocks = 1, 0 // The corpus decides them.
-	}
-	text, err := s.YAML()
+	text, err := scenario.YAML()
 	if err != nil {
-		return nil, err
+		return group, err
 	}
-	keys := map[string]any{"the back end": e.Summary.Backend, "the corpus": corpus}
-	return keys, yaml.Unmarshal(text, keys)
+	now, err := newConditions(text, coming)
+	if err != nil {
+		return group, err
+	}
+	if changed := then.Differences(now); len(changed) > 0 {
+		return group, fmt.Errorf("that folder holds another experiment, which differs in %s", strings.Join(changed, ", "))
+	}
+	return group, nil
 }
 
-func differingKeys(prefix string, a, b map[string]any) []string {
-	all := maps.Clone(a)
-	maps.Copy(all, b)
-	var keys []string
-	for _, key := range slices.Sorted(maps.Keys(all)) {
-		innerA, nestedA := a[key].(map[string]any)
-		innerB, nestedB := b[key].(map[string]any)
-		if nestedA && nestedB {
-			keys = append(keys, differingKeys(prefix+key+".", innerA, innerB)...)
-		} else if !reflect.DeepEqual(a[key], b[key]) {
-			keys = append(keys, prefix+key)
+// Conditions are all that decides a run's times, apart from its seed and its policy.
+type Conditions struct{ keys map[string]any }
+
+// SavedConditions reads those of a run in a result folder. It opens no file that
+// the scenario names, since the folder may come from another machine.
+func SavedConditions(dir string, summary results.Summary, run results.Run) (Conditions, error) {
+	path := filepath.Join(dir, run.ScenarioFile)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return Conditions{}, err
+	}
+	c, err := newConditions(text, summary)
+	if err != nil {
+		return c, fmt.Errorf("read %s: %w", path, err)
+	}
+	return c, nil
+}
+
+// newConditions knows a trace by its digest, and a corpus by the last part of each path.
+func newConditions(resolvedScenario []byte, summary results.Summary) (Conditions, error) {
+	keys := map[string]any{}
+	if err := yaml.Unmarshal(resolvedScenario, keys); err != nil {
+		return Conditions{}, err
+	}
+	ignored := []string{"name", "point", "seed", "repeat", "policies", "published", "expect", "topology.name", "jobs.trace.file"}
+	var corpus []string
+	for _, path := range summary.Corpus {
+		corpus = append(corpus, filepath.Base(path))
+	}
+	if corpus != nil {
+		ignored = append(ignored, "scale", "data.blocks") // The corpus decides them.
+	}
+	c := Conditions{map[string]any{"the back end": summary.Backend, "the corpus": corpus}}
+	c.flatten("", keys)
+	for _, key := range ignored {
+		delete(c.keys, key)
+	}
+	return c, nil
+}
+
+func (c Conditions) flatten(prefix string, keys map[string]any) {
+	for key, value := range keys {
+		if inner, nested := value.(map[string]any); nested {
+			c.flatten(prefix+key+".", inner)
+		} else {
+			c.keys[prefix+key] = value
 		}
 	}
-	return keys
+}
+
+// Differences names what two runs did not share.
+func (c Conditions) Differences(other Conditions) []string {
+	all := maps.Clone(c.keys)
+	maps.Copy(all, other.keys)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(key string) bool { return reflect.DeepEqual(c.keys[key], other.keys[key]) })
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // dropHint is the way to run a scenario without its expectations, which are never skipped unasked.
-const dropHint = `--set 'expect=[]'`
+const dropHint = "--no-expect"
 
 // Checklist is what a command's results will be held to. It is empty if no scenario expects anything.
 type Checklist struct{ points []*point }

@@ -57,7 +57,7 @@ func (b *batches) figures() []figure {
 		spread.Wide = true
 		return []figure{spread}
 	}
-	return []figure{spread, b.alongTask()}
+	return []figure{spread, logIfSpread(b.alongTask())}
 }
 
 func (b *batches) alongTask() figure {

@@ -19,12 +19,7 @@ func comparisonSection(g grid) section {
 		}
 	}
 	if len(unswept) > 0 {
-		var names []string
-		for _, c := range unswept {
-			names = append(names, c.Point())
-		}
-		x, positions := categoryAxis("", names)
-		s.Views = append(s.Views, g.compare(unswept, bars, x, positions))
+		s.Views = append(s.Views, g.compare(unswept, dimension{"Scenario", (*cell).Point}, sideBySide))
 		if len(sweeps) > 0 {
 			s.Views[0].Label = "Scenarios without a sweep"
 		}
@@ -50,8 +45,22 @@ func partition[T any](items []T, key func(T) string) [][]T {
 	return parts
 }
 
-// compare draws cells, each at its position on x.
-func (g grid) compare(cells []*cell, shape kind, x axis, positions []number) view {
+// dimension is what, besides the policy, tells the cells of a view apart.
+type dimension struct {
+	name string
+	of   func(*cell) string
+}
+
+func (g grid) compare(cells []*cell, along dimension, layOut func(name string, values []string) (axis, []number)) view {
+	var values []string
+	for _, c := range cells {
+		values = append(values, along.of(c))
+	}
+	x, positions := layOut(along.name, values)
+	shape := lines
+	if x.Categories != nil { // A line would claim something for what lies between them.
+		shape = bars
+	}
 	position := map[*cell]number{}
 	mostBytes := 0.0
 	for i, c := range cells {
@@ -75,7 +84,7 @@ func (g grid) compare(cells []*cell, shape kind, x axis, positions []number) vie
 			f.Series = append(f.Series, s)
 		}
 		f.Series = leftToRight(f.Series)
-		return f
+		return logIfSpread(f)
 	}
 	jobTime := draw("Mean job time", "Mean job time (s)", func(c *cell) point {
 		p := estimated(c.MeanJCT, 1)
@@ -93,7 +102,7 @@ func (g grid) compare(cells []*cell, shape kind, x axis, positions []number) vie
 			draw("Data over the WAN", "Block data sent ("+unit+")", func(c *cell) point { return estimated(c.WANBytes, bytes) }),
 			draw("Blocks moved to the master", "Blocks", func(c *cell) point { return estimated(c.BlocksMoved, 1) }),
 		},
-		Tables: slices.DeleteFunc([]table{g.changeTable(cells), g.resultTable(cells, unit, bytes)}, func(t table) bool { return len(t.Rows) == 0 }),
+		Tables: slices.DeleteFunc([]table{g.changeTable(cells, along), g.resultTable(cells, along, unit, bytes)}, func(t table) bool { return len(t.Rows) == 0 }),
 	}
 }
 
@@ -103,90 +112,4 @@ func estimated(e results.Estimate, unit float64) point {
 		p.Interval = []number{number((e.Mean - e.CI95) / unit), number((e.Mean + e.CI95) / unit)}
 	}
 	return p
-}
-
-func plusMinus(e results.Estimate, format func(float64) string) string {
-	if e.Seeds < 2 {
-		return format(e.Mean)
-	}
-	return format(e.Mean) + " ± " + format(e.CI95)
-}
-
-// withInterval gives a mean and its margin the same decimals.
-func withInterval(e results.Estimate) string {
-	return plusMinus(e, func(x float64) string { return fixed(x, decimals(e.Mean)) })
-}
-
-func (g grid) resultTable(cells []*cell, unit string, bytes float64) table {
-	ours := contender
-	if !slices.Contains(g.policies, contender) {
-		ours = g.policies[len(g.policies)-1]
-	}
-	t := table{
-		Title: "Results", Names: 3,
-		Header: []string{
-			"Scenario", "Policy", "Results", "Seeds", "Mean job time (s)", "In the paper (s)", ours + " saves", "In the paper",
-			"p95 job time (s)", "WAN (" + unit + ")", "Blocks moved", "Edge slots busy",
-		},
-	}
-	for _, c := range cells {
-		var paper, saves, paperSaves, busy string
-		if c.paper() > 0 {
-			paper = fmt.Sprint(c.paper())
-		}
-		if other := g.find(c, ours, c.folder.index); other != nil && other != c {
-			if gain, paired := results.PairedGain(other.Group, c.Group); paired {
-				saves = plusMinus(gain, percent) + markIf(c.unfaithful() || other.unfaithful())
-			}
-			if c.paper() > 0 && other.paper() > 0 {
-				paperSaves = percent(1 - other.paper()/c.paper())
-			}
-		}
-		if c.folder.Backend == results.Sim {
-			busy = percent(c.Utilisation.Mean)
-		}
-		t.add(c.Point(), c.Policy, c.folder.label, fmt.Sprint(len(c.Runs)), withInterval(c.MeanJCT)+markIf(c.unfaithful()), paper, saves, paperSaves,
-			amount(c.P95JCT.Mean), amount(c.WANBytes.Mean/bytes), english.Sprintf("%.0f", c.BlocksMoved.Mean), busy)
-	}
-	if slices.ContainsFunc(cells, func(c *cell) bool { return len(c.Runs) > 1 }) {
-		t.Caption = "Means over the seeds, ± their 95% intervals. Savings are paired by seed."
-	}
-	t.Caption += unfaithfulNote(cells)
-	return t.trimmed()
-}
-
-// changeTable compares each later folder with the first.
-func (g grid) changeTable(cells []*cell) table {
-	t := table{
-		Title: "Change from A", Names: 3,
-		Header:  []string{"Scenario", "Policy", "Results", "Seeds in both", "A (s)", "Now (s)", "Mean job time", "WAN bytes"},
-		Caption: "Over the seeds that both folders have, paired by seed. A rise means slower, or more bytes; ± is the 95% interval." + unfaithfulNote(cells),
-	}
-	for _, c := range cells {
-		first := g.find(c, c.Policy, 0)
-		if first == nil || first == c {
-			continue
-		}
-		gain, paired := results.PairedGain(c.Group, first.Group)
-		if !paired {
-			t.add(c.Point(), c.Policy, c.folder.label, "0", "", "", "", "")
-			continue
-		}
-		mean := func(a, b *cell, of func(results.Run) float64) float64 {
-			e, _ := results.Paired(a.Group, b.Group, func(run, _ results.Run) float64 { return of(run) })
-			return e.Mean
-		}
-		jobTime, bytes := func(r results.Run) float64 { return r.MeanJCT }, func(r results.Run) float64 { return float64(r.WANBytes) }
-		traffic := "none in A"
-		if before := mean(first, c, bytes); before > 0 {
-			traffic = signed(mean(c, first, bytes)/before - 1)
-		}
-		change := signed(-gain.Mean)
-		if gain.Seeds > 1 {
-			change += " ± " + percent(gain.CI95)
-		}
-		t.add(c.Point(), c.Policy, c.folder.label, fmt.Sprint(gain.Seeds), amount(mean(first, c, jobTime)), amount(mean(c, first, jobTime)),
-			change+markIf(c.unfaithful() || first.unfaithful()), traffic)
-	}
-	return t
 }

@@ -7,8 +7,8 @@ import (
 
 const (
 	maxCurvePoints = 200
-	// A linear axis hides most of a distribution whose largest value is this many times its median.
-	logRatio = 30
+	// A linear axis hides most of a figure whose values are this many times apart.
+	logRatio = 15
 )
 
 // cumulative sorts the values and returns the steps of their distribution, in
@@ -28,6 +28,20 @@ func cumulative(values []float64) []point {
 		rank += max(1, min(int(stride), (len(values)-rank)/2))
 	}
 	return points
+}
+
+// logIfSpread gives curves a log axis if the highest would flatten the lowest.
+func logIfSpread(f figure) figure {
+	lowestPeak, highest, least := number(math.Inf(1)), number(0), number(math.Inf(1))
+	for _, s := range f.Series {
+		peak := number(0)
+		for _, p := range s.Points {
+			peak, least = max(peak, p.Y), min(least, p.Y)
+		}
+		lowestPeak, highest = min(lowestPeak, peak), max(highest, peak)
+	}
+	f.Y.Log = f.Kind == lines && least > 0 && highest > logRatio*lowestPeak
+	return f
 }
 
 // distribution draws curves from [cumulative], on a log axis if they need one.

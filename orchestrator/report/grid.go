@@ -8,7 +8,6 @@ import (
 
 	"rundata/orchestrator/expect"
 	"rundata/orchestrator/results"
-	"rundata/workloads"
 )
 
 // contender is the policy whose gains the paper states.
@@ -63,14 +62,16 @@ func (g grid) find(c *cell, policy string, folder int) *cell {
 
 // series gives a policy one colour throughout the page, and a folder one shade.
 func (g grid) series(c *cell) series {
-	s := series{Name: c.folder.prefixed(c.Policy), Colour: accent, Variant: c.folder.index}
-	if c.Policy != contender {
-		i := slices.Index(g.policies, c.Policy)
-		if slices.Contains(g.policies[:i], contender) {
-			i--
-		}
-		s.Colour, s.Variant = palette[i%len(palette)], s.Variant+i/len(palette)
+	s := series{Name: c.folder.prefixed(c.Policy), Colour: policyColours[c.Policy], Variant: c.folder.index}
+	if s.Colour != "" {
+		return s
 	}
+	free := slices.DeleteFunc(slices.Clone(palette), func(colour string) bool {
+		return slices.ContainsFunc(g.policies, func(policy string) bool { return policyColours[policy] == colour })
+	})
+	others := slices.DeleteFunc(slices.Clone(g.policies), func(policy string) bool { return policyColours[policy] != "" })
+	i := slices.Index(others, c.Policy)
+	s.Colour, s.Variant = free[i%len(free)], s.Variant+i/len(free)
 	return s
 }
 
@@ -119,19 +120,12 @@ func (g grid) mismatches() []banner {
 }
 
 func difference(a, b *cell) string {
-	var experiments []expect.Experiment
-	for _, c := range []*cell{a, b} {
-		scenario, err := workloads.Load(c.folder.path(c.Runs[0].ScenarioFile), nil)
-		if err != nil {
-			return fmt.Sprintf("may be different experiments (%v)", err)
-		}
-		experiments = append(experiments, expect.Experiment{Scenario: scenario, Summary: c.folder.Summary})
-	}
-	changed, err := expect.Differences(experiments[0], experiments[1])
-	switch {
-	case err != nil:
+	first, errA := expect.SavedConditions(a.folder.dir, a.folder.Summary, a.Runs[0])
+	second, errB := expect.SavedConditions(b.folder.dir, b.folder.Summary, b.Runs[0])
+	if err := cmp.Or(errA, errB); err != nil {
 		return fmt.Sprintf("may be different experiments (%v)", err)
-	case len(changed) > 0:
+	}
+	if changed := first.Differences(second); len(changed) > 0 {
 		return "differ in " + strings.Join(changed, ", ")
 	}
 	return ""

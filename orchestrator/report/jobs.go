@@ -110,7 +110,7 @@ func jobSection(g grid) section {
 		}
 		note := unfaithfulNote(g.byPoint[name])
 		sequence.Caption, spread.Caption = sequence.Caption+note, spread.Caption+note
-		s.Views = append(s.Views, view{Label: name, Figures: []figure{sequence, spread}})
+		s.Views = append(s.Views, view{Label: name, Figures: []figure{logIfSpread(sequence), spread}})
 	}
 	if drawn := len(s.Views); drawn > 0 && drawn < len(g.points) {
 		s.Notes = []string{fmt.Sprintf("%d of the %s are drawn here.", drawn, counted(len(g.points), "setting"))}

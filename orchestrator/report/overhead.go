@@ -94,7 +94,7 @@ func pairedTable(p overhead.Point) table {
 func overheadTable(folders []*folder) table {
 	t := table{
 		Title: "Cost of keeping", Names: 1 + len(overheadKeys),
-		Header: slices.Concat([]string{"Results"}, overheadKeys, []string{"Kept batches", "Median (µs)", "p99 (µs)", "Task slowed (%)", "95% interval"}),
+		Header: slices.Concat([]string{"Folder"}, overheadKeys, []string{"Kept batches", "Median (µs)", "p99 (µs)", "Task slowed (%)", "95% interval"}),
 	}
 	for _, f := range folders {
 		for _, p := range f.overhead.Points {

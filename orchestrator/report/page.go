@@ -58,7 +58,7 @@ type view struct {
 type figure struct {
 	Title    string    `json:"-"`
 	Caption  string    `json:"-"`
-	Wide     bool      `json:"-"`
+	Wide     bool      `json:"wide,omitempty"`
 	Kind     kind      `json:"kind"`
 	X        axis      `json:"x"`
 	Y        axis      `json:"y"`

@@ -11,8 +11,12 @@ import (
 // accent is the colour of the rundata policy, and of what it does: kept blocks.
 const accent = "#d1432b"
 
-// The first five stay apart for readers with red-green colour blindness.
 var palette = []string{"#7d8a9c", "#e6a532", "#56b4e9", "#1f5c99", "#1b9e77", "#b569b0", "#8c6d46", "#a3b532", "#f08f9d", "#39424e"}
+
+// The paper's policies look the same in every report.
+var policyColours = map[string]string{
+	"locality": palette[0], "delay": palette[1], "aggregation": palette[2], "localopt": palette[3], "flutter": palette[4], contender: accent,
+}
 
 // Neighbouring bands differ in depth.
 var edgeShades = []string{"#2a5d93", "#7fa8d1", "#3f7f8c", "#9cc7cc", "#55598f", "#a9abd3", "#4a7a5e", "#a7cbb2", "#5b6675", "#bcc4cf"}

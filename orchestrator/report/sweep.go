@@ -35,17 +35,8 @@ func (g grid) sweepViews(cells []*cell) []view {
 	others := func(c *cell) string { return slices.Delete(slices.Clone(c.Setting), along, along+1).String() }
 	var views []view
 	for _, part := range partition(cells, others) {
-		var values []string
-		for _, c := range part {
-			values = append(values, c.Setting[along].Value)
-		}
 		key := part[0].Setting[along].Key
-		x, positions := sweepAxis(key, values)
-		shape := lines
-		if x.Categories != nil { // A line would claim something for what lies between them.
-			shape = bars
-		}
-		v := g.compare(part, shape, x, positions)
+		v := g.compare(part, dimension{key, func(c *cell) string { return c.Setting[along].Value }}, sweepAxis)
 		v.Label = strings.TrimSpace(part[0].Scenario+" "+others(part[0])) + ", by " + key
 		views = append(views, v)
 	}
@@ -62,7 +53,7 @@ func sweepAxis(key string, values []string) (axis, []number) {
 	for i, value := range values {
 		parts := quantity.FindStringSubmatch(value)
 		if parts == nil {
-			return categoryAxis(key, values)
+			return sideBySide(key, values)
 		}
 		if i == 0 {
 			unit = parts[3]
@@ -71,7 +62,7 @@ func sweepAxis(key string, values []string) (axis, []number) {
 		divisor, _ := strconv.ParseFloat(cmp.Or(parts[2], "1"), 64)
 		factor := convert(parts[3], unit)
 		if factor == 0 || divisor == 0 {
-			return categoryAxis(key, values)
+			return sideBySide(key, values)
 		}
 		positions = append(positions, number(position/divisor*factor))
 	}
@@ -99,7 +90,7 @@ func ratio[T ~int64 | ~float64](parse func(string) (T, error), from, to string) 
 	return float64(a) / float64(b)
 }
 
-func categoryAxis(name string, values []string) (axis, []number) {
+func sideBySide(name string, values []string) (axis, []number) {
 	x := axis{Name: name}
 	var positions []number
 	for _, value := range values {

@@ -113,7 +113,7 @@ func tableSection(id, title string, t table) section {
 }
 
 func expectationSection(folders []*folder) section {
-	t := table{Title: "What the scenarios expect", Header: []string{"Outcome", "Results", "Scenario", "Expectation", "Measured"}, Names: 5}
+	t := table{Title: "What the scenarios expect", Header: []string{"Outcome", "Folder", "Scenario", "Expectation", "Measured"}, Names: 5}
 	for _, passed := range []bool{false, true} {
 		for _, f := range folders {
 			for _, o := range f.outcomes {
@@ -127,7 +127,7 @@ func expectationSection(folders []*folder) section {
 }
 
 func failureSection(folders []*folder) section {
-	t := table{Title: "Trials that failed", Header: []string{"Results", "Scenario", "Policy", "Seed", "Cause"}, Names: 3, Remarks: 1}
+	t := table{Title: "Trials that failed", Header: []string{"Folder", "Scenario", "Policy", "Seed", "Cause"}, Names: 3, Remarks: 1}
 	for _, f := range folders {
 		add := func(trial results.Trial, cause string) {
 			t.add(f.label, trial.Point(), trial.Policy, fmt.Sprint(trial.Seed), cause)
@@ -147,7 +147,7 @@ func failureSection(folders []*folder) section {
 func verdictSection(folders []*folder) section {
 	t := table{
 		Title: "Did the host keep up?", Names: 3, Remarks: 1,
-		Header: []string{"Results", "Scenario", "Policy", "Seed", "Slots behind", "Worst link", "Arrivals late", "Spare CPU", "Stolen CPU", "Verdict"},
+		Header: []string{"Folder", "Scenario", "Policy", "Seed", "Slots behind", "Worst link", "Arrivals late", "Spare CPU", "Stolen CPU", "Verdict"},
 		Caption: "Slots behind is how far tasks overran their pace. Worst link is the least share of its rate that a busy link reached. " +
 			"Arrivals late is the latest submission over the mean job time.",
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"rundata/orchestrator/expect"
 	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/results"
 	"rundata/workloads"
@@ -24,14 +23,12 @@ type experimentFlags struct {
 	seed, scale string
 	out         string
 
-	cmd *cobra.Command
-	// checklist is set by list, and judged by conclude.
-	checklist expect.Checklist
+	expectations expectFlag
 }
 
 func (f *experimentFlags) register(cmd *cobra.Command) {
-	f.cmd = cmd
 	f.output.register(cmd)
+	f.expectations.register(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.request.Policies, "policy", nil, "`NAME`[:key=value,…] or a path to run in place of the scenario's policies; repeatable")
 	flags.StringVar(&f.seed, "seed", "", "the first seed, a `number`, in place of the scenario's")
@@ -72,7 +69,7 @@ func (f *experimentFlags) list(scenarios []string) ([]experiment.Trial, error) {
 	}
 	trials, err := request.Trials()
 	if err == nil {
-		f.checklist, err = expect.Prepare(trials, comingSummary(f.cmd))
+		err = f.expectations.prepare(trials)
 	}
 	return trials, badInput(err)
 }
@@ -101,7 +98,7 @@ func (f *experimentFlags) open(summary results.Summary, trials []experiment.Tria
 // conclude closes a result folder, prints, judges and draws what it holds, and returns what went wrong in it.
 func (f *experimentFlags) conclude(cmd *cobra.Command, folder *results.Folder) error {
 	summary := folder.Summary()
-	outcomes := f.checklist.Judge(summary)
+	outcomes := f.expectations.Judge(summary)
 	text := func(w io.Writer) error { return errors.Join(results.Print(w, summary), outcomes.WriteText(w)) }
 	problems := []error{
 		outcomes.Save(folder.Dir()), folder.Close(),

@@ -10,7 +10,7 @@ const HATCH = { symbol: "rect", dashArrayX: [1, 0], dashArrayY: [2, 5], rotation
 const DASHES = ["solid", "dashed", "dotted"];
 const LEGEND_NAME_WIDTH = 260;
 
-const short = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).format;
+const short = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, maximumFractionDigits: 0, roundingPriority: "morePrecision" }).format;
 const exact = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 }).format;
 
 function tip(lines) {
@@ -31,7 +31,7 @@ function frame(entries, width) {
   let rows = 1;
   let used = 0;
   for (const { name } of entries) {
-    const entry = 36 + Math.min(LEGEND_NAME_WIDTH, echarts.format.getTextRect(name, `12px ${FONT}`).width);
+    const entry = 40 + Math.min(LEGEND_NAME_WIDTH, echarts.format.getTextRect(name, `12px ${FONT}`).width);
     if (used > 0 && used + entry > width) [rows, used] = [rows + 1, 0];
     used += entry;
   }
@@ -42,7 +42,7 @@ function frame(entries, width) {
       animation: false,
       backgroundColor: "#fff",
       textStyle: { fontFamily: FONT },
-      legend: { top: 0, left: 0, itemWidth: 18, itemHeight: 11, itemGap: 12, data: entries, formatter: shorten, textStyle: { color: INK } },
+      legend: { top: 0, left: 0, itemWidth: 22, itemHeight: 11, itemGap: 12, data: entries, formatter: shorten, textStyle: { color: INK } },
     },
   };
 }
@@ -52,35 +52,37 @@ function axis({ name, log, categories, max, whole }, nameGap) {
   if (categories) return { ...shared, type: "category", data: categories, axisLabel: { color: INK, interval: 0, hideOverlap: true } };
   const axisLabel = { color: SOFT, formatter: exact, hideOverlap: true };
   if (log) return { ...shared, type: "log", name: `${name}, log scale`, axisLabel };
-  return { ...shared, type: "value", min: 0, max, minInterval: whole ? 1 : 0, axisLabel };
+  return { ...shared, type: "value", min: 0, max, minInterval: whole ? 1 : 0, axisLabel: { ...axisLabel, showMaxLabel: max ? Number.isInteger(max) : null } };
 }
 
 // plot lays out the axes, and adds keys to the legend for the marks that some point has.
 function plot(figure, width, series, tooltip) {
   const points = figure.series.flatMap((s) => s.points);
   const keys = [];
-  if (points.some((p) => p.paper)) keys.push({ name: "the paper", type: "scatter", symbol: "diamond", itemStyle: { color: "#fff", borderColor: INK, borderWidth: 1.5, opacity: 1 } });
+  if (points.some((p) => p.paper)) keys.push({ name: "the paper", type: "scatter", symbol: "path://M0,6L6,0L12,6L6,12Z", symbolKeepAspect: true, itemStyle: { color: "#fff", borderColor: INK, borderWidth: 1.5, opacity: 1 } });
   if (points.some((p) => p.unfaithful)) {
     const bar = { type: "bar", itemStyle: { color: SOFT, decal: HATCH } };
     keys.push({ name: "unfaithful (*)", ...(figure.kind === "bars" ? bar : { type: "scatter", symbol: "triangle", color: SOFT }) });
   }
   const { top, option } = frame([...figure.series, ...keys].map(({ name }) => ({ name })), width);
   return {
-    height: 280 + top,
+    height: (figure.wide ? 320 : 290) + top,
     option: {
       ...option,
-      grid: { top, left: 58, right: 18, bottom: figure.x.name ? 46 : 26 },
+      grid: { top, left: 64, right: 18, bottom: figure.x.name ? 46 : 26 },
       xAxis: axis(figure.x, 28),
-      yAxis: axis(figure.y, 42),
+      yAxis: axis(figure.y, 48),
       tooltip: { confine: true, ...tooltip },
       series: [...series, ...keys.map((key) => ({ ...key, data: [] }))],
     },
   };
 }
 
-function whisker(api, x, point, offset, stroke) {
+// An interval that reaches below zero ends at the axis.
+function whisker(api, { coordSys }, x, point, offset, stroke) {
   if (!point.interval) return [];
-  const [low, high] = point.interval.map((y) => api.coord([point.x, Math.max(0, y)])[1]);
+  const floor = coordSys.y + coordSys.height;
+  const [low, high] = point.interval.map((y) => Math.min(floor, y > 0 ? api.coord([point.x, y])[1] : floor));
   const line = (x1, y1, x2, y2) => ({ type: "line", shape: { x1, y1, x2, y2 }, style: { stroke, lineWidth: 1.2 } });
   return [line(x, low, x, high), line(x - offset, low, x + offset, low), line(x - offset, high, x + offset, high)];
 }
@@ -105,16 +107,16 @@ function bars(figure, width) {
       const x = centre + place.offsetCenter;
       const shape = { x: x - place.width / 2, y, width: place.width, height: api.coord([point.x, 0])[1] - y };
       const text = (place.width >= 24 ? short(point.y) : "") + (point.unfaithful ? "*" : "");
-      // The label sits on its bar, unless the paper's mark is in the way.
-      const labelY = api.coord([point.x, Math.max(point.y, point.interval?.[1] ?? 0)])[1] - 3;
-      const paperY = point.paper ? api.coord([point.x, point.paper])[1] : -Infinity;
-      const clash = paperY > labelY - 19 && paperY < labelY + 7;
-      const label = { x, y: clash ? paperY - 7 : labelY, text, align: "center", verticalAlign: "bottom", fill: INK, font: `11px ${FONT}` };
+      // Above the bar, its number could be taken for that of the paper's mark.
+      const inside = point.paper && shape.height > 24;
+      const labelY = inside ? y + shape.height - 6 : api.coord([point.x, Math.max(point.y, point.interval?.[1] ?? 0)])[1] - 5;
+      const label = { x, y: labelY, text, align: "center", verticalAlign: "bottom", fill: INK, font: `11px ${FONT}` };
+      if (inside && text) Object.assign(label, { backgroundColor: "#fff", padding: [3, 3, 1], borderRadius: 3 });
       return {
         type: "group",
         children: [
           { type: "rect", shape, style: { fill: color, ...(point.unfaithful && { decal: HATCH }) } },
-          ...whisker(api, x, point, Math.min(5, place.width / 3), INK),
+          ...whisker(api, params, x, point, Math.min(5, place.width / 3), INK),
           ...diamond(api, x, point),
           { type: "text", style: label },
         ],
@@ -154,7 +156,7 @@ function lines(figure, width) {
     renderItem: (params, api) => {
       const point = s.points[params.dataIndex];
       const [x] = api.coord([point.x, point.y]);
-      return { type: "group", children: [...whisker(api, x, point, 4, s.colour), ...diamond(api, x, point)] };
+      return { type: "group", children: [...whisker(api, params, x, point, 4, s.colour), ...diamond(api, x, point)] };
     },
   }));
   const formatter = (hits) => {
@@ -166,7 +168,10 @@ function lines(figure, width) {
     return tip([`${figure.x.name}: ${at}`, ...values]);
   };
   const drawn = plot(figure, width, [...curves, ...marks], { trigger: "axis", formatter });
-  if (stacked) drawn.option.legend.icon = "roundRect";
+  for (const entry of drawn.option.legend.data.slice(0, curves.length)) {
+    // A dot would hide the line's dashes.
+    Object.assign(entry, stacked ? { icon: "roundRect" } : { itemStyle: { opacity: 0 }, lineStyle: { width: 3 } });
+  }
   return drawn;
 }
 
@@ -230,13 +235,12 @@ function timeline(figure, width) {
     const kind = kinds[seriesIndex];
     return tip([lanes[row].name, kind.describe?.(value) ?? `Job ${job}, task ${task}: ${kind.name}`, `${exact(from)} to ${exact(to)} s`]);
   };
-  const time = axis({ ...figure.x, max: end }, 26);
   return {
     height: top + total + 76,
     option: {
       ...option,
       grid: { top, left, right: 18, height: total, outerBoundsMode: "none" },
-      xAxis: { ...time, splitLine: { show: false }, axisLabel: { ...time.axisLabel, showMaxLabel: false } },
+      xAxis: { ...axis({ ...figure.x, max: end }, 26), splitLine: { show: false } },
       yAxis: { show: false, min: 0, max: 1 },
       dataZoom: [{ type: "slider", filterMode: "weakFilter", showDataShadow: false, brushSelect: false, showDetail: false, height: 16, bottom: 10 }],
       graphic: backdrop.filter((element) => element.style.text !== ""),

@@ -1,0 +1,94 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"rundata/orchestrator/results"
+)
+
+func plusMinus(e results.Estimate, format func(float64) string) string {
+	if e.Seeds < 2 {
+		return format(e.Mean)
+	}
+	return format(e.Mean) + " ± " + format(e.CI95)
+}
+
+// withInterval gives a mean and its margin the same decimals.
+func withInterval(e results.Estimate) string {
+	return plusMinus(e, func(x float64) string { return fixed(x, decimals(e.Mean)) })
+}
+
+func (g grid) resultTable(cells []*cell, along dimension, unit string, bytes float64) table {
+	ours := contender
+	if !slices.Contains(g.policies, contender) {
+		ours = g.policies[len(g.policies)-1]
+	}
+	t := table{
+		Title: "Results", Names: 3,
+		Header: []string{
+			along.name, "Policy", "Folder", "Seeds", "Mean job time (s)", "Paper (s)", ours + " saves", "Saved in the paper",
+			"p95 job time (s)", "WAN (" + unit + ")", "Blocks moved", "Edge slots busy",
+		},
+	}
+	for _, c := range cells {
+		var paper, saves, paperSaves, busy string
+		if c.paper() > 0 {
+			paper = fmt.Sprint(c.paper())
+		}
+		if other := g.find(c, ours, c.folder.index); other != nil && other != c {
+			if gain, paired := results.PairedGain(other.Group, c.Group); paired {
+				saves = plusMinus(gain, percent) + markIf(c.unfaithful() || other.unfaithful())
+			}
+			if c.paper() > 0 && other.paper() > 0 {
+				paperSaves = percent(1 - other.paper()/c.paper())
+			}
+		}
+		if c.folder.Backend == results.Sim {
+			busy = percent(c.Utilisation.Mean)
+		}
+		t.add(along.of(c), c.Policy, c.folder.label, fmt.Sprint(len(c.Runs)), withInterval(c.MeanJCT)+markIf(c.unfaithful()), paper, saves, paperSaves,
+			amount(c.P95JCT.Mean), amount(c.WANBytes.Mean/bytes), english.Sprintf("%.0f", c.BlocksMoved.Mean), busy)
+	}
+	if slices.ContainsFunc(cells, func(c *cell) bool { return len(c.Runs) > 1 }) {
+		t.Caption = "Means over the seeds, ± their 95% intervals. Savings are paired by seed."
+	}
+	t.Caption += unfaithfulNote(cells)
+	return t.trimmed()
+}
+
+// changeTable compares each later folder with the first.
+func (g grid) changeTable(cells []*cell, along dimension) table {
+	t := table{
+		Title: "Change from A", Names: 3,
+		Header:  []string{along.name, "Policy", "Folder", "Seeds in both", "A (s)", "This folder (s)", "Mean job time", "WAN bytes"},
+		Caption: "Over the seeds that both folders have, paired by seed. A rise means slower, or more bytes; ± is the 95% interval." + unfaithfulNote(cells),
+	}
+	for _, c := range cells {
+		first := g.find(c, c.Policy, 0)
+		if first == nil || first == c {
+			continue
+		}
+		gain, paired := results.PairedGain(c.Group, first.Group)
+		if !paired {
+			t.add(along.of(c), c.Policy, c.folder.label, "0", "", "", "", "")
+			continue
+		}
+		mean := func(a, b *cell, of func(results.Run) float64) float64 {
+			e, _ := results.Paired(a.Group, b.Group, func(run, _ results.Run) float64 { return of(run) })
+			return e.Mean
+		}
+		jobTime, bytes := func(r results.Run) float64 { return r.MeanJCT }, func(r results.Run) float64 { return float64(r.WANBytes) }
+		traffic := "none in A"
+		if before := mean(first, c, bytes); before > 0 {
+			traffic = signed(mean(c, first, bytes)/before - 1)
+		}
+		change := signed(-gain.Mean)
+		if gain.Seeds > 1 {
+			change += " ± " + percent(gain.CI95)
+		}
+		t.add(along.of(c), c.Policy, c.folder.label, fmt.Sprint(gain.Seeds), amount(mean(first, c, jobTime)), amount(mean(c, first, jobTime)),
+			change+markIf(c.unfaithful() || first.unfaithful()), traffic)
+	}
+	return t
+}
