@@ -43,6 +43,12 @@ shellcheck_scripts() {
 	shellcheck --external-sources "${scripts[@]}"
 }
 
+# The workflow is the page's one YAML block that has jobs to run. With none, actionlint fails on the empty input.
+lint_documented_workflow() {
+	awk '/^```/ { if (block ~ /runs-on:/) printf "%s", block; block = ""; next } { block = block $0 "\n" }' docs/ci.md |
+		.tools/actionlint -stdin-filename docs/ci.md -
+}
+
 typecheck_python() (cd orchestrator/scaffold/python && "$venv/mypy" --strict .)
 
 check gofmt on_files '*.go' is_gofmt_clean
@@ -51,6 +57,7 @@ check 'go vet' env GOOS=linux go vet ./...
 check 'go vet for macOS' env GOOS=darwin go vet ./...
 check golangci-lint .tools/golangci-lint run --allow-parallel-runners ./...
 check shellcheck on_files '*' shellcheck_scripts
+check actionlint lint_documented_workflow
 check 'ruff check' on_files '*.py' "$venv/ruff" check --force-exclude
 check 'ruff format' on_files '*.py' "$venv/ruff" format --force-exclude --diff
 check mypy typecheck_python

@@ -2,6 +2,7 @@
 # What the image build, the tests and the linters need, apart from Go and Docker.
 
 readonly golangci_lint_version=2.15.0
+readonly actionlint_version=1.7.12
 readonly oldest_java=17
 
 # The image build runs whichever jlink is first on PATH.
@@ -45,6 +46,19 @@ need_python() { has_python || need 'Python 3.10 or newer, with venv' python3-ven
 
 ensure_python() { has_python || die "put Python 3.10 or newer, with venv, first on PATH as python3"; }
 
+# The tests of orchestrator/report look for the same names, and in the same order.
+has_browser() {
+	local name
+	for name in chromium chromium-browser google-chrome '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'; do
+		if have "$name"; then return 0; fi
+	done
+	return 1
+}
+
+need_browser() { has_browser || need 'Chromium or Google Chrome' 'chromium | chromium-browser' fonts-liberation; }
+
+ensure_browser() { has_browser || die "put Chromium on PATH as chromium"; }
+
 need_linters() {
 	have git || need git git
 	have shellcheck || need shellcheck shellcheck
@@ -57,6 +71,10 @@ ensure_linters() {
 	if [[ $("$tools/golangci-lint" version 2>/dev/null) != *" $golangci_lint_version built with go$go_version"* ]]; then
 		say "building golangci-lint $golangci_lint_version into .tools"
 		GOBIN=$tools go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_lint_version"
+	fi
+	if [[ $("$tools/actionlint" -version 2>/dev/null) != "v$actionlint_version"$'\n'* ]]; then
+		say "building actionlint $actionlint_version into .tools"
+		GOBIN=$tools go install "github.com/rhysd/actionlint/cmd/actionlint@v$actionlint_version"
 	fi
 	if ! cat "$python"/requirements*.txt | cmp -s - "$tools/venv/installed.txt"; then
 		say "installing the Python linters into .tools/venv"
