@@ -155,7 +155,7 @@ func TestWhatCannotBeJudgedIsRefused(t *testing.T) {
 		"scale, the corpus; to save a baseline": {against(save(t, plain, ofCorpus))},
 	} {
 		_, err := Prepare(trials(t, overrides...), onContainers)
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
 	}
 	_, err := Prepare(trials(t, good), results.Summary{Backend: results.Sim})
 	require.ErrorContains(t, err, "differs in the back end")

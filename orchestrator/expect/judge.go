@@ -54,7 +54,7 @@ const rounding = 1e-9
 func (c Checklist) Judge(summary results.Summary) Outcomes {
 	e := evidence{runs: byTrial(summary.Runs), failures: map[string]string{}}
 	for _, failure := range summary.Failures {
-		e.failures[failure.Trial.String()] = failure.Error
+		e.failures[failure.String()] = failure.Error
 	}
 	var all Outcomes
 	for _, p := range c.points {
@@ -88,7 +88,7 @@ type evidence struct {
 func byTrial(runs []results.Run) map[string]results.Run {
 	index := make(map[string]results.Run, len(runs))
 	for _, run := range runs {
-		index[run.Trial.String()] = run
+		index[run.String()] = run
 	}
 	return index
 }

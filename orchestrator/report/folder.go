@@ -111,7 +111,7 @@ func (f *folder) prefixed(name string) string {
 }
 
 func (f *folder) runLabel(run results.Run) string {
-	return f.prefixed(run.Trial.String()) + markIf(unfaithful(run))
+	return f.prefixed(run.String()) + markIf(unfaithful(run))
 }
 
 // readRuns streams the tables. A folder that was saved without them, as a

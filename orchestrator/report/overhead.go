@@ -37,7 +37,7 @@ func overheadSection(folders []*folder) section {
 	for _, f := range folders {
 		for i, p := range f.overhead.Points {
 			s.Views = append(s.Views, view{
-				Label: f.prefixed(p.Setting.String()), Figures: f.batches[i].figures(),
+				Label: f.prefixed(p.String()), Figures: f.batches[i].figures(),
 				Tables: []table{partsTable(p, f.overhead.TimerUS), pairedTable(p)},
 			})
 		}

@@ -25,7 +25,7 @@ func (t *table) add(cells ...string) { t.Rows = append(t.Rows, cells) }
 
 // trimmed returns the table without the columns that are empty in every row.
 func (t table) trimmed() table {
-	for column := len(t.Header) - 1; column >= 0; column-- {
+	for column := range slices.Backward(t.Header) {
 		if slices.ContainsFunc(t.Rows, func(row []string) bool { return row[column] != "" }) {
 			continue
 		}

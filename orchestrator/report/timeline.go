@@ -135,7 +135,7 @@ func (a *activity) figure(arrivals []number) figure {
 	if !a.exact {
 		f.Caption = fmt.Sprintf("Aggregated: each cell is a mean over %s s", amount(a.end/timeSlices))
 		if a.perRow > 1 {
-			f.Caption += fmt.Sprintf(" and up to %d edges", a.perRow)
+			f.Caption += fmt.Sprintf(", and each row is up to %d edges together", a.perRow)
 		}
 		f.Caption += ". Above, the darkest shade means that every slot was busy."
 	}
@@ -155,19 +155,15 @@ func (a *activity) slotLanes() []lane {
 			all = append(all, lane{Name: name, Label: name, Cells: cells(a.running[row], float64(count))})
 			continue
 		}
-		spans := make([][]span, count)
+		spans := map[int][]span{}
 		for _, t := range a.tasks {
-			if t.node != row {
-				continue
+			if t.node == row {
+				// In the paper's model the datacenter never runs out of slots.
+				spans[t.slot], count = append(spans[t.slot], t.span()), max(count, t.slot+1)
 			}
-			// In the paper's model the datacenter never runs out of slots.
-			for t.slot >= len(spans) {
-				spans = append(spans, nil)
-			}
-			spans[t.slot] = append(spans[t.slot], t.span())
 		}
 		first := len(all)
-		for slot := range spans {
+		for slot := range count {
 			all = append(all, lane{Name: fmt.Sprintf("%s, slot %d", name, slot), Spans: spans[slot]})
 		}
 		all[first].Label = name

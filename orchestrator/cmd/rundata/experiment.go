@@ -87,7 +87,7 @@ func (f *experimentFlags) open(summary results.Summary, trials []experiment.Tria
 	}
 	finished := map[string]bool{}
 	for _, run := range folder.Summary().Runs {
-		finished[run.Trial.String()] = true
+		finished[run.String()] = true
 	}
 	if len(finished) > 0 {
 		progress.phase(fmt.Sprintf("Resuming: %s holds %d of the %d runs", f.out, len(finished), len(trials)))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/sha256"
 	"os"
 	"path/filepath"
 	"testing"
@@ -22,7 +23,7 @@ func TestReportRedrawsAndCompares(t *testing.T) {
 	drawn := read(own)
 	require.NoError(t, os.Remove(own))
 	assert.Equal(t, own+"\n", rundata(t, 0, "report", "a").stdout.String())
-	assert.Equal(t, len(drawn), len(read(own)))
+	assert.Equal(t, sha256.Sum256([]byte(drawn)), sha256.Sum256([]byte(read(own))))
 
 	assert.Equal(t, "comparison.html\n", rundata(t, 0, "report", "a", "b").stdout.String())
 	assert.Contains(t, read("comparison.html"), "smoke: A and B differ in topology.edges.")

@@ -78,13 +78,13 @@ function plot(figure, width, series, tooltip) {
   };
 }
 
-// An interval that reaches below zero ends at the axis.
+// An interval that reaches below zero runs into the axis, with no cap.
 function whisker(api, { coordSys }, x, point, offset, stroke) {
   if (!point.interval) return [];
-  const floor = coordSys.y + coordSys.height;
-  const [low, high] = point.interval.map((y) => Math.min(floor, y > 0 ? api.coord([point.x, y])[1] : floor));
+  const [low, high] = point.interval.map((y) => (y > 0 ? api.coord([point.x, y])[1] : coordSys.y + coordSys.height));
   const line = (x1, y1, x2, y2) => ({ type: "line", shape: { x1, y1, x2, y2 }, style: { stroke, lineWidth: 1.2 } });
-  return [line(x, low, x, high), line(x - offset, low, x + offset, low), line(x - offset, high, x + offset, high)];
+  const caps = [low, high].filter((_, i) => point.interval[i] > 0).map((y) => line(x - offset, y, x + offset, y));
+  return [line(x, low, x, high), ...caps];
 }
 
 function diamond(api, x, point) {
@@ -109,9 +109,10 @@ function bars(figure, width) {
       const text = (place.width >= 24 ? short(point.y) : "") + (point.unfaithful ? "*" : "");
       // Above the bar, its number could be taken for that of the paper's mark.
       const inside = point.paper && shape.height > 24;
-      const labelY = inside ? y + shape.height - 6 : api.coord([point.x, Math.max(point.y, point.interval?.[1] ?? 0)])[1] - 5;
-      const label = { x, y: labelY, text, align: "center", verticalAlign: "bottom", fill: INK, font: `11px ${FONT}` };
-      if (inside && text) Object.assign(label, { backgroundColor: "#fff", padding: [3, 3, 1], borderRadius: 3 });
+      const labelY = inside ? y + shape.height - 6 : api.coord([point.x, Math.max(point.y, point.interval?.[1] ?? 0)])[1] - 2;
+      const label = { x, y: labelY, text, align: "center", verticalAlign: "bottom", lineHeight: 13, fill: INK, font: `11px ${FONT}` };
+      if (inside && point.unfaithful) Object.assign(label, { backgroundColor: "#fff", padding: [1, 2] });
+      else if (inside && echarts.color.lum(color, 1) < 0.56) label.fill = "#fff";
       return {
         type: "group",
         children: [
@@ -152,7 +153,8 @@ function lines(figure, width) {
     color: s.colour,
     silent: true,
     tooltip: { show: false },
-    data: s.points.map((p) => [p.x, peak(p)]),
+    data: s.points.map((p) => [p.x, peak(p), p.interval?.[0] > 0 ? p.interval[0] : p.y]),
+    encode: { x: 0, y: [1, 2] },
     renderItem: (params, api) => {
       const point = s.points[params.dataIndex];
       const [x] = api.coord([point.x, point.y]);
@@ -229,7 +231,7 @@ function timeline(figure, width) {
   const markLine = { silent: true, symbol: "none", label: { show: false }, lineStyle: { color: INK, width: 0.7, type: [3, 3], opacity: 0.6 }, data: (arrivals ?? []).map((xAxis) => ({ xAxis })) };
   const backdrop = lanes.flatMap((lane, row) => [
     { type: "rect", silent: true, shape: { x: left, y: top + tops[row], width: width - left - 18, height: heights[row] - 1 }, style: { fill: "#f3f5f8" } },
-    { type: "text", silent: true, style: { x: left - 8, y: top + tops[row], text: lane.label ?? "", width: left - 8, overflow: "truncate", align: "right", fill: INK, font: `11px ${FONT}` } },
+    { type: "text", silent: true, style: { x: left - 8, y: top + tops[row] - 1, lineHeight: 13, text: lane.label ?? "", width: left - 8, overflow: "truncate", align: "right", fill: INK, font: `11px ${FONT}` } },
   ]);
   const formatter = ({ seriesIndex, data: [row, from, to, , value, job, task] }) => {
     const kind = kinds[seriesIndex];
