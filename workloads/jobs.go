@@ -121,9 +121,9 @@ func readSizes(v strict.Value) []SizeClass {
 	for _, item := range v.List(maxSizeClasses) {
 		m := item.Mapping("tasks", "share")
 		tasks := strict.ReadRange(m.Need("tasks", "[1, 150]"), parseJobSize)
-		part, shared := share(0), false
-		strict.Read(m.Need("share", "89%"), 0, func(text string) (_ share, err error) {
-			part, err = parsePart(text)
+		shared := false // A bad share reads as 0%, which is also a good one.
+		part := strict.Read(m.Need("share", "89%"), 0, func(text string) (share, error) {
+			part, err := parsePart(text)
 			shared = err == nil
 			return part, err
 		})

@@ -202,12 +202,21 @@ func TestExamplesInTheManualLoad(t *testing.T) {
 	page, err := os.ReadFile("../docs/scenarios.md")
 	require.NoError(t, err)
 	examples := regexp.MustCompile("(?s)```yaml\n# (\\S+)\n(.*?)```").FindAllStringSubmatch(string(page), -1)
-	require.Len(t, examples, 2)
+	require.Len(t, examples, 4)
 	t.Chdir(t.TempDir())
 	for _, example := range examples {
 		save(t, example[1], example[2])
 	}
 	assert.Len(t, mustLoad(t, "busy-day.yaml").Topology.Edges(), 7)
+	save(t, "FB-2010.tsv", "job0\t14400\t1\t1\t0\t0\njob1\t14401\t1\t1\t0\t0\n")
+	assert.Len(t, mustLoad(t, "facebook-hour.yaml").Topology.Edges(), 1000)
+
+	parts := regexp.MustCompile("(?s)```yaml\n((?:repeat|expect):.*?)```").FindAllStringSubmatch(string(page), -1)
+	require.Len(t, parts, 2)
+	points, err := parseSweep(least+parts[0][1]+parts[1][1], "data.placement=zipf")
+	require.NoError(t, err)
+	assert.Len(t, points, 6)
+	assert.Len(t, points[5].Expect, 4)
 }
 
 func FuzzScenario(f *testing.F) {

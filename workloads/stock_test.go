@@ -33,7 +33,11 @@ func TestStockScenariosRunOnContainers(t *testing.T) {
 	for _, name := range []string{"paper-high", "paper-low", "paper-middle", "smoke"} {
 		s := mustLoad(t, name)
 		assert.Equal(t, name, s.Name)
-		assert.Equal(t, []string{"locality", "delay", "aggregation", "localopt", "rundata"}, s.Policies)
+		policies := []string{"locality", "delay", "aggregation", "localopt", "rundata"}
+		if name != "smoke" {
+			policies = append(policies, "headroom")
+		}
+		assert.Equal(t, policies, s.Policies)
 		_, err := s.ScaledBlockSize()
 		assert.NoError(t, err, name)
 	}
@@ -61,8 +65,8 @@ func TestPaperScenarios(t *testing.T) {
 			for _, edge := range s.Topology.Edges() {
 				assert.Equal(t, want.edgeMbit, edge.Link.Mbit())
 			}
-			require.Len(t, s.Published, len(s.Policies))
-			for i, policy := range s.Policies {
+			require.Len(t, s.Published, len(want.table))
+			for i, policy := range s.Policies[:len(want.table)] {
 				assert.Equal(t, Published{policy, time.Duration(want.table[i]) * time.Second}, s.Published[i])
 			}
 		})

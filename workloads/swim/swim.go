@@ -153,6 +153,13 @@ func trim(fields []string) []string {
 }
 
 func parseJob(fields []string) (Job, error) {
+	// A stray quotation mark would otherwise swallow the jobs up to the next one.
+	if slices.ContainsFunc(fields, func(field string) bool { return strings.ContainsAny(field, "\r\n") }) {
+		return Job{}, errors.New("a field runs over several lines; close its quotation mark, and end lines with LF or CRLF")
+	}
+	if slices.Contains([]string{"total", "totals", "sum"}, strings.ToLower(fields[0])) {
+		return Job{}, fmt.Errorf("%s is a spreadsheet's sum, not a job; remove the line", strict.Quote(fields[0]))
+	}
 	if len(fields) < pathField || len(fields) > maxFields {
 		return Job{}, fmt.Errorf("expected a job's name, submit time, gap, input, shuffle and output bytes and perhaps its path, "+
 			"separated by tabs, on a line of its own; found %s", strict.Quote(strings.Join(fields, "\t")))
@@ -160,7 +167,7 @@ func parseJob(fields []string) (Job, error) {
 	var numbers [pathField]uint64
 	for i, field := range numberFields {
 		text := fields[1+i]
-		n, err := strconv.ParseUint(text, 10, 64)
+		n, err := strconv.ParseUint(strings.TrimSuffix(text, ".0"), 10, 64)
 		switch {
 		case errors.Is(err, strconv.ErrSyntax) && text != "" && !strings.ContainsAny(text, "0123456789"):
 			return Job{}, fmt.Errorf("the %s %s is not a number; if this line is a header, remove it", field.name, strict.Quote(text))
@@ -174,10 +181,6 @@ func parseJob(fields []string) (Job, error) {
 	job := Job{Submit: time.Duration(numbers[submitField]) * time.Second, Bytes: int64(numbers[inputField])}
 	if len(fields) > pathField {
 		job.Path = fields[pathField]
-	}
-	// A stray quotation mark would otherwise swallow the jobs up to the next one.
-	if slices.ContainsFunc(fields, func(field string) bool { return strings.ContainsAny(field, "\r\n") }) {
-		return Job{}, errors.New("a field runs over several lines; close its quotation mark, and end lines with LF or CRLF")
 	}
 	return job, nil
 }
