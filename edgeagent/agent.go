@@ -41,6 +41,8 @@ type Agent struct {
 	peers []api.Peer
 	hdfs  *store.Pool
 	claim *os.File
+	// incoming holds a file for each path whose block the host is sending.
+	incoming sync.Map
 	// endWatch stops the sampling of the link and returns its result.
 	endWatch func() (float64, error)
 

@@ -4,6 +4,8 @@ package edgeagent
 
 import (
 	"fmt"
+	"io"
+	"os"
 
 	"rundata/edgeagent/api"
 	"rundata/edgeagent/hadoop"
@@ -11,9 +13,35 @@ import (
 	"rundata/topologies"
 )
 
-// Put stores a block on this node.
-func (a *Agent) Put(block api.Block, _ *api.Nothing) error {
-	return a.hdfs.With(func(c *store.Client) error { return c.Put(block.Path, block.Data) })
+// Receive adds a piece to the block that is coming for a path.
+func (a *Agent) Receive(piece api.Block, _ *api.Nothing) error {
+	received, ok := a.incoming.Load(piece.Path)
+	if !ok {
+		file, err := os.CreateTemp("", "")
+		if err != nil {
+			return err
+		}
+		_ = os.Remove(file.Name()) // with no name, it goes when this process does
+		a.incoming.Store(piece.Path, file)
+		received = file
+	}
+	_, err := received.(*os.File).Write(piece.Data)
+	return err
+}
+
+// Put stores the pieces received for a path as a block on this node.
+func (a *Agent) Put(path string, _ *api.Nothing) error {
+	received, ok := a.incoming.LoadAndDelete(path)
+	if !ok {
+		return fmt.Errorf("store %s: a block cannot be empty", path)
+	}
+	file := received.(*os.File)
+	defer file.Close()
+	size, err := file.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return err
+	}
+	return a.hdfs.With(func(c *store.Client) error { return c.Put(path, io.NewSectionReader(file, 0, size), size) })
 }
 
 // RemoveAll deletes a folder.

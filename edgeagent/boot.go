@@ -19,7 +19,7 @@ const (
 	// A cold DataNode is slow, which would count against whichever policy ran
 	// first. These many reads and moves get its code, and the NameNode's, compiled.
 	warmUpBytes = 640 << 10
-	warmUpReads = 32
+	warmUpReads = 64
 	warmUpMoves = 2
 )
 
@@ -38,7 +38,7 @@ func (a *Agent) Boot(boot api.Boot, _ *api.Nothing) error {
 	// A local write succeeds once the DataNode has registered and sent its first heartbeat.
 	path, data := api.WarmUpFolder+"/"+a.self.Name, make([]byte, warmUpBytes)
 	for deadline := time.Now().Add(bootTimeout); ; {
-		err := a.hdfs.With(func(c *store.Client) error { return c.Put(path, data) })
+		err := a.hdfs.With(func(c *store.Client) error { return c.Put(path, bytes.NewReader(data), warmUpBytes) })
 		if err == nil {
 			break
 		}
@@ -71,7 +71,7 @@ func warmUp(c *store.Client, path string, data []byte) error {
 		}
 	}
 	for range warmUpMoves {
-		if _, err := c.Adopt(path, bytes.NewReader(data), int64(len(data))); err != nil {
+		if _, err := c.Adopt(path, bytes.NewReader(data), warmUpBytes); err != nil {
 			return fmt.Errorf("warm up the DataNode: %w", err)
 		}
 	}

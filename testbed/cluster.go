@@ -52,7 +52,10 @@ func (c *Cluster) Close(ctx context.Context) error {
 	defer cancel()
 	defer c.disconnect()
 	if c.members[topologies.Master].Standing {
-		return c.Configure(ctx, labelled(c.members), DefaultSpeed)
+		return c.Each(ctx, func(ctx context.Context, i int, _ *api.Client) error {
+			_, err := c.limit(ctx, i, c.members[i].Node, DefaultSpeed)
+			return err
+		})
 	}
 	c.testbed.phase("Removing the cluster")
 	return c.testbed.Down(ctx)

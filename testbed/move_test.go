@@ -127,46 +127,37 @@ func testFifteenFullBlocks(t *testing.T, c *Cluster) {
 	require.NoError(t, c.Configure(ctx, pair, 100e6)) // for the larger quotas
 	require.NoError(t, c.Agents[master].Shape(ctx, 0))
 	require.NoError(t, c.Agents[near].Shape(ctx, 0))
-	block := bytes.Repeat([]byte("piggybacking..\r\n"), 128<<20/16)
-	paths := make([]string, slots)
-	for slot := range paths {
-		paths[slot] = fmt.Sprintf("/test/full%d", slot)
-		require.NoError(t, c.Agents[near].Put(ctx, api.Block{Path: paths[slot], Data: block}))
-	}
+	block := bytes.Repeat(fmt.Appendf(nil, "%63s\n", "piggybacking"), 128<<20/64)
+	require.NoError(t, c.Agents[near].Put(ctx, api.Block{Path: testPath, Data: block}))
 
-	results, validations := make([]api.TaskResult, slots), make([]api.Validation, slots)
+	results := make([]api.TaskResult, slots)
 	var group errgroup.Group
 	for slot := range slots {
 		group.Go(func() (err error) {
-			results[slot], err = c.Agents[master].Run(ctx, api.Task{ID: slot, Slot: slot, Path: paths[slot], Speed: unpaced, Scale: 1, Keep: true})
-			return err
-		})
-	}
-	require.NoError(t, group.Wait())
-	for slot := range slots {
-		group.Go(func() (err error) {
-			validations[slot], err = c.Agents[master].Validate(ctx, slot)
+			results[slot], err = c.Agents[master].Run(ctx, api.Task{ID: slot, Slot: slot, Path: testPath, Speed: unpaced, Scale: 1, Keep: true})
 			return err
 		})
 	}
 	require.NoError(t, group.Wait())
 
-	holders, err := c.Agents[master].Locate(ctx, paths)
-	require.NoError(t, err)
+	// The copies are of one block, so each in turn replaces the last.
 	var held int64
 	for slot := range slots {
-		assert.Equal(t, uint64(128<<20/16), results[slot].Digest.Words)
-		assert.Empty(t, validations[slot].Error)
-		assert.Equal(t, "master", holders[slot])
-		held += validations[slot].Held
+		assert.Equal(t, uint64(128<<20/64), results[slot].Digest.Words)
+		validation, err := c.Agents[master].Validate(ctx, slot)
+		require.NoError(t, err)
+		assert.Empty(t, validation.Error)
+		assert.Equal(t, int64(128<<20), validation.Held+validation.Spilled)
+		held += validation.Held
 	}
+	assert.Equal(t, "master", holder(t, c))
 	assert.Equal(t, int64(256<<20), held, "a quarter of the master's memory")
-	require.NoError(t, c.Agents[master].RemoveAll(ctx, "/test"))
+	require.NoError(t, c.Agents[master].RemoveAll(ctx, testPath))
 }
 
 // testNoStrayWrite comes last: it takes a DataNode out of service.
 func testNoStrayWrite(t *testing.T, c *Cluster) {
-	shell(t, c, far, "pkill -9 java")
+	shell(t, c, far, "killall -9 java")
 	assert.Error(t, c.Agents[far].Put(t.Context(), api.Block{Path: testPath, Data: []byte("word\n")}))
 	assert.Empty(t, holder(t, c))
 	assert.ErrorContains(t, c.Configure(t.Context(), pair, DefaultSpeed), "far: its DataNode is not running")

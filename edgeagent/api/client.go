@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/rpc"
+	"slices"
 	"time"
 
 	"rundata/topologies"
@@ -79,7 +80,15 @@ func (c *Client) Shape(ctx context.Context, rate topologies.Rate) error {
 func (c *Client) Prepare(ctx context.Context, s Slots) error { return do(ctx, c, "Prepare", s) }
 
 // Put stores a block on the node's own DataNode, replacing any at its path.
-func (c *Client) Put(ctx context.Context, b Block) error { return do(ctx, c, "Put", b) }
+// It goes in pieces, since a small node could not hold a large one while decoding it.
+func (c *Client) Put(ctx context.Context, b Block) error {
+	for piece := range slices.Chunk(b.Data, 1<<20) {
+		if err := do(ctx, c, "Receive", Block{Path: b.Path, Data: piece}); err != nil {
+			return err
+		}
+	}
+	return do(ctx, c, "Put", b.Path)
+}
 
 // RemoveAll deletes an HDFS folder, and the temporary files of unfinished writes.
 func (c *Client) RemoveAll(ctx context.Context, path string) error {

@@ -19,11 +19,11 @@ const incoming = "/incoming"
 type Steps struct{ Write, Verify, Rename time.Duration }
 
 // Put stores data on this node's DataNode, replacing whatever is at the path.
-func (c *Client) Put(name string, data []byte) error {
+func (c *Client) Put(name string, data io.Reader, size int64) error {
 	if err := c.hdfs.MkdirAll(path.Dir(name), 0o755); err != nil {
 		return err
 	}
-	_, err := c.replace(name, bytes.NewReader(data), int64(len(data)), func(string) error { return nil })
+	_, err := c.replace(name, data, size, func(string) error { return nil })
 	return err
 }
 

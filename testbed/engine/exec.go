@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -11,6 +12,9 @@ import (
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/pkg/stdcopy"
 )
+
+// killed is the exit status of a process that got SIGKILL.
+const killed = 128 + 9
 
 func (e *Engine) attach(ctx context.Context, id string, command []string) (string, types.HijackedResponse, error) {
 	exec, err := e.api.ContainerExecCreate(ctx, id, container.ExecOptions{Cmd: command, AttachStdin: true, AttachStdout: true, AttachStderr: true})
@@ -39,13 +43,18 @@ func (e *Engine) Exec(ctx context.Context, id string, command []string, stdin io
 	if _, err := stdcopy.StdCopy(stdout, stderr, streams.Reader); err != nil && ctx.Err() == nil {
 		return 0, fmt.Errorf("read the output of %s: %w", command[0], err)
 	}
+	status, err := e.exitStatus(ctx, exec)
+	if err != nil {
+		return 0, fmt.Errorf("wait for %s: %w", command[0], err)
+	}
+	return status, nil
+}
+
+func (e *Engine) exitStatus(ctx context.Context, exec string) (int, error) {
 	for {
 		state, err := e.api.ContainerExecInspect(ctx, exec)
-		if err != nil {
-			return 0, fmt.Errorf("wait for %s: %w", command[0], err)
-		}
-		if !state.Running {
-			return state.ExitCode, nil
+		if err != nil || !state.Running {
+			return state.ExitCode, err
 		}
 		time.Sleep(20 * time.Millisecond)
 	}
@@ -54,7 +63,7 @@ func (e *Engine) Exec(ctx context.Context, id string, command []string, stdin io
 // Dial starts a command in a container and returns its standard input and
 // output. If the command ends, reads fail with the start of its standard error.
 func (e *Engine) Dial(ctx context.Context, id string, command []string) (io.ReadWriteCloser, error) {
-	_, streams, err := e.attach(ctx, id, command)
+	exec, streams, err := e.attach(ctx, id, command)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +71,13 @@ func (e *Engine) Dial(ctx context.Context, id string, command []string) (io.Read
 	go func() {
 		var stderr bytes.Buffer
 		_, _ = stdcopy.StdCopy(sink, &stderr, streams.Reader) // however it ends, the command is gone
-		sink.CloseWithError(fmt.Errorf("%s ended: %q", command[0], stderr.Bytes()[:min(stderr.Len(), 1000)]))
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+		defer cancel()
+		if status, _ := e.exitStatus(ctx, exec); status == killed {
+			sink.CloseWithError(errors.New("it was killed: its container was removed, or reached its memory limit"))
+		} else {
+			sink.CloseWithError(fmt.Errorf("it ended, saying %q", stderr.Bytes()[:min(stderr.Len(), 1000)]))
+		}
 	}()
 	return struct {
 		io.Reader

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -49,6 +50,7 @@ func TestStandingCluster(t *testing.T) {
 		"the order of policies":    testPolicyOrder,
 		"users' policies":          testUsersPolicies,
 		"a starved host":           testStarvedHost,
+		"Ctrl-C":                   testInterrupt,
 		"overhead":                 testOverhead,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, cluster) })
@@ -66,6 +68,16 @@ func testExec(t *testing.T, cluster string) {
 	c := rundata(t, 7, "exec", cluster, "edge2", "--", "sh", "-c", `hostname; echo "$1" >&2; exit 7`, "sh", "two $words")
 	assert.Equal(t, []string{"edge2\n", "two $words\n"}, []string{c.stdout.String(), c.stderr.String()})
 	assert.Contains(t, rundata(t, statusBadInput, "exec", cluster, "edge9", "--", "true").stderr.String(), "edge1, edge2, edge3")
+}
+
+func testInterrupt(t *testing.T, cluster string) {
+	c := startUntil(t, "Counting the text", "run", "smoke", cluster, "--scale", "1/2", "--set", "links.edge=7Mbit/s", "--out", filepath.Join(t.TempDir(), "out"))
+	require.Eventually(t, func() bool {
+		return command("exec", cluster, "master", "--", "hdfs", "dfs", "-test", "-e", "/data/set1/block0").Run() == nil
+	}, time.Minute, 100*time.Millisecond)
+	require.NoError(t, c.Process.Signal(os.Interrupt))
+	require.Error(t, c.Wait())
+	assert.InDelta(t, 50, nodesOf(t, cluster)[1].UpMbit, 0, "the cluster stays, with its own rates")
 }
 
 func testOtherNodes(t *testing.T, cluster string) {
@@ -134,13 +146,17 @@ func testStarvedHost(t *testing.T, cluster string) {
 		summary, _ := play(t, 0, append([]string{"run", "smoke", cluster, "--policy", "aggregation"}, more...)...)
 		return summary.Runs[0]
 	}
-	// The test's own host may be disturbed now and then, and should be blamed when it is.
-	quiet := run()
-	for tries := 1; !quiet.Faithful && tries < 4; tries++ {
-		quiet = run()
+	var quiet []results.Run
+	for range 4 {
+		if r := run(); r.Faithful {
+			quiet = append(quiet, r)
+		} else {
+			t.Log(r.Verdict)
+		}
 	}
-	assert.True(t, quiet.Faithful, quiet.Verdict)
-	assert.InEpsilon(t, quiet.MeanJCT, run("--slow-motion", "2").MeanJCT, 0.1, "slow motion leaves the times alone")
+	// The test's own host may be disturbed now and then, and should be blamed when it is.
+	require.GreaterOrEqual(t, len(quiet), 2, "a quiet host is blamed")
+	assert.InEpsilon(t, quiet[0].MeanJCT, run("--slow-motion", "2").MeanJCT, 0.1, "slow motion leaves the times alone")
 
 	// No host counts this fast.
 	hurried := run("--set", "workload.speed=20GB/s", "--set", "links.edge=10Gbit/s", "--set", "links.master=10Gbit/s")

@@ -56,7 +56,7 @@ Exit status: 0 success, 1 a run, a check or an expectation failed, 2 bad input,
 		SilenceErrors: true,
 	}
 	root.AddCommand(
-		runCommand(), simCommand(), reproduceCommand(), overheadCommand(), reportCommand(), validateCommand(), planCommand(), policyCommand(),
+		runCommand(), simCommand(), twinCommand(), reproduceCommand(), overheadCommand(), reportCommand(), validateCommand(), planCommand(), policyCommand(),
 		doctorCommand(), upCommand(), statusCommand(), execCommand(), checkCommand(), downCommand(),
 	)
 	return root

@@ -101,8 +101,7 @@ func (f *overheadFlags) run(cmd *cobra.Command, _ []string) error {
 		if err := errors.Join(err, folder.Close()); err != nil {
 			return err
 		}
-		fmt.Fprintln(cmd.ErrOrStderr(), "Results are in", f.out)
-		return f.print(cmd, report, report.WriteText)
+		return errors.Join(f.print(cmd, report, report.WriteText), drawResults(cmd, f.out))
 	})
 }
 
