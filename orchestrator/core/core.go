@@ -35,6 +35,7 @@ type Core struct {
 	active     int // running tasks and moves being validated
 	startable  indexSet
 	news       news
+	launches   []Launch
 }
 
 // New returns an idle cluster with every block on the edge where it was born.
@@ -45,6 +46,11 @@ func New(topology topologies.Topology, plan workloads.Plan, speed topologies.Rat
 		c.nodes = append(c.nodes, newNode(spec))
 		c.news.nodes.add(i)
 	}
+	blocks := 0
+	for _, set := range plan.Sets {
+		blocks += len(set.Blocks)
+	}
+	c.blocks = make([]block, 0, blocks)
 	for i, set := range plan.Sets {
 		c.firstBlock = append(c.firstBlock, len(c.blocks))
 		for j, b := range set.Blocks {

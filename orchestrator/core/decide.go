@@ -15,6 +15,11 @@ type news struct {
 	arrivals []policy.Arrival
 	slotIdle bool
 	wakeAt   float64
+
+	// The last update lends its memory to the next.
+	last        policy.Update
+	slots       []policy.Slot
+	slotNumbers []int
 }
 
 // WakeAt is when the policy asked to be called, or +Inf.
@@ -26,12 +31,13 @@ func (c *Core) WakeAt() float64 {
 }
 
 // Question returns the update to send, if a call to the policy is due. Dispatch
-// first, so that slots with a queue are not shown as idle.
+// first, so that slots with a queue are not shown as idle. The update is valid
+// until the next question.
 func (c *Core) Question(now float64) (policy.Update, bool) {
 	update := policy.Update{Now: now, Arrivals: c.news.arrivals}
 	changed := c.news.tasks.drain()
 	slices.Sort(changed)
-	update.Tasks = make([]policy.Task, 0, len(changed))
+	update.Tasks = c.news.last.Tasks[:0]
 	for _, id := range changed {
 		if c.tasks[id].phase == unplaced {
 			update.Tasks = append(update.Tasks, c.viewOf(id))
@@ -43,12 +49,33 @@ func (c *Core) Question(now float64) (policy.Update, bool) {
 		return policy.Update{}, false
 	}
 	c.news.arrivals = nil
-	nodes := c.news.nodes.drain()
-	update.Nodes = make([]policy.NodeUpdate, len(nodes))
-	for i, index := range nodes {
-		update.Nodes[i] = policy.NodeUpdate{Index: index, Node: c.nodes[index].view()}
-	}
+	update.Nodes = c.changedNodes()
+	c.news.last = update
 	return update, true
+}
+
+// changedNodes leaves out what the policy has seen. It cuts every node's slots
+// from the same two arrays, to spare the processor's cache in a large cluster.
+func (c *Core) changedNodes() []policy.NodeUpdate {
+	updates, slots, numbers := c.news.last.Nodes[:0], c.news.slots[:0], c.news.slotNumbers[:0]
+	for _, index := range c.news.nodes.drain() {
+		n, first := &c.nodes[index], len(slots)
+		for _, i := range n.changed {
+			n.slots[i].changed = false
+			slots, numbers = append(slots, n.slots[i].view()), append(numbers, i)
+		}
+		view := n.view(slots[first:])
+		if n.introduced {
+			view.Name, view.Rack = "", ""
+		}
+		if n.linksSeen {
+			view.Up, view.Down = policy.Link{}, policy.Link{}
+		}
+		n.changed, n.introduced, n.linksSeen = n.changed[:0], true, true
+		updates = append(updates, policy.NodeUpdate{Index: index, Node: view, SlotIndex: numbers[first:]})
+	}
+	c.news.slots, c.news.slotNumbers = slots, numbers
+	return updates
 }
 
 func (c *Core) viewOf(id int) policy.Task {

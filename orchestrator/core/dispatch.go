@@ -17,9 +17,10 @@ type Launch struct {
 	Keep bool
 }
 
-// Dispatch starts a queued task on every idle slot that has one.
+// Dispatch starts a queued task on every idle slot that has one. The result is
+// valid until the next call.
 func (c *Core) Dispatch(now float64) []Launch {
-	var launches []Launch
+	launches := c.launches[:0]
 	for _, index := range c.startable.drain() {
 		n := &c.nodes[index]
 		for i := len(n.idle) - 1; i >= 0 && n.named+len(n.line) > 0; i-- {
@@ -34,6 +35,7 @@ func (c *Core) Dispatch(now float64) []Launch {
 		}
 		n.freed = false
 	}
+	c.launches = launches
 	return launches
 }
 
@@ -77,7 +79,8 @@ func (c *Core) start(id, slot int, now float64) Launch {
 		c.startTransfer(t)
 	}
 	n := &c.nodes[t.Node]
-	n.slots[slot].running, n.slots[slot].busyUntil = true, now+t.Estimate*n.Slowdown
+	s := n.edit(slot)
+	s.running, s.busyUntil = true, now+t.Estimate*n.Slowdown
 	c.active++
 	return Launch{Task: id, Job: t.Job, Block: t.Block, Bytes: t.Bytes, Node: t.Node, Slot: slot, Source: t.Source, Keep: t.Keep}
 }
@@ -85,7 +88,8 @@ func (c *Core) start(id, slot int, now float64) Launch {
 // vacate frees what a running task held.
 func (c *Core) vacate(t *Task) {
 	n := &c.nodes[t.Node]
-	n.slots[t.Slot].running, n.slots[t.Slot].busyUntil = false, 0
+	s := n.edit(t.Slot)
+	s.running, s.busyUntil = false, 0
 	n.idle = append(n.idle, t.Slot)
 	n.freed = true
 	if t.Source != t.Node {

@@ -6,6 +6,7 @@ import "rundata/orchestrator/policy"
 func (c *Core) onLinks(r route, change func(*policy.Link)) {
 	change(&c.nodes[r.from].up)
 	change(&c.nodes[r.to].down)
+	c.nodes[r.from].linksSeen, c.nodes[r.to].linksSeen = false, false
 	c.news.nodes.add(r.from)
 	c.news.nodes.add(r.to)
 }

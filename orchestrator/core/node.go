@@ -16,6 +16,10 @@ type node struct {
 	idle  []int // slots that run nothing; the last is taken first
 	line  line  // tasks that take any slot
 	freed bool  // a task ended since the last dispatch
+	// changed holds the slots that the policy has not seen as they are.
+	changed []int
+	// It has seen the name and rack, and the links as they are.
+	introduced, linksSeen bool
 
 	named       int // tasks queued for one slot
 	waiting     int // tasks that take any slot, held ones too
@@ -25,6 +29,7 @@ type node struct {
 
 type slot struct {
 	running    bool
+	changed    bool
 	busyUntil  float64
 	queue      []int
 	queuedWork float64
@@ -42,22 +47,35 @@ func (n *node) grow(slots int) {
 	for i := slots - 1; i >= len(n.slots); i-- {
 		n.idle = append(n.idle, i)
 	}
-	n.slots = append(n.slots, make([]slot, max(0, slots-len(n.slots)))...)
+	for len(n.slots) < slots {
+		n.slots = append(n.slots, slot{})
+		n.edit(len(n.slots) - 1)
+	}
 }
 
-// view is the node as a policy sees it.
-func (n *node) view() policy.Node {
-	slots := make([]policy.Slot, len(n.slots))
-	for i, s := range n.slots {
-		slots[i] = policy.Slot{Tasks: len(s.queue), BusyUntil: s.busyUntil, QueuedWork: s.queuedWork}
-		if s.running {
-			slots[i].Tasks++
-		}
+// edit returns a slot that is about to change.
+func (n *node) edit(i int) *slot {
+	s := &n.slots[i]
+	if !s.changed {
+		s.changed, n.changed = true, append(n.changed, i)
 	}
+	return s
+}
+
+// view is the node as a policy sees it, with the given slots.
+func (n *node) view(slots []policy.Slot) policy.Node {
 	return policy.Node{
 		Name: n.Name, Rack: n.Rack, Alive: true, Slowdown: n.Slowdown,
 		Slots: slots, Waiting: n.waiting, WaitingWork: n.waitingWork, Up: n.up, Down: n.down,
 	}
+}
+
+func (s *slot) view() policy.Slot {
+	view := policy.Slot{Tasks: len(s.queue), BusyUntil: s.busyUntil, QueuedWork: s.queuedWork}
+	if s.running {
+		view.Tasks++
+	}
+	return view
 }
 
 // enqueue puts a placed task in its node's or its slot's queue.
@@ -70,7 +88,7 @@ func (c *Core) enqueue(id int) {
 		n.waitingWork += t.Estimate * n.Slowdown
 		c.lineUp(id)
 	} else {
-		s := &n.slots[t.Slot]
+		s := n.edit(t.Slot)
 		n.named++
 		s.queue = append(s.queue, id)
 		s.queuedWork += t.Estimate * n.Slowdown
@@ -89,7 +107,7 @@ func (c *Core) dequeue(id int) {
 		n.waiting--
 		n.waitingWork = remainder(n.waitingWork, t.Estimate*n.Slowdown, n.waiting)
 	} else {
-		s := &n.slots[t.Slot]
+		s := n.edit(t.Slot)
 		n.named--
 		s.queue = without(s.queue, id)
 		s.queuedWork = remainder(s.queuedWork, t.Estimate*n.Slowdown, len(s.queue))

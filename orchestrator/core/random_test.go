@@ -94,7 +94,10 @@ func TestRandomRunsEndWithEverythingAccountedFor(t *testing.T) {
 		require.True(t, r.Settled(), "seed %d", seed)
 		for i := range r.nodes {
 			fresh := newNode(r.nodes[i].Node)
-			require.Equal(t, fresh.view(), r.nodes[i].view(), "seed %d", seed)
+			require.Equal(t, fresh.view(nil), r.nodes[i].view(nil), "seed %d", seed)
+			for _, slot := range r.nodes[i].slots {
+				require.Zero(t, slot.view(), "seed %d", seed)
+			}
 		}
 	}
 }

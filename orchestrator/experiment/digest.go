@@ -19,12 +19,20 @@ func Digest(trials []Trial, others ...any) (string, error) {
 		return "", fmt.Errorf("identify this build: %w", err)
 	}
 	files := []string{program}
-	seen := map[string]bool{}
+	points, policies := map[string]bool{}, map[string]bool{}
 	for _, trial := range trials {
 		name := trial.Name()
 		fmt.Fprintln(hash, name)
-		if point := "point " + name.Point(); !seen[point] {
-			seen[point] = true
+		if !policies[name.Policy] {
+			policies[name.Policy] = true
+			sources, err := trial.Policy.Sources()
+			if err != nil {
+				return "", fmt.Errorf("identify policy %s: %w", name.Policy, err)
+			}
+			files = append(files, sources...)
+		}
+		if !points[name.Point()] {
+			points[name.Point()] = true
 			text, err := trial.Scenario.YAML()
 			if err != nil {
 				return "", err

@@ -122,6 +122,12 @@ func (t Trial) Play(ctx context.Context, plan workloads.Plan, begin func() (runl
 		return results.Record{}, err
 	}
 	record := results.Record{Scenario: t.Scenario, Policy: t.Policy.Text, Plan: plan}
+	// Every job arrives and every task ends; a block moves at most once.
+	events := len(plan.Jobs) + core.CountTasks(plan)
+	for _, set := range plan.Sets {
+		events += len(set.Blocks)
+	}
+	record.Events = make([]core.Event, 0, events)
 	record.Outcome, err = runloop.Run(ctx, runloop.Config{
 		Topology: t.Scenario.Topology, Plan: plan, Speed: t.Scenario.Workload.Speed, Backend: backend, Policy: policy,
 		UnlimitedDatacenter: t.Scenario.Model == workloads.Paper,

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"rundata/orchestrator/policies"
@@ -25,6 +26,8 @@ func ServeIfChild() {
 	if builtin, found := policies.Find(name); isChild && found {
 		// Calls come one at a time, and waking a second thread for each costs more than most decisions.
 		runtime.GOMAXPROCS(1)
+		// A policy keeps a few megabytes and drops as much every few calls.
+		debug.SetGCPercent(400)
 		policy.Serve(builtin.New)
 		os.Exit(0)
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"time"
 )
 
@@ -76,6 +77,32 @@ func (s Spec) runTool(ctx context.Context, step, program string, args ...string)
 	}
 	return nil
 }
+
+// Sources lists the files that make up a user's policy. A built-in has none.
+func (s Spec) Sources() (files []string, err error) {
+	switch s.kind {
+	case builtIn:
+		return nil, nil
+	case executable:
+		return []string{s.path}, nil
+	}
+	// A trailing separator follows a link to the folder.
+	root := s.path + string(filepath.Separator)
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && path != root && entry.Name()[0] == '.':
+			return filepath.SkipDir
+		case !entry.IsDir() && sourceName.MatchString(entry.Name()):
+			files = append(files, path)
+		}
+		return nil
+	})
+	return files, err
+}
+
+var sourceName = regexp.MustCompile(`^([^.].*\.(go|py)|go\.mod|requirements\.txt)$`)
 
 // lockFolder makes runs that share a folder build it one at a time. Closing the file unlocks it.
 func lockFolder(ctx context.Context, path string) (*os.File, error) {

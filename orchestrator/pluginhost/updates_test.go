@@ -18,12 +18,18 @@ import (
 func randomUpdates(t *testing.T, count int) []policy.Update {
 	random := rand.New(rand.NewSource(1))
 	var updates []policy.Update
+	slots := map[int]int{}
 	for len(updates) < count {
 		value, ok := quick.Value(reflect.TypeFor[policy.Update](), random)
 		require.True(t, ok)
 		u := value.Interface().(policy.Update)
 		for i := range u.Nodes {
-			u.Nodes[i].Index = i
+			n := &u.Nodes[i]
+			// Some of the known slots change, and the rest of the list is new.
+			n.Index, n.SlotIndex = i, random.Perm(slots[i])[:min(slots[i]/2, len(n.Node.Slots))]
+			for ; len(n.SlotIndex) < len(n.Node.Slots); slots[i]++ {
+				n.SlotIndex = append(n.SlotIndex, slots[i])
+			}
 		}
 		for i := range u.Tasks {
 			u.Tasks[i].ID = 5*i + random.Intn(5)

@@ -6,15 +6,22 @@ import (
 )
 
 // encoder fills one message again and again, so that a call allocates little.
-type encoder struct{ message policyv1.Update }
+type encoder struct {
+	message policyv1.Update
+	// Every node's lists are cut from these.
+	slotIndex, slotTasks          []int64
+	slotBusyUntil, slotQueuedWork []float64
+}
 
 // encode returns a message that is valid until the next call.
 func (e *encoder) encode(u policy.Update) *policyv1.Update {
 	m := &e.message
 	m.Now = u.Now
 	m.Nodes = resize(m.Nodes, len(u.Nodes))
+	e.slotIndex, e.slotTasks = e.slotIndex[:0], e.slotTasks[:0]
+	e.slotBusyUntil, e.slotQueuedWork = e.slotBusyUntil[:0], e.slotQueuedWork[:0]
 	for i := range u.Nodes {
-		encodeNode(m.Nodes[i], &u.Nodes[i])
+		e.encodeNode(m.Nodes[i], &u.Nodes[i])
 	}
 	m.Tasks = resize(m.Tasks, len(u.Tasks))
 	for i, t := range u.Tasks {
@@ -47,25 +54,25 @@ func resize[M any](list []*M, n int) []*M {
 	return list
 }
 
-func encodeNode(m *policyv1.Node, u *policy.NodeUpdate) {
+func (e *encoder) encodeNode(m *policyv1.Node, u *policy.NodeUpdate) {
 	n := &u.Node
 	m.Index, m.Name, m.Rack, m.Alive, m.Slowdown = int64(u.Index), n.Name, n.Rack, n.Alive, n.Slowdown
 	m.Waiting, m.WaitingWork = int64(n.Waiting), n.WaitingWork
-	m.SlotTasks, m.SlotBusyUntil, m.SlotQueuedWork = m.SlotTasks[:0], m.SlotBusyUntil[:0], m.SlotQueuedWork[:0]
-	for _, slot := range n.Slots {
-		m.SlotTasks = append(m.SlotTasks, int64(slot.Tasks))
-		m.SlotBusyUntil = append(m.SlotBusyUntil, slot.BusyUntil)
-		m.SlotQueuedWork = append(m.SlotQueuedWork, slot.QueuedWork)
+	first := len(e.slotIndex)
+	for i, slot := range n.Slots {
+		e.slotIndex, e.slotTasks = append(e.slotIndex, int64(u.IndexOf(i))), append(e.slotTasks, int64(slot.Tasks))
+		e.slotBusyUntil, e.slotQueuedWork = append(e.slotBusyUntil, slot.BusyUntil), append(e.slotQueuedWork, slot.QueuedWork)
 	}
-	if m.Up == nil {
-		m.Up, m.Down = new(policyv1.Link), new(policyv1.Link)
-	}
-	encodeLink(m.Up, n.Up)
-	encodeLink(m.Down, n.Down)
+	m.SlotIndex, m.SlotTasks = e.slotIndex[first:], e.slotTasks[first:]
+	m.SlotBusyUntil, m.SlotQueuedWork = e.slotBusyUntil[first:], e.slotQueuedWork[first:]
+	m.Up, m.Down = encodeLink(n.Up), encodeLink(n.Down)
 }
 
-func encodeLink(m *policyv1.Link, l policy.Link) {
-	m.Rate, m.Transfers, m.BusyUntil, m.WaitingBytes = l.Rate, int64(l.Transfers), l.BusyUntil, l.WaitingBytes
+func encodeLink(l policy.Link) *policyv1.Link {
+	if l == (policy.Link{}) {
+		return nil
+	}
+	return &policyv1.Link{Rate: l.Rate, Transfers: int64(l.Transfers), BusyUntil: l.BusyUntil, WaitingBytes: l.WaitingBytes}
 }
 
 // decode reads an answer. With keep, every block sent to the datacenter stays there.

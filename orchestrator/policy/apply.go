@@ -1,22 +1,38 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 )
 
-// Apply brings the state up to date. The state shares the update's slots and
-// arrivals from then on.
+// Apply brings the state up to date. The state shares the update's arrivals from then on.
 func (s *State) Apply(u Update) {
 	s.Now, s.Arrivals = u.Now, u.Arrivals
-	for _, changed := range u.Nodes {
+	for i := range u.Nodes {
+		changed := &u.Nodes[i]
 		if missing := changed.Index + 1 - len(s.Nodes); missing > 0 {
 			s.Nodes = append(s.Nodes, make([]Node, missing)...)
 		}
-		s.Nodes[changed.Index] = changed.Node
+		s.Nodes[changed.Index].apply(changed)
 	}
 	s.drop(len(u.Withdrawn), func(i int) int { return u.Withdrawn[i] })
 	s.merge(u.Tasks)
+}
+
+func (n *Node) apply(u *NodeUpdate) {
+	slots := n.Slots
+	for i, slot := range u.Node.Slots {
+		if at := u.IndexOf(i); at < len(slots) {
+			slots[at] = slot
+		} else {
+			slots = append(slots, slot)
+		}
+	}
+	name, rack := cmp.Or(u.Node.Name, n.Name), cmp.Or(u.Node.Rack, n.Rack)
+	up, down := cmp.Or(u.Node.Up, n.Up), cmp.Or(u.Node.Down, n.Down)
+	*n = u.Node
+	n.Name, n.Rack, n.Slots, n.Up, n.Down = name, rack, slots, up, down
 }
 
 // Remove takes the placed tasks out of Tasks. It skips those that are not there.

@@ -47,10 +47,10 @@ func TestStateFollowsAPlainMap(t *testing.T) {
 func TestApplyKeepsNodesAndForgetsArrivals(t *testing.T) {
 	var state State
 	state.Apply(Update{
-		Nodes:    []NodeUpdate{{1, Node{Name: "edge1"}}, {0, Node{Name: "master"}}},
+		Nodes:    []NodeUpdate{{Index: 1, Node: Node{Name: "edge1"}}, {Node: Node{Name: "master"}}},
 		Arrivals: []Arrival{{Job: 0}},
 	})
-	state.Apply(Update{Now: 2, Nodes: []NodeUpdate{{1, Node{Name: "edge1", Waiting: 3}}}})
+	state.Apply(Update{Now: 2, Nodes: []NodeUpdate{{Index: 1, Node: Node{Name: "edge1", Waiting: 3}}}})
 	require.Equal(t, State{Now: 2, Nodes: []Node{{Name: "master"}, {Name: "edge1", Waiting: 3}}}, state)
 }
 
@@ -67,4 +67,15 @@ func BenchmarkOneTaskInOneOut(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestWhatAnUpdateLeavesOutOfANodeStays(t *testing.T) {
+	var state State
+	state.Apply(Update{Nodes: []NodeUpdate{{Node: Node{Name: "a", Rack: "b", Up: Link{Rate: 1}, Slots: []Slot{{Tasks: 1}, {Tasks: 2}, {Tasks: 3}}}}}})
+	state.Apply(Update{Nodes: []NodeUpdate{{Node: Node{Slots: []Slot{{Tasks: 5}, {Tasks: 6}}}, SlotIndex: []int{1, 3}}}})
+	state.Apply(Update{Nodes: []NodeUpdate{{Node: Node{Waiting: 7, Down: Link{Rate: 2}}}}})
+	require.Equal(t, []Node{{
+		Name: "a", Rack: "b", Waiting: 7, Up: Link{Rate: 1}, Down: Link{Rate: 2},
+		Slots: []Slot{{Tasks: 1}, {Tasks: 5}, {Tasks: 3}, {Tasks: 6}},
+	}}, state.Nodes)
 }

@@ -67,8 +67,8 @@ func (s *server) Start(_ context.Context, setup *policyv1.Setup) (*policyv1.Read
 
 func (s *server) Decide(stream policyv1.Policy_DecideServer) error {
 	var (
-		state  State
-		update Update
+		state   State
+		decoder decoder
 	)
 	for {
 		message, err := stream.Recv()
@@ -77,8 +77,7 @@ func (s *server) Decide(stream policyv1.Policy_DecideServer) error {
 		} else if err != nil {
 			return err
 		}
-		update = decodeUpdate(message, update)
-		state.Apply(update)
+		state.Apply(decoder.decode(message))
 		decision, err := s.policy.Decide(&state)
 		if err != nil {
 			return err

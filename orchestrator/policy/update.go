@@ -4,7 +4,7 @@ package policy
 // last one, so that a call costs the same in a cluster of any size.
 type Update struct {
 	Now float64
-	// Nodes replace those with the same index. The first update holds them all.
+	// Nodes are those that changed. The first update holds them all.
 	Nodes []NodeUpdate
 	// Tasks are unplaced tasks that are new, offered again or changed, in order of ID.
 	Tasks []Task
@@ -16,5 +16,16 @@ type Update struct {
 // NodeUpdate is the present state of one node.
 type NodeUpdate struct {
 	Index int
-	Node  Node
+	// Node may leave out its name, rack, links and any of its slots, which then stay as they were.
+	Node Node
+	// SlotIndex gives each slot in Node its number. If nil, they count from 0. New ones come in order.
+	SlotIndex []int
+}
+
+// IndexOf returns the number of the ith slot in the update.
+func (u *NodeUpdate) IndexOf(i int) int {
+	if u.SlotIndex == nil {
+		return i
+	}
+	return u.SlotIndex[i]
 }

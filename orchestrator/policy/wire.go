@@ -4,11 +4,20 @@ import "rundata/orchestrator/policy/policyv1"
 
 // This file is the policy's end of the protocol; pluginhost has the other.
 
-// decodeUpdate reuses the lists of the last update that State does not share.
-func decodeUpdate(m *policyv1.Update, last Update) Update {
-	u := Update{Now: m.Now, Nodes: last.Nodes[:0], Tasks: last.Tasks[:0], Withdrawn: last.Withdrawn[:0]}
+// decoder fills one update again and again, so that a call allocates little.
+type decoder struct {
+	last Update
+	// Every node's slots are cut from these.
+	slots       []Slot
+	slotNumbers []int
+}
+
+// decode returns an update that is valid until the next call, but for its arrivals, which State shares.
+func (d *decoder) decode(m *policyv1.Update) Update {
+	u := Update{Now: m.Now, Nodes: d.last.Nodes[:0], Tasks: d.last.Tasks[:0], Withdrawn: d.last.Withdrawn[:0]}
+	d.slots, d.slotNumbers = d.slots[:0], d.slotNumbers[:0]
 	for _, n := range m.Nodes {
-		u.Nodes = append(u.Nodes, NodeUpdate{Index: int(n.Index), Node: decodeNode(n)})
+		u.Nodes = append(u.Nodes, d.decodeNode(n))
 	}
 	for _, t := range m.Tasks {
 		u.Tasks = append(u.Tasks, Task{
@@ -23,19 +32,21 @@ func decodeUpdate(m *policyv1.Update, last Update) Update {
 	for _, a := range m.Arrivals {
 		u.Arrivals = append(u.Arrivals, Arrival{Job: int(a.Job), At: a.At})
 	}
+	d.last = u
 	return u
 }
 
-func decodeNode(n *policyv1.Node) Node {
-	slots := make([]Slot, len(n.SlotTasks))
-	for i := range slots {
-		slots[i] = Slot{Tasks: int(n.SlotTasks[i]), BusyUntil: n.SlotBusyUntil[i], QueuedWork: n.SlotQueuedWork[i]}
+func (d *decoder) decodeNode(n *policyv1.Node) NodeUpdate {
+	first := len(d.slots)
+	for i, number := range n.SlotIndex {
+		d.slots = append(d.slots, Slot{Tasks: int(n.SlotTasks[i]), BusyUntil: n.SlotBusyUntil[i], QueuedWork: n.SlotQueuedWork[i]})
+		d.slotNumbers = append(d.slotNumbers, int(number))
 	}
-	return Node{
+	return NodeUpdate{Index: int(n.Index), SlotIndex: d.slotNumbers[first:], Node: Node{
 		Name: n.Name, Rack: n.Rack, Alive: n.Alive, Slowdown: n.Slowdown,
-		Slots: slots, Waiting: int(n.Waiting), WaitingWork: n.WaitingWork,
+		Slots: d.slots[first:], Waiting: int(n.Waiting), WaitingWork: n.WaitingWork,
 		Up: decodeLink(n.Up), Down: decodeLink(n.Down),
-	}
+	}}
 }
 
 func decodeLink(l *policyv1.Link) Link {

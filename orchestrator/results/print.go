@@ -13,6 +13,12 @@ import (
 // contender is the policy whose gains the paper states.
 const contender = "rundata"
 
+// isOurs says whether a policy, as typed, is the one that the paper does not have.
+func isOurs(policy string) bool {
+	name, _, _ := strings.Cut(policy, ":")
+	return strings.TrimSuffix(name, "+") == "headroom"
+}
+
 // Print writes the comparison of the policies, beside the paper's figures where there are any.
 func Print(w io.Writer, s Summary) error {
 	if len(s.Runs) == 0 {
@@ -33,9 +39,14 @@ func Print(w io.Writer, s Summary) error {
 
 	var out strings.Builder
 	g.print(&out, "Mean job time in seconds"+interval+aside, g.policies, jobTime)
-	if others := slices.DeleteFunc(slices.Clone(g.policies), func(p string) bool { return p == contender }); len(others) > 0 && len(others) < len(g.policies) {
+	if slices.Contains(g.policies, contender) {
+		others := slices.DeleteFunc(slices.Clone(g.policies), func(p string) bool { return p == contender || isOurs(p) })
 		g.print(&out, "Job time that "+contender+" saves"+paired+aside, others, func(theirs Group) string {
 			return gain(g.beside(theirs, contender), theirs)
+		})
+		own := slices.DeleteFunc(slices.Clone(g.policies), func(p string) bool { return !isOurs(p) })
+		g.print(&out, "Job time saved against "+contender+paired, own, func(ours Group) string {
+			return gain(ours, g.beside(ours, contender))
 		})
 	} else if first := g.policies[0]; repeated && len(g.policies) > 1 {
 		g.print(&out, "Job time saved against "+first+paired+aside, g.policies[1:], func(ours Group) string {
@@ -85,8 +96,14 @@ func (g grid) beside(group Group, policy string) Group {
 }
 
 func (g grid) print(w io.Writer, title string, policies []string, cell func(Group) string) {
+	if len(policies) == 0 {
+		return
+	}
 	header := pretty.Row{"scenario"}
 	for _, policy := range policies {
+		if isOurs(policy) {
+			policy += " (ours)"
+		}
 		header = append(header, policy)
 	}
 	var rows []pretty.Row

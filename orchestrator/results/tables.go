@@ -1,11 +1,8 @@
 package results
 
 import (
-	"encoding/csv"
 	"encoding/json"
 	"io"
-	"strconv"
-	"strings"
 
 	"rundata/orchestrator/core"
 )
@@ -16,7 +13,7 @@ const eventsFile = "events.jsonl"
 type table struct {
 	file    string
 	columns string
-	rows    func(r Record, emit func(cells ...string))
+	rows    func(Record, *rows)
 }
 
 // Real times stay out of the job and task tables, which one seed fixes in a simulation.
@@ -29,49 +26,49 @@ var tables = []table{
 	{"figures.csv", "job,name,value", figureRows},
 }
 
-func jobRows(r Record, emit func(...string)) {
+func jobRows(r Record, out *rows) {
 	for id, job := range r.Jobs {
-		emit(whole(id), setName(r, job.Set), whole(job.Tasks), seconds(job.Arrival), seconds(job.End), seconds(job.Time()),
-			seconds(job.RemoteTime()), whole(job.WANBytes))
+		out.whole(id).text(r.Plan.Sets[job.Set].Name).whole(job.Tasks).
+			seconds(job.Arrival, job.End, job.Time(), job.RemoteTime()).bytes(job.WANBytes).end()
 	}
 }
 
-func taskRows(r Record, emit func(...string)) {
+func taskRows(r Record, out *rows) {
+	nodes := r.Scenario.Topology.Nodes
 	for id := range r.Tasks {
 		t := &r.Tasks[id]
-		emit(whole(t.Job), whole(id), setName(r, t.Block.Set), whole(t.Block.Index), whole(t.Bytes), whole(t.Accesses),
-			nodeName(r, t.Node), whole(t.Slot), nodeName(r, t.Source), strconv.FormatBool(t.Keep),
-			seconds(t.Estimate), seconds(t.Placed), seconds(t.Start), seconds(t.End), seconds(t.Compute),
-			whole(t.WANBytes), whole(t.Failures), Text(t.Reason))
+		out.whole(t.Job, id).text(r.Plan.Sets[t.Block.Set].Name).whole(t.Block.Index).bytes(t.Bytes).whole(t.Accesses).
+			text(nodes[t.Node].Name).whole(t.Slot).text(nodes[t.Source].Name).flag(t.Keep).
+			seconds(t.Estimate, t.Placed, t.Start, t.End, t.Compute).bytes(t.WANBytes).whole(t.Failures).text(t.Reason).end()
 	}
 }
 
-func moveRows(r Record, emit func(...string)) {
+func moveRows(r Record, out *rows) {
 	for _, m := range r.Moves {
 		t := &r.Tasks[m.Task]
-		emit(whole(t.Job), whole(m.Task), setName(r, m.Block.Set), whole(m.Block.Index), whole(t.Bytes), nodeName(r, m.From),
-			seconds(m.Fetched), seconds(m.End), strconv.FormatBool(m.Error == ""), Text(m.Error))
+		out.whole(t.Job, m.Task).text(r.Plan.Sets[m.Block.Set].Name).whole(m.Block.Index).bytes(t.Bytes).
+			text(r.Scenario.Topology.Nodes[m.From].Name).seconds(m.Fetched, m.End).flag(m.Error == "").text(m.Error).end()
 	}
 }
 
-func blockRows(r Record, emit func(...string)) {
-	for set, data := range r.Plan.Sets {
-		for i, block := range data.Blocks {
-			emit(setName(r, set), whole(i), whole(block.Bytes), nodeName(r, block.Home))
+func blockRows(r Record, out *rows) {
+	for _, set := range r.Plan.Sets {
+		for i, block := range set.Blocks {
+			out.text(set.Name).whole(i).bytes(block.Bytes).text(r.Scenario.Topology.Nodes[block.Home].Name).end()
 		}
 	}
 }
 
-func decisionRows(r Record, emit func(...string)) {
+func decisionRows(r Record, out *rows) {
 	for _, d := range r.Decisions {
-		emit(seconds(d.At), whole(d.Job), whole(d.Placements), strconv.FormatFloat(milliseconds(d.Took), 'f', 3, 64))
+		out.seconds(d.At).whole(d.Job, d.Placements).number(milliseconds(d.Took), 'f', 3).end()
 	}
 }
 
-func figureRows(r Record, emit func(...string)) {
+func figureRows(r Record, out *rows) {
 	for id, job := range r.Jobs {
 		for _, figure := range job.Figures {
-			emit(whole(id), Text(figure.Name), strconv.FormatFloat(figure.Value, 'g', -1, 64))
+			out.whole(id).text(figure.Name).number(figure.Value, 'g', -1).end()
 		}
 	}
 }
@@ -82,15 +79,9 @@ func (t table) writeHeader(w io.Writer) error {
 }
 
 func (t table) writeRows(w io.Writer, run Run, record Record) error {
-	out := csv.NewWriter(w)
-	row := []string{whole(run.ID), Text(run.Scenario), Text(run.Policy), strconv.FormatUint(run.Seed, 10), Text(run.Setting.String())}
-	shared := len(row)
-	t.rows(record, func(cells ...string) {
-		row = append(row[:shared], cells...)
-		_ = out.Write(row) // Error reports it
-	})
-	out.Flush()
-	return out.Error()
+	out := newRows(w, run)
+	t.rows(record, out)
+	return out.err
 }
 
 func writeEvents(w io.Writer, run int, events []core.Event) error {
@@ -106,17 +97,3 @@ func writeEvents(w io.Writer, run int, events []core.Event) error {
 	}
 	return nil
 }
-
-// Text is a user's text as a CSV cell: with an apostrophe before anything that
-// a spreadsheet would run as a formula.
-func Text(s string) string {
-	if s != "" && strings.ContainsAny(s[:1], "=+-@\t\r") {
-		return "'" + s
-	}
-	return s
-}
-
-func setName(r Record, set int) string   { return Text(r.Plan.Sets[set].Name) }
-func nodeName(r Record, node int) string { return Text(r.Scenario.Topology.Nodes[node].Name) }
-func whole[N int | int64](n N) string    { return strconv.FormatInt(int64(n), 10) }
-func seconds(s float64) string           { return strconv.FormatFloat(s, 'f', 6, 64) }

@@ -32,6 +32,10 @@ func TestThePythonAPIAgreesWithGo(t *testing.T) {
 			Now: 21.5, Nodes: []policy.NodeUpdate{{Index: 1, Node: node}}, Arrivals: []policy.Arrival{{Job: 22, At: 23.5}},
 			Withdrawn: []int{2, 5}, Tasks: []policy.Task{{ID: 1}, task, {ID: 7}},
 		}
+		// Only its second slot changes, and it gains a third.
+		partial := policy.Node{Alive: true, Slowdown: 1.5, Waiting: 2, WaitingWork: 3.5, Slots: []policy.Slot{{Tasks: 24}, {Tasks: 25}}}
+		second.Nodes = append(second.Nodes, policy.NodeUpdate{Index: 1, Node: partial, SlotIndex: []int{1, 2}})
+		node.Slots = append(node.Slots[:1:1], partial.Slots...)
 		decision, err := decide(t, dir+":do=mirror", first, second)
 		require.NoError(t, err)
 

@@ -13,8 +13,8 @@ import (
 
 const (
 	// validation is the seconds from the end of a task to the end of its block's
-	// move: the median in moves.csv of the stock scenarios on containers.
-	validation = 0.8
+	// move: the median in the moves.csv of one `make testbed`.
+	validation = 2.3
 	batchSize  = api.BatchSize
 	// tieWindow is the seconds within which events count as simultaneous.
 	tieWindow = 1e-6

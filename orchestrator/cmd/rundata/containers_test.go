@@ -170,7 +170,9 @@ func testStarvedHost(t *testing.T, cluster string) {
 			}
 		}()
 	}
-	starved := run()
+	summary, out := play(t, statusUnfaithful, "run", "smoke", cluster, "--policy", "aggregation", "--set", "expect=[{policy: aggregation, max_wan_bytes: 1GB}]")
+	assert.FileExists(t, filepath.Join(out, "junit.xml"))
+	starved := summary.Runs[0]
 	assert.False(t, starved.Faithful)
 	assert.Regexp(t, "CPU to spare.*--slow-motion", starved.Verdict.String())
 }

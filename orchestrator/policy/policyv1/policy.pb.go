@@ -141,7 +141,7 @@ func (*Ready) Descriptor() ([]byte, []int) {
 type Update struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Now   float64                `protobuf:"fixed64,1,opt,name=now,proto3" json:"now,omitempty"`
-	// These replace the nodes with the same index. The first update holds all.
+	// The nodes that changed. The first update holds all.
 	Nodes []*Node `protobuf:"bytes,2,rep,name=nodes,proto3" json:"nodes,omitempty"`
 	// Unplaced tasks that are new, offered again or changed, in order of ID.
 	Tasks []*Task `protobuf:"bytes,3,rep,name=tasks,proto3" json:"tasks,omitempty"`
@@ -387,7 +387,8 @@ func (x *Task) GetAccesses() int64 {
 	return 0
 }
 
-// Node is a machine and its link.
+// Node is a machine and its link. A name, rack, slot or link that it leaves out
+// stays as it was.
 type Node struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// 0 is the datacenter, and the edges follow.
@@ -397,9 +398,11 @@ type Node struct {
 	Alive bool   `protobuf:"varint,4,opt,name=alive,proto3" json:"alive,omitempty"`
 	// Multiplies a task's estimate here.
 	Slowdown float64 `protobuf:"fixed64,5,opt,name=slowdown,proto3" json:"slowdown,omitempty"`
-	// A slot runs one task at a time, in the order placed. These three lists
-	// have an entry for each slot. The first counts the running task and those
-	// queued for that very slot.
+	// A slot runs one task at a time, in the order placed. These four lists have
+	// an entry for each slot that is new or has changed. Slots count from 0, and
+	// new ones come in order.
+	SlotIndex []int64 `protobuf:"varint,13,rep,packed,name=slot_index,json=slotIndex,proto3" json:"slot_index,omitempty"`
+	// Counts the running task and those queued for that very slot.
 	SlotTasks []int64 `protobuf:"varint,6,rep,packed,name=slot_tasks,json=slotTasks,proto3" json:"slot_tasks,omitempty"`
 	// When the running task should be done computing.
 	SlotBusyUntil []float64 `protobuf:"fixed64,7,rep,packed,name=slot_busy_until,json=slotBusyUntil,proto3" json:"slot_busy_until,omitempty"`
@@ -480,6 +483,13 @@ func (x *Node) GetSlowdown() float64 {
 		return x.Slowdown
 	}
 	return 0
+}
+
+func (x *Node) GetSlotIndex() []int64 {
+	if x != nil {
+		return x.SlotIndex
+	}
+	return nil
 }
 
 func (x *Node) GetSlotTasks() []int64 {
@@ -849,13 +859,15 @@ const file_rundata_policy_v1_policy_proto_rawDesc = "" +
 	"\x05bytes\x18\x06 \x01(\x03R\x05bytes\x12\x0e\n" +
 	"\x02at\x18\a \x01(\x03R\x02at\x12\x16\n" +
 	"\x06moving\x18\b \x01(\bR\x06moving\x12\x1a\n" +
-	"\baccesses\x18\t \x01(\x03R\baccesses\"\xfa\x02\n" +
+	"\baccesses\x18\t \x01(\x03R\baccesses\"\x99\x03\n" +
 	"\x04Node\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\x03R\x05index\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
 	"\x04rack\x18\x03 \x01(\tR\x04rack\x12\x14\n" +
 	"\x05alive\x18\x04 \x01(\bR\x05alive\x12\x1a\n" +
 	"\bslowdown\x18\x05 \x01(\x01R\bslowdown\x12\x1d\n" +
+	"\n" +
+	"slot_index\x18\r \x03(\x03R\tslotIndex\x12\x1d\n" +
 	"\n" +
 	"slot_tasks\x18\x06 \x03(\x03R\tslotTasks\x12&\n" +
 	"\x0fslot_busy_until\x18\a \x03(\x01R\rslotBusyUntil\x12(\n" +

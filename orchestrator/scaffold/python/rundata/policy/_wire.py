@@ -17,7 +17,7 @@ def apply(state: State, update: pb.Update) -> None:
     state.arrivals = [Arrival(a.job, a.at) for a in update.arrivals]
     for node in update.nodes:
         state.nodes.extend(Node() for _ in range(node.index + 1 - len(state.nodes)))
-        state.nodes[node.index] = _node(node)
+        state.nodes[node.index] = _node(node, state.nodes[node.index])
     remove(state, update.withdrawn)
     for task in update.tasks:
         state.tasks[_find(state.tasks, task.id)] = [_task(task)]
@@ -69,17 +69,20 @@ def _task(t: pb.Task) -> Task:
     )
 
 
-def _node(n: pb.Node) -> Node:
+def _node(n: pb.Node, old: Node) -> Node:
+    changed = map(Slot, n.slot_tasks, n.slot_busy_until, n.slot_queued_work)
+    for index, slot in zip(n.slot_index, changed, strict=True):
+        old.slots[index : index + 1] = [slot]  # replaces a slot, or adds the next
     return Node(
-        name=n.name,
-        rack=n.rack,
+        name=n.name or old.name,
+        rack=n.rack or old.rack,
         alive=n.alive,
         slowdown=n.slowdown,
-        slots=list(map(Slot, n.slot_tasks, n.slot_busy_until, n.slot_queued_work)),
+        slots=old.slots,
         waiting=n.waiting,
         waiting_work=n.waiting_work,
-        up=_link(n.up),
-        down=_link(n.down),
+        up=_link(n.up) if n.HasField("up") else old.up,
+        down=_link(n.down) if n.HasField("down") else old.down,
     )
 
 

@@ -73,12 +73,13 @@ class Task(_message.Message):
     def __init__(self, id: _Optional[int] = ..., job: _Optional[int] = ..., estimate: _Optional[float] = ..., block: _Optional[int] = ..., data_set: _Optional[int] = ..., bytes: _Optional[int] = ..., at: _Optional[int] = ..., moving: _Optional[bool] = ..., accesses: _Optional[int] = ...) -> None: ...
 
 class Node(_message.Message):
-    __slots__ = ("index", "name", "rack", "alive", "slowdown", "slot_tasks", "slot_busy_until", "slot_queued_work", "waiting", "waiting_work", "up", "down")
+    __slots__ = ("index", "name", "rack", "alive", "slowdown", "slot_index", "slot_tasks", "slot_busy_until", "slot_queued_work", "waiting", "waiting_work", "up", "down")
     INDEX_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     RACK_FIELD_NUMBER: _ClassVar[int]
     ALIVE_FIELD_NUMBER: _ClassVar[int]
     SLOWDOWN_FIELD_NUMBER: _ClassVar[int]
+    SLOT_INDEX_FIELD_NUMBER: _ClassVar[int]
     SLOT_TASKS_FIELD_NUMBER: _ClassVar[int]
     SLOT_BUSY_UNTIL_FIELD_NUMBER: _ClassVar[int]
     SLOT_QUEUED_WORK_FIELD_NUMBER: _ClassVar[int]
@@ -91,6 +92,7 @@ class Node(_message.Message):
     rack: str
     alive: bool
     slowdown: float
+    slot_index: _containers.RepeatedScalarFieldContainer[int]
     slot_tasks: _containers.RepeatedScalarFieldContainer[int]
     slot_busy_until: _containers.RepeatedScalarFieldContainer[float]
     slot_queued_work: _containers.RepeatedScalarFieldContainer[float]
@@ -98,7 +100,7 @@ class Node(_message.Message):
     waiting_work: float
     up: Link
     down: Link
-    def __init__(self, index: _Optional[int] = ..., name: _Optional[str] = ..., rack: _Optional[str] = ..., alive: _Optional[bool] = ..., slowdown: _Optional[float] = ..., slot_tasks: _Optional[_Iterable[int]] = ..., slot_busy_until: _Optional[_Iterable[float]] = ..., slot_queued_work: _Optional[_Iterable[float]] = ..., waiting: _Optional[int] = ..., waiting_work: _Optional[float] = ..., up: _Optional[_Union[Link, _Mapping]] = ..., down: _Optional[_Union[Link, _Mapping]] = ...) -> None: ...
+    def __init__(self, index: _Optional[int] = ..., name: _Optional[str] = ..., rack: _Optional[str] = ..., alive: _Optional[bool] = ..., slowdown: _Optional[float] = ..., slot_index: _Optional[_Iterable[int]] = ..., slot_tasks: _Optional[_Iterable[int]] = ..., slot_busy_until: _Optional[_Iterable[float]] = ..., slot_queued_work: _Optional[_Iterable[float]] = ..., waiting: _Optional[int] = ..., waiting_work: _Optional[float] = ..., up: _Optional[_Union[Link, _Mapping]] = ..., down: _Optional[_Union[Link, _Mapping]] = ...) -> None: ...
 
 class Link(_message.Message):
     __slots__ = ("rate", "transfers", "busy_until", "waiting_bytes")

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"rundata/orchestrator/sim"
+)
+
+func twinCommand() *cobra.Command {
+	var out output
+	cmd := &cobra.Command{
+		Use:   "twin DIR",
+		Short: "Simulate the runs of a result folder from containers, and compare",
+		Long: `Simulate each run in a folder that "run" wrote, from its saved scenario, policy
+and seed, and compare the mean job times. It fails if they differ by over 5%, or
+for one seed of delay by over 10%. It starts the policies that the folder names.`,
+		Example: "  rundata run smoke --out smoke\n  rundata twin smoke",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			twin, err := sim.OpenTwin(args[0])
+			if err != nil {
+				return badInput(err)
+			}
+			comparison, err := twin.Compare(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if err := out.print(cmd, comparison, comparison.WriteText); err != nil || comparison.Agree {
+				return err
+			}
+			return errors.New("the simulator and the containers disagree; compare their tasks.csv")
+		},
+	}
+	out.register(cmd)
+	return cmd
+}
