@@ -1,6 +1,6 @@
-// Package policies holds the built-in scheduling policies: runData and those
-// that its paper compares it with. They use the public policy API and nothing
-// else, as a user's policy does.
+// Package policies holds the built-in scheduling policies: runData, those that
+// its paper compares it with, and our own headroom. They use the public policy
+// API and nothing else, as a user's policy does.
 //
 // Start reading at [All], and then at localopt.go for the paper's algorithm.
 // docs/policies.md explains each reading of the paper.
@@ -35,6 +35,8 @@ func All() []Builtin {
 			localOptOptions(extraOff), newLocalOpt),
 		define("rundata", "As localopt, but keeps every block that it offloads, and sends extra ones",
 			localOptOptions(extraPrinted), newRunData),
+		define("headroom", "Ours, not the paper's: meets each job's earliest end, and spends what is spare on later jobs",
+			headroomOptions(), newHeadroom),
 	}
 }
 

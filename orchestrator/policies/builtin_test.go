@@ -27,7 +27,7 @@ func variants() []string {
 }
 
 func TestFind(t *testing.T) {
-	for _, name := range []string{"locality", "aggregation", "delay", "flutter", "frequency", "localopt", "rundata"} {
+	for _, name := range []string{"locality", "aggregation", "delay", "flutter", "frequency", "localopt", "rundata", "headroom"} {
 		builtin, found := Find(name)
 		assert.True(t, found)
 		assert.Equal(t, name, builtin.Name)
@@ -39,6 +39,9 @@ func TestFind(t *testing.T) {
 func TestEveryPolicyAndOptionIsDocumented(t *testing.T) {
 	page, err := os.ReadFile("../../docs/policies.md")
 	require.NoError(t, err)
+	ours, err := os.ReadFile("../../docs/headroom.md")
+	require.NoError(t, err)
+	page = append(page, ours...)
 	for _, builtin := range All() {
 		assert.Contains(t, string(page), "| `"+builtin.Name+"` |")
 		for _, option := range builtin.Options {
@@ -49,19 +52,21 @@ func TestEveryPolicyAndOptionIsDocumented(t *testing.T) {
 
 func TestBadOptionsAreRefused(t *testing.T) {
 	for typed, want := range map[string]string{
-		"locality:wait=3":           `set up locality: unknown option "wait": it takes none`,
-		"delay:Wait=3":              `unknown option "Wait": it takes wait, to`,
-		"delay:wait=-1s":            `option wait is "-1s": want a time of 0 or more`,
-		"delay:wait=NaN":            `option wait is "NaN"`,
-		"delay:wait=inf":            `option wait is "inf"`,
-		"delay:wait=":               `option wait is ""`,
-		"delay:wait=auto":           `option wait is "auto"`,
-		"delay:to=edge":             `option to is "edge": want any or dc`,
-		"frequency:threshold=2.5":   `option threshold is "2.5": want a whole number from 0`,
-		"rundata:roundings=0":       "want a whole number from 1 to 1000",
-		"rundata:roundings=1001":    "want a whole number from 1 to 1000",
-		"rundata:epsilon=two":       "want auto or a time",
-		"localopt:ties=x,sigma=any": `want available or idle; option ties is "x": want fewest or own`,
+		"locality:wait=3":              `set up locality: unknown option "wait": it takes none`,
+		"delay:Wait=3":                 `unknown option "Wait": it takes wait, to`,
+		"delay:wait=-1s":               `option wait is "-1s": want a time of 0 or more`,
+		"delay:wait=NaN":               `option wait is "NaN"`,
+		"delay:wait=inf":               `option wait is "inf"`,
+		"delay:wait=":                  `option wait is ""`,
+		"delay:wait=auto":              `option wait is "auto"`,
+		"delay:to=edge":                `option to is "edge": want any or dc`,
+		"frequency:threshold=2.5":      `option threshold is "2.5": want a whole number from 0`,
+		"rundata:roundings=0":          "want a whole number from 1 to 1000",
+		"rundata:roundings=1001":       "want a whole number from 1 to 1000",
+		"rundata:epsilon=two":          "want auto or a time",
+		"headroom:hold=no":             `option hold is "no": want on or off`,
+		"headroom:model=paper,hold=on": "option hold has no effect with model=paper",
+		"localopt:ties=x,sigma=any":    `want available or idle; option ties is "x": want fewest or own`,
 	} {
 		_, err := try(typed, policy.Setup{})
 		assert.ErrorContains(t, err, want, typed)

@@ -16,7 +16,7 @@ topology: paper
 
 seed: 1
 scale: 1/16
-policies: [locality, delay, aggregation, localopt, rundata]
+policies: [locality, delay, aggregation, localopt, rundata, headroom]
 
 data:
   sets: 1

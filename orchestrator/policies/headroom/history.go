@@ -1,0 +1,57 @@
+package headroom
+
+import "rundata/orchestrator/policy"
+
+// remembered is how many recent jobs the policy's forecasts rest on.
+const remembered = 64
+
+// history is what the jobs so far say about those to come.
+type history struct {
+	jobs, rereads int
+	// lastRead is by data set.
+	lastRead map[int]float64
+	// gaps holds the latest times between two reads of one set.
+	gaps []float64
+
+	idle    float64
+	sampled bool
+}
+
+// record notes the arrival of the job that the task belongs to.
+func (h *history) record(t *policy.Task, now float64) {
+	if h.lastRead == nil {
+		h.lastRead = map[int]float64{}
+	}
+	if last, read := h.lastRead[t.DataSet]; read {
+		h.rereads++
+		h.gaps = append(h.gaps[max(0, len(h.gaps)+1-remembered):], now-last)
+	}
+	h.jobs++
+	h.lastRead[t.DataSet] = now
+}
+
+// reuse is the chance that a task's block is read again: the share of jobs that
+// came back to a set, by Laplace's rule, or more if this block has been read often.
+func (h *history) reuse(t *policy.Task) float64 {
+	return max(float64(h.rereads+1)/float64(h.jobs+2), float64(t.Accesses)/float64(t.Accesses+1))
+}
+
+func (h *history) rereadShare() float64 { return float64(h.rereads) / float64(h.jobs) }
+
+// overlap is how much of the next span seconds is expected to be left when a set is next read.
+func (h *history) overlap(span float64) float64 {
+	total := 0.0
+	for _, gap := range h.gaps {
+		total += max(0, span-gap)
+	}
+	return total / float64(max(1, len(h.gaps)))
+}
+
+// usualIdle takes in how many slots a job found idle in the datacenter, and returns the recent mean.
+func (h *history) usualIdle(found float64) float64 {
+	if !h.sampled {
+		h.idle, h.sampled = found, true
+	}
+	h.idle += (found - h.idle) / float64(min(max(1, h.jobs), remembered))
+	return h.idle
+}
