@@ -14,8 +14,8 @@ import (
 )
 
 // Shape limits the link.
-func (a *Agent) Shape(rate topologies.Rate, _ *api.Nothing) error {
-	return link.Shape(rate, hadoop.NameNodePort)
+func (a *Agent) Shape(want topologies.Link, _ *api.Nothing) error {
+	return link.Shape(want, hadoop.NameNodePort)
 }
 
 // OfferStream starts the sending side of a link measurement.

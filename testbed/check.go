@@ -94,15 +94,16 @@ func (c *Cluster) checkLink(ctx context.Context, node int) (links []LinkCheck, e
 	if node == topologies.Master {
 		far++
 	}
-	if err := c.Agents[far].Shape(ctx, 0); err != nil {
+	if err := c.Agents[far].Shape(ctx, topologies.Link{}); err != nil {
 		return nil, err
 	}
 	// A slow link needs longer for one frame more or less not to matter.
-	period := max(time.Second, time.Duration(500*1514/float64(spec.Link)*float64(time.Second)))
+	period := max(time.Second, time.Duration(500*1514/float64(min(spec.Link.Up, spec.Link.Down))*float64(time.Second)))
 	for _, way := range []struct {
 		direction string
 		from, to  int
-	}{{"up", node, far}, {"down", far, node}} {
+		rate      topologies.Rate
+	}{{"up", node, far, spec.Link.Up}, {"down", far, node, spec.Link.Down}} {
 		address, err := c.Agents[way.from].OfferStream(ctx)
 		if err != nil {
 			return nil, err
@@ -111,8 +112,8 @@ func (c *Cluster) checkLink(ctx context.Context, node int) (links []LinkCheck, e
 		if err != nil {
 			return nil, err
 		}
-		want := spec.Link.Mbit()
-		links = append(links, LinkCheck{spec.Name, way.direction, want, want * float64(payload/spec.Link.Payload())})
+		want := way.rate.Mbit()
+		links = append(links, LinkCheck{spec.Name, way.direction, want, want * float64(payload/way.rate.Payload())})
 	}
 	return links, c.Agents[far].Shape(ctx, c.topology.Nodes[far].Link)
 }

@@ -15,9 +15,9 @@ import (
 
 // pair is a master with the paper's slots and the least memory allowed, and two edges.
 var pair = topologies.Topology{Name: "pair", Nodes: []topologies.Node{
-	{Name: "master", Rack: "centre", Cores: 15, Memory: 1 << 30, Slowdown: 1, Link: 200 * topologies.Mbit},
-	{Name: "near", Rack: "east", Cores: 3, Memory: 1 << 30, Slowdown: 1.5, Link: 50 * topologies.Mbit},
-	{Name: "far", Rack: "west", Cores: 2, Memory: 512 << 20, Slowdown: 2, Link: 15 * topologies.Mbit},
+	{Name: "master", Rack: "centre", Cores: 15, Memory: 1 << 30, Slowdown: 1, Link: topologies.Symmetric(200 * topologies.Mbit)},
+	{Name: "near", Rack: "east", Cores: 3, Memory: 1 << 30, Slowdown: 1.5, Link: topologies.Symmetric(50 * topologies.Mbit)},
+	{Name: "far", Rack: "west", Cores: 2, Memory: 512 << 20, Slowdown: 2, Link: topologies.Symmetric(15 * topologies.Mbit)},
 }}
 
 const master, near, far = 0, 1, 2
@@ -86,8 +86,8 @@ func testLimits(t *testing.T, c *Cluster) {
 	require.Len(t, nodes, len(pair.Nodes))
 	for i, node := range nodes {
 		assert.Equal(t, pair.Nodes[i], node.Node)
-		assert.InDelta(t, float64(node.Link), float64(node.Up), 0)
-		assert.InDelta(t, float64(node.Link), float64(node.Down), 0)
+		assert.InDelta(t, float64(node.Link.Up), float64(node.Up), 0)
+		assert.InDelta(t, float64(node.Link.Down), float64(node.Down), 0)
 		assert.Equal(t, node.Memory, node.MemoryLimit)
 		assert.InDelta(t, []float64{2.06, 0.71, 0.61}[i], node.CPUQuota, 0.011)
 		assert.True(t, node.DataNode)
@@ -123,7 +123,7 @@ func testCheck(t *testing.T, c *Cluster) {
 }
 
 func testCheckFails(t *testing.T, c *Cluster) {
-	require.NoError(t, c.Agents[far].Shape(t.Context(), 14*topologies.Mbit))
+	require.NoError(t, c.Agents[far].Shape(t.Context(), topologies.Symmetric(14*topologies.Mbit)))
 	links, err := c.checkLink(t.Context(), far)
 	require.NoError(t, err)
 	assert.Equal(t, 2, Check{Links: links}.Failures(), "%+v", links)

@@ -28,7 +28,7 @@ func TestALimitThatTheKernelDroppedIsAnError(t *testing.T) {
 }
 
 func TestOnlyRatesAndSlowdownsMayDifferFromTheCluster(t *testing.T) {
-	require.NoError(t, Fits(pair, changed(func(n *topologies.Node) { n.Link, n.Slowdown = 1e6, 9 })))
+	require.NoError(t, Fits(pair, changed(func(n *topologies.Node) { n.Link, n.Slowdown = topologies.Symmetric(1e6), 9 })))
 	require.ErrorContains(t, Fits(pair, changed(func(n *topologies.Node) { n.Cores = 4 })), "far (west, 4 cores")
 	require.ErrorContains(t, Fits(pair, topologies.Topology{Nodes: pair.Nodes[:2]}), "2 edges, not 1")
 }

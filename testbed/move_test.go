@@ -125,8 +125,8 @@ func testMissingBlock(t *testing.T, c *Cluster) {
 func testFifteenFullBlocks(t *testing.T, c *Cluster) {
 	ctx, slots := t.Context(), pair.Nodes[master].Cores
 	require.NoError(t, c.Configure(ctx, pair, 100e6)) // for the larger quotas
-	require.NoError(t, c.Agents[master].Shape(ctx, 0))
-	require.NoError(t, c.Agents[near].Shape(ctx, 0))
+	require.NoError(t, c.Agents[master].Shape(ctx, topologies.Link{}))
+	require.NoError(t, c.Agents[near].Shape(ctx, topologies.Link{}))
 	block := bytes.Repeat(fmt.Appendf(nil, "%63s\n", "piggybacking"), 128<<20/64)
 	require.NoError(t, c.Agents[near].Put(ctx, api.Block{Path: testPath, Data: block}))
 

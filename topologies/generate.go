@@ -66,13 +66,13 @@ func (r recipe) nodes() []Node {
 	between := func(least, most float64) float64 { return least + float64((most-least)*random.Float64()) }
 
 	nodes := make([]Node, 1, 1+r.edges)
-	nodes[Master] = Node{Name: "master", Rack: defaultRack, Cores: r.masterCores, Memory: defaultMemory, Slowdown: 1, Link: r.masterLink}
+	nodes[Master] = Node{Name: "master", Rack: defaultRack, Cores: r.masterCores, Memory: defaultMemory, Slowdown: 1, Link: Symmetric(r.masterLink)}
 	for i := range r.edges {
 		nodes = append(nodes, Node{
 			Name: "edge" + strconv.Itoa(i+1), Rack: defaultRack, Memory: defaultMemory,
 			Cores:    min(r.cores.Most, int(between(float64(r.cores.Least), float64(r.cores.Most+1)))),
 			Slowdown: between(r.slowdown.Least, r.slowdown.Most),
-			Link:     Rate(between(float64(r.link.Least), float64(r.link.Most))),
+			Link:     Symmetric(Rate(between(float64(r.link.Least), float64(r.link.Most)))),
 		})
 	}
 	return nodes

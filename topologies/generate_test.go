@@ -21,15 +21,15 @@ func generated(t *testing.T, oldNew ...string) Topology {
 
 func TestGeneratedEdgesFillTheirRanges(t *testing.T) {
 	got := generated(t)
-	assert.Equal(t, Node{"master", "rack1", 25_000, 4e9, 1, 250e9}, got.Nodes[Master])
+	assert.Equal(t, Node{"master", "rack1", 25_000, 4e9, 1, Symmetric(250e9)}, got.Nodes[Master])
 	require.Len(t, got.Edges(), 5000)
 	assert.Equal(t, "edge5000", got.Nodes[5000].Name)
 	cores := map[int]int{}
 	var slowdowns, links []float64
 	for _, edge := range got.Edges() {
-		require.True(t, edge.Slowdown >= 2 && edge.Slowdown <= 4 && edge.Link >= 20e6 && edge.Link <= 50e6, edge)
+		require.True(t, edge.Slowdown >= 2 && edge.Slowdown <= 4 && edge.Link.Up >= 20e6 && edge.Link.Up <= 50e6, edge)
 		cores[edge.Cores]++
-		slowdowns, links = append(slowdowns, edge.Slowdown), append(links, float64(edge.Link))
+		slowdowns, links = append(slowdowns, edge.Slowdown), append(links, float64(edge.Link.Up))
 	}
 	assert.InDeltaMapValues(t, map[int]int{3: 1250, 4: 1250, 5: 1250, 6: 1250}, cores, 100)
 	assert.InEpsilon(t, 3, stat.Mean(slowdowns, nil), 0.01)
@@ -48,7 +48,7 @@ func TestOneSettingChangesOneThing(t *testing.T) {
 	}
 	master := generated(t, "5000", "9\nmaster: {cores: 7}").Nodes[Master]
 	assert.Equal(t, 7, master.Cores)
-	assert.Equal(t, Rate(450e6), master.Link)
+	assert.Equal(t, Symmetric(450e6), master.Link)
 }
 
 func TestGeneratedTopologyIsWrittenAsItsRanges(t *testing.T) {

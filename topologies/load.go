@@ -27,7 +27,6 @@ var (
 	parseCores    = strict.Between(strict.Int, 1, 100_000)
 	parseMemory   = strict.Between(ParseSize, 64e6, 1000e12)
 	parseSlowdown = strict.Between(strict.Float, 1, 1000)
-	parseLink     = strict.Between(ParseRate, Mbit/100, 10e6*Mbit)
 )
 
 // Stock lists the names that [Load] takes in place of a path.
@@ -65,9 +64,6 @@ func ReadInline(v strict.Value) Topology {
 	}
 	return read(v, func(name strict.Value) string { return strict.Read(name, "inline", strict.Name) })
 }
-
-// ReadLink reads the rate of a link. It returns 0 if v is absent or bad.
-func ReadLink(v strict.Value) Rate { return strict.Read(v, 0, parseLink) }
 
 func read(v strict.Value, readName func(strict.Value) string) Topology {
 	if v.Get("edges").IsScalar() {
@@ -129,6 +125,6 @@ func readNode(m strict.Mapping, defaultName string) Node {
 		Cores:    strict.Read(m.Need("cores", "4"), 0, parseCores),
 		Memory:   strict.Read(m.Get("memory"), defaultMemory, parseMemory),
 		Slowdown: 1,
-		Link:     ReadLink(m.Need("link", "15Mbit/s")),
+		Link:     readLink(m.Need("link", "15Mbit/s")),
 	}
 }

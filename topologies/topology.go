@@ -31,8 +31,7 @@ type Node struct {
 	Memory Size
 	// Slowdown (γ) is how many times longer a task takes here than on the master.
 	Slowdown float64
-	// Link is the rate in each direction, packet headers included.
-	Link Rate
+	Link     Link
 }
 
 // Edges returns every node but the master.
@@ -47,7 +46,8 @@ func (t Topology) WithLinks(edge, master Rate) Topology {
 		if i == Master {
 			rate = master
 		}
-		t.Nodes[i].Link = cmp.Or(rate, t.Nodes[i].Link)
+		link := &t.Nodes[i].Link
+		link.Up, link.Down = cmp.Or(rate, link.Up), cmp.Or(rate, link.Down)
 	}
 	if t.recipe != (recipe{}) {
 		t.recipe.masterLink = cmp.Or(master, t.recipe.masterLink)

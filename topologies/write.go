@@ -20,7 +20,7 @@ type nodeEntry struct {
 	Cores    int     `yaml:"cores"`
 	Memory   string  `yaml:"memory"`
 	Slowdown float64 `yaml:"slowdown,omitempty"`
-	Link     string  `yaml:"link"`
+	Link     Link    `yaml:"link"`
 }
 
 // MarshalYAML gives the mapping that [ReadInline] reads: a generated
@@ -52,7 +52,7 @@ func (t Topology) MarshalYAML() (any, error) {
 }
 
 func entryOf(n Node) nodeEntry {
-	return nodeEntry{Name: n.Name, Rack: n.Rack, Cores: n.Cores, Memory: n.Memory.String(), Slowdown: n.Slowdown, Link: n.Link.String()}
+	return nodeEntry{Name: n.Name, Rack: n.Rack, Cores: n.Cores, Memory: n.Memory.String(), Slowdown: n.Slowdown, Link: n.Link}
 }
 
 func sameGroup(group, edge nodeEntry) bool {

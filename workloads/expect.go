@@ -32,7 +32,7 @@ func (e Expectation) String() string {
 	case e.FasterThan != "" && e.By == 0:
 		return fmt.Sprintf("%s is faster than %s", e.Policy, e.FasterThan)
 	case e.FasterThan != "":
-		return fmt.Sprintf("%s is at least %v faster than %s", e.Policy, share(e.By), e.FasterThan)
+		return fmt.Sprintf("%s is at least %v faster than %s", e.Policy, topologies.Share(e.By), e.FasterThan)
 	case e.MaxMeanJobTime != 0:
 		return fmt.Sprintf("%s has a mean job time of at most %v", e.Policy, e.MaxMeanJobTime)
 	case e.MaxWANBytes != 0:
@@ -40,7 +40,7 @@ func (e Expectation) String() string {
 	case e.Within == 0:
 		return fmt.Sprintf("%s is no slower than in %s", e.Policy, e.NoSlowerThan)
 	default:
-		return fmt.Sprintf("%s is at most %v slower than in %s", e.Policy, share(e.Within), e.NoSlowerThan)
+		return fmt.Sprintf("%s is at most %v slower than in %s", e.Policy, topologies.Share(e.Within), e.NoSlowerThan)
 	}
 }
 
@@ -49,8 +49,8 @@ const maxExpectations = 100
 var (
 	expectationKinds = []string{"faster_than", "max_mean_job_time", "max_wan_bytes", "no_slower_than"}
 
-	parseBy       = strict.Between(parseShare, 0, 0.999)
-	parseWithin   = strict.Between(parseShare, 0, 10)
+	parseBy       = strict.Between(topologies.ParseShare, 0, 0.999)
+	parseWithin   = strict.Between(topologies.ParseShare, 0, 10)
 	parseWANBytes = strict.Between(topologies.ParseSize, 1, 1e18)
 )
 

@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"rundata/topologies"
 )
 
 func TestExpectations(t *testing.T) {
@@ -60,8 +62,8 @@ func TestExpectationMistakes(t *testing.T) {
 func TestSharesReadBackExactly(t *testing.T) {
 	random := rand.New(rand.NewPCG(9, 10))
 	for range 1000 {
-		want := share(random.ExpFloat64())
-		got, err := parseShare(want.String())
+		want := topologies.Share(random.ExpFloat64())
+		got, err := topologies.ParseShare(want.String())
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	}

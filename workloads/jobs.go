@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"rundata/topologies"
 	"rundata/topologies/strict"
 )
 
@@ -20,8 +21,8 @@ const (
 
 var (
 	parseJobSize     = strict.Between(strict.Int, 1, maxJobSize)
-	parsePart        = strict.Between(parseShare, 0, 1)
-	parseUtilisation = strict.Between(parseShare, 0.001, 10)
+	parsePart        = strict.Between(topologies.ParseShare, 0, 1)
+	parseUtilisation = strict.Between(topologies.ParseShare, 0.001, 10)
 	parseReads       = strict.Between(strict.Float, 1, 100)
 )
 
@@ -100,7 +101,7 @@ func (j *Jobs) readHot(v, reuse strict.Value) {
 	const rounding = 1e-9
 	if least := 1 + coldReads*j.Hot; j.Reuse < least-rounding {
 		v.Against(reuse).Problemf("with %v of the sets read over ten times, a set is read at least %.4g times on average, not %v; lower or remove jobs.hot",
-			share(j.Hot), least, j.Reuse)
+			topologies.Share(j.Hot), least, j.Reuse)
 	}
 	if j.Hot == 0 && j.Reuse > coldReads {
 		v.Against(reuse).Problemf("with no set read over ten times, the average cannot be %v; raise or remove jobs.hot", j.Reuse)
@@ -122,7 +123,7 @@ func readSizes(v strict.Value) []SizeClass {
 		m := item.Mapping("tasks", "share")
 		tasks := strict.ReadRange(m.Need("tasks", "[1, 150]"), parseJobSize)
 		shared := false // A bad share reads as 0%, which is also a good one.
-		part := strict.Read(m.Need("share", "89%"), 0, func(text string) (share, error) {
+		part := strict.Read(m.Need("share", "89%"), 0, func(text string) (topologies.Share, error) {
 			part, err := parsePart(text)
 			shared = err == nil
 			return part, err

@@ -111,7 +111,7 @@ func readPoint(root strict.Value, from sources) (Scenario, error) {
 	}
 	topology, err := readTopology(m.Need("topology", "paper"), from)
 	links := m.Get("links").Mapping("edge", "master")
-	s.Topology = topology.WithLinks(topologies.ReadLink(links.Get("edge")), topologies.ReadLink(links.Get("master")))
+	s.Topology = topology.WithLinks(topologies.ReadRate(links.Get("edge")), topologies.ReadRate(links.Get("master")))
 
 	data := m.Need("data", "{blocks: 85, block_size: 10.4MB}").Mapping("sets", "blocks", "block_size", "placement", "skew", "weights")
 	jobs := m.Need("jobs", "{count: 10}").Mapping("count", "arrival", "gap", "utilisation", "sizes", "reuse", "hot", "trace")

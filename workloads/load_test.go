@@ -112,12 +112,12 @@ func TestOverrides(t *testing.T) {
 	assert.Equal(t, uint64(3), s.Seed)
 	assert.Equal(t, Scale(0.25), s.Scale)
 	assert.Equal(t, []string{"delay:to=dc", "rundata:slots=drawn,ties=own"}, s.Policies)
-	assert.Equal(t, 50*topologies.Mbit, s.Topology.Edges()[9].Link)
-	assert.Equal(t, 200*topologies.Mbit, s.Topology.Nodes[topologies.Master].Link)
+	assert.Equal(t, 50*topologies.Mbit, s.Topology.Edges()[9].Link.Up)
+	assert.Equal(t, 200*topologies.Mbit, s.Topology.Nodes[topologies.Master].Link.Up)
 
 	s = mustLoad(t, "smoke", "links.master=1Gbps")
-	assert.Equal(t, 1000*topologies.Mbit, s.Topology.Nodes[topologies.Master].Link)
-	assert.Equal(t, 50*topologies.Mbit, s.Topology.Edges()[0].Link)
+	assert.Equal(t, 1000*topologies.Mbit, s.Topology.Nodes[topologies.Master].Link.Up)
+	assert.Equal(t, 50*topologies.Mbit, s.Topology.Edges()[0].Link.Up)
 }
 
 func TestPublishedFiguresStayWithTheirExperiment(t *testing.T) {

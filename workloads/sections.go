@@ -31,7 +31,7 @@ var (
 	parseSpeed         = strict.Between(topologies.ParseRate, 1e3, 100e9)
 	parseShape         = strict.Between(strict.Float, 1.01, 10)
 	parseCap           = strict.Between(strict.Float, 1.01, 1e6)
-	parseEstimateError = strict.Between(parseShare, 0, 0.99)
+	parseEstimateError = strict.Between(topologies.ParseShare, 0, 0.99)
 	parseRepeat        = strict.Between(strict.Int, 1, maxRepeat)
 	parseJobs          = strict.Between(strict.Int, 1, maxJobs)
 	parseGap           = strict.Between(strict.Duration, 0, maxTime)

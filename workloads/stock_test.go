@@ -61,9 +61,9 @@ func TestPaperScenarios(t *testing.T) {
 			assert.Equal(t, topologies.Size(10_400_000), s.Data.BlockSize)
 			assert.Equal(t, topologies.Rate(2_600_000), s.Workload.Speed)
 			assert.Equal(t, want.blocks, blocksPerEdge(s, s.Plan().Sets...))
-			assert.Equal(t, 200.0, s.Topology.Nodes[topologies.Master].Link.Mbit())
+			assert.Equal(t, 200.0, s.Topology.Nodes[topologies.Master].Link.Up.Mbit())
 			for _, edge := range s.Topology.Edges() {
-				assert.Equal(t, want.edgeMbit, edge.Link.Mbit())
+				assert.Equal(t, want.edgeMbit, edge.Link.Up.Mbit())
 			}
 			require.Len(t, s.Published, len(want.table))
 			for i, policy := range s.Policies[:len(want.table)] {
@@ -78,6 +78,6 @@ func TestOffloadingPaysInSmoke(t *testing.T) {
 	crowded, blocks := s.Topology.Edges()[0], float64(blocksPerEdge(s, s.Plan().Sets...)[0])
 	task := float64(s.Data.BlockSize) / float64(s.Workload.Speed)
 	local := blocks / float64(crowded.Cores) * crowded.Slowdown * task
-	remote := blocks*float64(s.Data.BlockSize)/float64(crowded.Link.Payload()) + task
+	remote := blocks*float64(s.Data.BlockSize)/float64(crowded.Link.Up.Payload()) + task
 	assert.Less(t, remote, local/2)
 }

@@ -82,7 +82,7 @@ func TestSweptPathsStartAtTheFile(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, points[1].Topology.Edges(), 1)
 	assert.Len(t, points[2].Topology.Edges(), 10)
-	assert.Equal(t, 1.0, points[0].Topology.Nodes[0].Link.Mbit(), "points do not share nodes")
+	assert.Equal(t, 1.0, points[0].Topology.Nodes[0].Link.Up.Mbit(), "points do not share nodes")
 }
 
 func TestSweepMistakes(t *testing.T) {

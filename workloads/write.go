@@ -99,7 +99,7 @@ type workloadEntry struct {
 func (w Workload) entry() workloadEntry {
 	out := workloadEntry{Speed: w.Speed.ByteString(), Times: "fixed", Shape: w.Shape, Cap: w.Cap}
 	if w.Shape != 0 {
-		out.Times, out.EstimateError = "pareto", share(w.EstimateError).String()
+		out.Times, out.EstimateError = "pareto", topologies.Share(w.EstimateError).String()
 	}
 	return out
 }
@@ -129,15 +129,15 @@ type sizeEntry struct {
 }
 
 func (j Jobs) entry() jobsEntry {
-	out := jobsEntry{Utilisation: textIf(j.Utilisation != 0, share(j.Utilisation))}
+	out := jobsEntry{Utilisation: textIf(j.Utilisation != 0, topologies.Share(j.Utilisation))}
 	if t := j.Trace; t != nil {
 		out.Trace = traceEntry{t.File, t.SHA256, t.Start, t.Length, t.MaxBlocks}
 		return out
 	}
 	out.Count, out.Arrival, out.Gap = j.Count, j.Arrival, textIf(j.Utilisation == 0, j.Gap)
-	out.Reuse, out.Hot = j.Reuse, textIf(len(j.Sizes) > 0, share(j.Hot))
+	out.Reuse, out.Hot = j.Reuse, textIf(len(j.Sizes) > 0, topologies.Share(j.Hot))
 	for _, class := range j.Sizes {
-		out.Sizes = append(out.Sizes, sizeEntry{[]int{class.Least, class.Most}, share(class.Share).String()})
+		out.Sizes = append(out.Sizes, sizeEntry{[]int{class.Least, class.Most}, topologies.Share(class.Share).String()})
 	}
 	return out
 }
@@ -154,8 +154,8 @@ type expectationEntry struct {
 
 func (e Expectation) entry() expectationEntry {
 	return expectationEntry{
-		Policy: e.Policy, FasterThan: e.FasterThan, By: textIf(e.FasterThan != "", share(e.By)),
+		Policy: e.Policy, FasterThan: e.FasterThan, By: textIf(e.FasterThan != "", topologies.Share(e.By)),
 		MaxMeanJobTime: e.MaxMeanJobTime, MaxWANBytes: textIf(e.MaxWANBytes != 0, e.MaxWANBytes),
-		NoSlowerThan: e.NoSlowerThan, Within: textIf(e.NoSlowerThan != "", share(e.Within)),
+		NoSlowerThan: e.NoSlowerThan, Within: textIf(e.NoSlowerThan != "", topologies.Share(e.Within)),
 	}
 }

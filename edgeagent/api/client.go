@@ -70,9 +70,9 @@ func (c *Client) HostCPU(ctx context.Context) (HostCPU, error) {
 	return call[HostCPU](ctx, c, "HostCPU", Nothing{})
 }
 
-// Shape limits the link in both directions and reads the limits back. A rate of 0 lifts them.
-func (c *Client) Shape(ctx context.Context, rate topologies.Rate) error {
-	return do(ctx, c, "Shape", rate)
+// Shape limits the link in both directions and reads the limits back. The zero link lifts them.
+func (c *Client) Shape(ctx context.Context, link topologies.Link) error {
+	return do(ctx, c, "Shape", link)
 }
 
 // Prepare readies the slots, so that no task pays for connecting to the

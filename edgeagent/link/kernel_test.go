@@ -53,7 +53,7 @@ func flood(t *testing.T) netlink.Link {
 	require.NoError(t, netlink.NeighAdd(&netlink.Neigh{
 		LinkIndex: device.Index, IP: nobody.IP, HardwareAddr: net.HardwareAddr{2, 0, 0, 0, 0, 2}, State: netlink.NUD_PERMANENT,
 	}))
-	require.NoError(t, Shape(50*topologies.Mbit, 8020))
+	require.NoError(t, Shape(topologies.Symmetric(50*topologies.Mbit), 8020))
 
 	conn, err := net.DialUDP("udp4", nil, nobody)
 	require.NoError(t, err)

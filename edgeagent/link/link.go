@@ -39,14 +39,14 @@ var (
 	ingressHandle = netlink.MakeHandle(0xffff, 0)
 )
 
-// Shape limits both directions to rate, or lifts the limits if it is 0, and
+// Shape limits both directions, or lifts the limits if want is zero, and
 // checks what the kernel then reports. Traffic on urgentPort skips the queue.
-func Shape(rate topologies.Rate, urgentPort uint16) error {
+func Shape(want topologies.Link, urgentPort uint16) error {
 	out, in, err := devices()
 	if err != nil {
 		return err
 	}
-	for _, device := range []netlink.Link{out, in} {
+	for device, rate := range map[netlink.Link]topologies.Rate{out: want.Up, in: want.Down} {
 		if err := limit(device, rate, urgentPort); err != nil {
 			return fmt.Errorf("shape %s: %w", device.Attrs().Name, explain(err))
 		}
@@ -55,8 +55,8 @@ func Shape(rate topologies.Rate, urgentPort uint16) error {
 	if err != nil {
 		return err
 	}
-	if want := topologies.Rate(math.Round(float64(rate))); state.Up != want || state.Down != want {
-		return fmt.Errorf("shape the link to %v: the kernel reports %v up and %v down", rate, state.Up, state.Down)
+	if math.Abs(float64(state.Up-want.Up)) >= 1 || math.Abs(float64(state.Down-want.Down)) >= 1 {
+		return fmt.Errorf("shape the link to %v up and %v down: the kernel reports %v and %v", want.Up, want.Down, state.Up, state.Down)
 	}
 	return nil
 }

@@ -128,7 +128,8 @@ func (r *Runner) Close(ctx context.Context) error {
 func slowed(topology topologies.Topology, factor float64) topologies.Topology {
 	topology.Nodes = slices.Clone(topology.Nodes)
 	for i := range topology.Nodes {
-		topology.Nodes[i].Link /= topologies.Rate(factor)
+		topology.Nodes[i].Link.Up /= topologies.Rate(factor)
+		topology.Nodes[i].Link.Down /= topologies.Rate(factor)
 	}
 	return topology
 }

@@ -29,9 +29,9 @@ type bench struct {
 func newBench(t *testing.T, datacenterSlots, jobs int, homes ...int) *bench {
 	t.Helper()
 	topology := topologies.Topology{Nodes: []topologies.Node{
-		{Name: "master", Cores: datacenterSlots, Slowdown: 1, Link: 1514},
-		{Name: "east", Cores: 1, Slowdown: 2, Link: 1514},
-		{Name: "west", Cores: 2, Slowdown: 2, Link: 1514},
+		{Name: "master", Cores: datacenterSlots, Slowdown: 1, Link: topologies.Symmetric(1514)},
+		{Name: "east", Cores: 1, Slowdown: 2, Link: topologies.Symmetric(1514)},
+		{Name: "west", Cores: 2, Slowdown: 2, Link: topologies.Symmetric(1514)},
 	}}
 	plan := workloads.Plan{Sets: make([]workloads.DataSet, 1)}
 	for _, home := range homes {

@@ -36,8 +36,7 @@ type slot struct {
 }
 
 func newNode(spec topologies.Node) node {
-	link := policy.Link{Rate: float64(spec.Link.Payload())}
-	n := node{Node: spec, up: link, down: link}
+	n := node{Node: spec, up: policy.Link{Rate: float64(spec.Link.Up.Payload())}, down: policy.Link{Rate: float64(spec.Link.Down.Payload())}}
 	n.grow(spec.Cores)
 	return n
 }

@@ -68,7 +68,7 @@ func (s Setting) DefaultPairs() int {
 func Measure(ctx context.Context, cluster *testbed.Cluster, setting Setting, pairs int, done func(tasks int)) ([]Task, error) {
 	topology := cluster.Topology()
 	topology.Nodes = slices.Clone(topology.Nodes)
-	topology.Nodes[topologies.Master].Link, topology.Nodes[edge].Link = setting.rate(), setting.rate()
+	topology.Nodes[topologies.Master].Link, topology.Nodes[edge].Link = topologies.Symmetric(setting.rate()), topologies.Symmetric(setting.rate())
 	cluster.Tuning.BatchSize = int(setting.BatchBytes)
 	// The quotas are set for a core that keeps up with the link.
 	if err := cluster.Configure(ctx, topology, max(testbed.DefaultSpeed, setting.rate())); err != nil {

@@ -31,7 +31,7 @@ func (b *backend) Launch(l core.Launch) error {
 	end := core.Event{Kind: core.TaskEnded, Task: l.Task, Source: l.Source, Compute: node.Slowdown * float64(l.Bytes) / speed}
 	transfer := 0.0
 	if l.Source != l.Node {
-		end.WANBytes, transfer = l.Bytes, float64(l.Bytes)/float64(min(node.Link, source.Link).Payload())
+		end.WANBytes, transfer = l.Bytes, float64(l.Bytes)/float64(min(node.Link.Down, source.Link.Up).Payload())
 	}
 	end.At = b.now + max(end.Compute, transfer)
 

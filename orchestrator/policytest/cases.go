@@ -91,11 +91,11 @@ func uneven(set workloads.DataSet) workloads.DataSet {
 }
 
 func cluster(masterCores, edges, edgeCores int) topologies.Topology {
-	nodes := []topologies.Node{{Name: "master", Rack: "rack1", Cores: masterCores, Slowdown: 1, Link: 1000 * topologies.Mbit}}
+	nodes := []topologies.Node{{Name: "master", Rack: "rack1", Cores: masterCores, Slowdown: 1, Link: topologies.Symmetric(1000 * topologies.Mbit)}}
 	for i := range edges {
 		nodes = append(nodes, topologies.Node{
 			Name: fmt.Sprint("edge", i+1), Rack: fmt.Sprint("rack", 2+i/20),
-			Cores: edgeCores, Slowdown: float64(2 + i%3), Link: topologies.Rate(15*(1+i%4)) * topologies.Mbit,
+			Cores: edgeCores, Slowdown: float64(2 + i%3), Link: topologies.Symmetric(topologies.Rate(15*(1+i%4)) * topologies.Mbit),
 		})
 	}
 	return topologies.Topology{Nodes: nodes}

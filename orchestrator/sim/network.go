@@ -22,9 +22,9 @@ type fluid struct {
 func newFluid(topology topologies.Topology) *fluid {
 	n := &fluid{up: make([]link, len(topology.Nodes)), down: make([]link, len(topology.Nodes)), routes: map[[2]int]*route{}}
 	for i, node := range topology.Nodes {
-		for _, l := range []*link{&n.up[i], &n.down[i]} {
-			l.capacity, l.delivery.value = float64(node.Link.Payload()), l
-		}
+		up, down := &n.up[i], &n.down[i]
+		up.capacity, up.delivery.value = float64(node.Link.Up.Payload()), up
+		down.capacity, down.delivery.value = float64(node.Link.Down.Payload()), down
 	}
 	return n
 }

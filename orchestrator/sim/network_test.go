@@ -28,7 +28,7 @@ func (x transfer) lastBatch() float64 { return min(x.size, batchSize/1e6) / x.sp
 // cluster has nodes whose links carry so many megabytes of payload a second.
 func cluster(rates ...float64) (t topologies.Topology) {
 	for _, rate := range rates {
-		t.Nodes = append(t.Nodes, topologies.Node{Link: topologies.Rate(rate * 1e6 * 1514 / 1448)})
+		t.Nodes = append(t.Nodes, topologies.Node{Link: topologies.Symmetric(topologies.Rate(rate * 1e6 * 1514 / 1448))})
 	}
 	return t
 }

@@ -6,7 +6,7 @@ import "rundata/topologies"
 // one moment arrive together, after N·σ, whatever is sent later; then their
 // tasks compute.
 type reserved struct {
-	rates []float64
+	links []topologies.Link
 	// inFlight counts the transfers out of each node.
 	inFlight []int
 
@@ -18,7 +18,7 @@ type reserved struct {
 func newReserved(topology topologies.Topology) *reserved {
 	n := &reserved{inFlight: make([]int, len(topology.Nodes))}
 	for _, node := range topology.Nodes {
-		n.rates = append(n.rates, float64(node.Link.Payload()))
+		n.links = append(n.links, node.Link)
 	}
 	return n
 }
@@ -46,7 +46,7 @@ func (n *reserved) reserve() {
 		from, to := end{t.Job, t.Source}, end{t.Job, t.Node}
 		b, begun := batches[from]
 		if !begun {
-			b.rate = n.rates[t.Source] / float64(1+n.inFlight[t.Source])
+			b.rate = float64(n.links[t.Source].Up.Payload()) / float64(1+n.inFlight[t.Source])
 		}
 		batches[from] = batch{b.bytes + t.Bytes, b.rate}
 		n.inFlight[t.Source]++
@@ -57,7 +57,7 @@ func (n *reserved) reserve() {
 	}
 	for _, t := range n.leaving {
 		b := batches[end{t.Job, t.Source}]
-		rate := min(b.rate, n.rates[t.Node]/float64(senders[end{t.Job, t.Node}]))
+		rate := min(b.rate, float64(n.links[t.Node].Down.Payload())/float64(senders[end{t.Job, t.Node}]))
 		n.arrival.set(&t.member, n.now+float64(b.bytes)/rate)
 	}
 	n.leaving = n.leaving[:0]

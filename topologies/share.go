@@ -1,4 +1,4 @@
-package workloads
+package topologies
 
 import (
 	"fmt"
@@ -9,23 +9,23 @@ import (
 	"rundata/topologies/strict"
 )
 
-// share is a fraction that people write as a percentage.
-type share float64
+// Share is a fraction that people write as a percentage.
+type Share float64
 
 var percentPattern = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)\p{Zs}*%$`)
 
-// parseShare insists on the sign, since a bare 0.5 could mean 50% or 0.5%.
-func parseShare(text string) (share, error) {
+// ParseShare insists on the sign, since a bare 0.5 could mean 50% or 0.5%.
+func ParseShare(text string) (Share, error) {
 	if parts := percentPattern.FindStringSubmatch(text); parts != nil {
 		if fraction, err := strconv.ParseFloat(parts[1]+"e-2", 64); err == nil {
-			return share(fraction), nil
+			return Share(fraction), nil
 		}
 	}
 	return 0, fmt.Errorf("%s is not a percentage; write one with its sign, as in 10%% or 2.5%%", strict.Quote(text))
 }
 
-// String shifts the decimal point, so that [parseShare] reads the share back exactly.
-func (s share) String() string {
+// String shifts the decimal point, so that [ParseShare] reads the share back exactly.
+func (s Share) String() string {
 	percent, finite := new(big.Rat).SetString(strconv.FormatFloat(float64(s), 'f', -1, 64) + "e2")
 	if !finite {
 		return fmt.Sprint(float64(s))

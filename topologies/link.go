@@ -1,0 +1,80 @@
+package topologies
+
+import (
+	"time"
+
+	"rundata/topologies/strict"
+)
+
+// Link is a node's connection to all the others.
+type Link struct {
+	// Up is the rate from the node and Down the rate to it, packet headers included.
+	Up, Down Rate
+	// Delay, Jitter and Loss apply in each direction.
+	Delay, Jitter time.Duration
+	Loss          Share
+}
+
+// Symmetric is a link with one rate both ways, and no delay or loss.
+func Symmetric(rate Rate) Link { return Link{Up: rate, Down: rate} }
+
+// Impairments names the keys, of delay, jitter and loss, that are set.
+func (l Link) Impairments() (keys []string) {
+	if l.Delay != 0 {
+		keys = append(keys, "delay")
+	}
+	if l.Jitter != 0 {
+		keys = append(keys, "jitter")
+	}
+	if l.Loss != 0 {
+		keys = append(keys, "loss")
+	}
+	return keys
+}
+
+var (
+	parseLink  = strict.Between(ParseRate, Mbit/100, 10e6*Mbit)
+	parseDelay = strict.Between(strict.Duration, 0, 2*time.Second)
+	parseLoss  = strict.Between(ParseShare, 0, 0.2)
+)
+
+// ReadRate reads the rate of a link. It returns 0 if v is absent or bad.
+func ReadRate(v strict.Value) Rate { return strict.Read(v, 0, parseLink) }
+
+// readLink reads a rate, or a mapping that says more.
+func readLink(v strict.Value) Link {
+	if !v.IsMapping() {
+		return Symmetric(ReadRate(v))
+	}
+	m := v.Mapping("rate", "up", "down", "delay", "jitter", "loss")
+	var link Link
+	switch {
+	case !m.Has("up") && !m.Has("down"):
+		link = Symmetric(ReadRate(m.Need("rate", "15Mbit/s")))
+	case m.Has("rate"):
+		m.Get("rate").Problemf("it would set both directions; give either rate, or up and down")
+	default:
+		link = Link{Up: ReadRate(m.Need("up", "15Mbit/s")), Down: ReadRate(m.Need("down", "50Mbit/s"))}
+	}
+	link.Delay = strict.Read(m.Get("delay"), 0, parseDelay)
+	link.Jitter = strict.Read(m.Get("jitter"), 0, parseDelay)
+	link.Loss = strict.Read(m.Get("loss"), 0, parseLoss)
+	if link.Jitter > link.Delay {
+		m.Get("jitter").Problemf("jitter varies the delay, and cannot exceed it; set delay to at least %v", link.Jitter)
+	}
+	return link
+}
+
+// MarshalYAML gives what a topology's link key takes.
+func (l Link) MarshalYAML() (any, error) {
+	if l == Symmetric(l.Up) {
+		return l.Up.String(), nil
+	}
+	return struct {
+		Up     string `yaml:"up"`
+		Down   string `yaml:"down"`
+		Delay  string `yaml:"delay"`
+		Jitter string `yaml:"jitter"`
+		Loss   string `yaml:"loss"`
+	}{l.Up.String(), l.Down.String(), l.Delay.String(), l.Jitter.String(), l.Loss.String()}, nil
+}
