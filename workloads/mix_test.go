@@ -93,7 +93,9 @@ func TestGeneratedPlansNeverChange(t *testing.T) {
 	plan, hash := s.Plan(), sha256.New()
 	for i, job := range plan.Jobs {
 		actual, estimate, _ := plan.Times(i, job.Blocks/2)
-		fmt.Fprintln(hash, job, actual, estimate, s.Topology.Nodes[plan.Sets[job.Set].Blocks[job.Blocks/2].Home])
+		home := s.Topology.Nodes[plan.Sets[job.Set].Blocks[job.Blocks/2].Home]
+		fmt.Fprintf(hash, "{%d %d %v %v} %v %v {%s %s %d %v %v %v}\n", job.Set, job.Blocks, job.Gap, job.AfterPrevious,
+			actual, estimate, home.Name, home.Rack, home.Cores, home.Memory, home.Slowdown, home.Link.Up)
 	}
 	assert.Equal(t, "b3e41c223b642cf5", fmt.Sprintf("%.8x", hash.Sum(nil)))
 }
