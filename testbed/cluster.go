@@ -80,7 +80,7 @@ func labelled(members []member) topologies.Topology {
 
 // dial starts an agent in a container.
 func (t *Testbed) dial(ctx context.Context, m member) (*api.Client, error) {
-	stream, err := t.docker.Dial(ctx, m.container.ID, []string{image.AgentPath, "serve"})
+	stream, err := t.engineOf(m).Dial(ctx, m.container.ID, []string{image.AgentPath, "serve"})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", m.Node.Name, err)
 	}

@@ -39,7 +39,7 @@ func (t *Testbed) Status(ctx context.Context) ([]NodeStatus, error) {
 }
 
 func (t *Testbed) inspect(ctx context.Context, m member, node *NodeStatus) error {
-	inUse, err := t.docker.MemoryInUse(ctx, m.container.ID)
+	inUse, err := t.engineOf(m).MemoryInUse(ctx, m.container.ID)
 	if err != nil {
 		return fmt.Errorf("%s: %w", m.Node.Name, err)
 	}
@@ -65,7 +65,7 @@ func (t *Testbed) Exec(ctx context.Context, node string, command []string, stdin
 	var names []string
 	for _, m := range members {
 		if m.Node.Name == node {
-			return t.docker.Exec(ctx, m.container.ID, command, stdin, stdout, stderr)
+			return t.engineOf(m).Exec(ctx, m.container.ID, command, stdin, stdout, stderr)
 		}
 		names = append(names, m.Node.Name)
 	}

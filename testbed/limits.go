@@ -78,7 +78,7 @@ func (c *Cluster) Configure(ctx context.Context, topology topologies.Topology, s
 }
 
 func (c *Cluster) limit(ctx context.Context, i int, node topologies.Node, speed topologies.Rate) (api.Status, error) {
-	if err := c.testbed.docker.SetCPUQuota(ctx, c.members[i].container.ID, quota(node, speed)); err != nil {
+	if err := c.testbed.engineOf(c.members[i]).SetCPUQuota(ctx, c.members[i].container.ID, quota(node, speed)); err != nil {
 		return api.Status{}, fmt.Errorf("%s: %w", node.Name, err)
 	}
 	if err := c.Agents[i].Shape(ctx, node.Link); err != nil {

@@ -72,6 +72,9 @@ type member struct {
 	container engine.Container
 }
 
+// engineOf returns the engine that runs a member's container.
+func (t *Testbed) engineOf(member) *engine.Engine { return t.docker }
+
 // members lists the cluster's containers in the topology's order.
 func (t *Testbed) members(ctx context.Context) ([]member, error) {
 	containers, err := t.docker.Containers(ctx, clusterLabel, t.name)
