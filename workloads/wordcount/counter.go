@@ -71,6 +71,13 @@ func (c *Counter) addShort(keys []key) {
 	c.short.add(keys)
 }
 
+// AddKey counts key as one word, whatever bytes it has. An empty key is ignored.
+func (c *Counter) AddKey(key []byte) {
+	if len(key) > 0 {
+		c.long.add(key, 1)
+	}
+}
+
 // Flush ends a block: it counts the word in progress, if there is one.
 func (c *Counter) Flush() {
 	switch n := len(c.partial); {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"slices"
 )
@@ -17,7 +18,7 @@ type Counts map[string]int64
 func (c Counts) AddPlain(block []byte) {
 	// Assigning to c[string(word)] would copy every word; a look-up does not.
 	seen := map[string]*int64{}
-	for word := range bytes.FieldsFuncSeq(block, separatesWords) {
+	for word := range Words(block) {
 		count := seen[string(word)]
 		if count == nil {
 			count = new(int64)
@@ -29,6 +30,9 @@ func (c Counts) AddPlain(block []byte) {
 		c[word] += *count
 	}
 }
+
+// Words yields the words of a text.
+func Words(text []byte) iter.Seq[[]byte] { return bytes.FieldsFuncSeq(text, separatesWords) }
 
 // separatesWords differs from unicode.IsSpace in leaving out all but ASCII.
 func separatesWords(r rune) bool {
