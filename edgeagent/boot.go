@@ -28,7 +28,7 @@ func (a *Agent) Boot(boot api.Boot, _ *api.Nothing) error {
 	if err := a.join(boot.Peers); err != nil {
 		return err
 	}
-	if err := link.TuneTCP(); err != nil {
+	if err := link.TuneTCP(boot.FreeWindows); err != nil {
 		return err
 	}
 	exited, err := hadoop.Start(a.self, a.peers)

@@ -24,7 +24,6 @@ func (a *Agent) HostCPU(_ api.Nothing, cpu *api.HostCPU) error {
 	all := stat.CPUTotal
 	duration := func(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
 	*cpu = api.HostCPU{
-		Cores:  len(stat.CPU),
 		Total:  duration(all.User + all.Nice + all.System + all.Idle + all.Iowait + all.IRQ + all.SoftIRQ + all.Steal),
 		Idle:   duration(all.Idle + all.Iowait),
 		Stolen: duration(all.Steal),

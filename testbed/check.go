@@ -2,6 +2,7 @@ package testbed
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -97,6 +98,10 @@ func (c *Cluster) checkLink(ctx context.Context, node int) (links []LinkCheck, e
 	if err := c.Agents[far].Shape(ctx, topologies.Link{}); err != nil {
 		return nil, err
 	}
+	// Delay and loss would measure TCP in place of the link. Shape reads those back.
+	if err := c.Agents[node].Shape(ctx, topologies.Link{Up: spec.Link.Up, Down: spec.Link.Down}); err != nil {
+		return nil, err
+	}
 	// A slow link needs longer for one frame more or less not to matter.
 	period := max(time.Second, time.Duration(500*1514/float64(min(spec.Link.Up, spec.Link.Down))*float64(time.Second)))
 	for _, way := range []struct {
@@ -115,7 +120,7 @@ func (c *Cluster) checkLink(ctx context.Context, node int) (links []LinkCheck, e
 		want := way.rate.Mbit()
 		links = append(links, LinkCheck{spec.Name, way.direction, want, want * float64(payload/way.rate.Payload())})
 	}
-	return links, c.Agents[far].Shape(ctx, c.topology.Nodes[far].Link)
+	return links, errors.Join(c.Agents[node].Shape(ctx, spec.Link), c.Agents[far].Shape(ctx, c.topology.Nodes[far].Link))
 }
 
 // checkSlots times real tasks on every node at once, as a job would load them.

@@ -2,6 +2,7 @@ package testbed
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -92,6 +93,10 @@ func (t *Testbed) dial(ctx context.Context, m member) (*api.Client, error) {
 func Fits(have, want topologies.Topology) error {
 	if len(have.Nodes) != len(want.Nodes) {
 		return fmt.Errorf("it has %d edges, not %d", len(have.Edges()), len(want.Edges()))
+	}
+	_, impaired := have.Impaired()
+	if _, wanted := want.Impaired(); wanted != impaired {
+		return errors.New("one of the two has links with delay or loss, which TCP is set up for as a cluster starts")
 	}
 	describe := func(n topologies.Node) string {
 		return fmt.Sprintf("%s (%s, %d cores, %v)", n.Name, n.Rack, n.Cores, n.Memory)

@@ -25,6 +25,12 @@ func (t *Testbed) create(ctx context.Context, topology topologies.Topology, stan
 		return nil, err
 	}
 
+	if node, impaired := topology.Impaired(); impaired { // not every kernel can
+		if err := t.tryLimits(ctx, node, tag); err != nil {
+			return nil, err
+		}
+	}
+
 	t.phase(fmt.Sprintf("Starting %d containers", len(topology.Nodes)))
 	if err := t.createNetwork(ctx); err != nil {
 		return nil, err
@@ -104,6 +110,7 @@ func (c *Cluster) startContainer(ctx context.Context, node int) error {
 
 func (c *Cluster) boot(ctx context.Context) error {
 	var boot api.Boot
+	_, boot.FreeWindows = labelled(c.members).Impaired()
 	for _, m := range c.members {
 		boot.Peers = append(boot.Peers, api.Peer{Name: m.Node.Name, Rack: m.Node.Rack, Address: m.container.Address})
 	}

@@ -43,9 +43,13 @@ func Doctor(ctx context.Context, topology topologies.Topology, phase func(string
 	if !note("Host", fmt.Sprintf("%d cores and %.1f GiB, enough for topology %s", host.Cores, float64(host.Memory)/(1<<30), topology.Name), suits(host, topology)) {
 		return findings
 	}
+	node, impaired := topology.Impaired()
+	if !impaired {
+		node = topology.Edges()[0]
+	}
 	tag, err := t.ensureImage(ctx)
 	if note("Image", tag, err) {
-		note("Kernel", "shapes links both ways, and enforces CPU quotas and memory limits", t.tryLimits(ctx, topology.Edges()[0], tag))
+		note("Kernel", "shapes links both ways, and enforces CPU quotas and memory limits", t.tryLimits(ctx, node, tag))
 	}
 	return findings
 }

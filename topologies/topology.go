@@ -37,6 +37,16 @@ type Node struct {
 // Edges returns every node but the master.
 func (t Topology) Edges() []Node { return t.Nodes[Master+1:] }
 
+// Impaired returns the first node whose link has delay, jitter or loss, if there is one.
+func (t Topology) Impaired() (_ Node, found bool) {
+	for _, node := range t.Nodes {
+		if len(node.Link.Impairments()) > 0 {
+			return node, true
+		}
+	}
+	return Node{}, false
+}
+
 // WithLinks returns the topology with every edge's link, and the master's, at
 // these rates. A rate of 0 leaves those links as they are.
 func (t Topology) WithLinks(edge, master Rate) Topology {

@@ -29,6 +29,8 @@ type Peer struct{ Name, Rack, Address string }
 type Boot struct {
 	// Peers holds the master and then the edges.
 	Peers []Peer
+	// FreeWindows lets TCP windows grow, for links with delay or loss.
+	FreeWindows bool
 }
 
 // Status is a node as its agent finds it.
@@ -50,7 +52,6 @@ type Status struct {
 
 // HostCPU is the CPU time of the machine that runs the containers, since it started.
 type HostCPU struct {
-	Cores int
 	// Idle and Stolen are parts of Total. Stolen time went to other virtual machines.
 	Total, Idle, Stolen time.Duration
 }

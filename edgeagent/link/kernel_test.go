@@ -28,11 +28,12 @@ func inNamespace(t *testing.T) bool {
 	if testing.Short() || os.Geteuid() != 0 {
 		t.Skip("needs root, and a few seconds")
 	}
-	test := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+	test := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$", "-test.v")
 	test.Env = append(os.Environ(), marker+"=1")
 	test.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
 	output, err := test.CombinedOutput()
 	require.NoError(t, err, string(output))
+	t.Log(string(output))
 	return false
 }
 

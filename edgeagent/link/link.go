@@ -5,7 +5,7 @@
 // Each direction is a token bucket (tbf) over two queues, so that connection
 // set-up, acknowledgements and NameNode calls pass waiting block data. Incoming
 // packets are redirected through an ifb device, since only the sending side of
-// a device has a queue. Start with [Shape].
+// a device has a queue. Delay and loss are netem, ahead of the bucket. Start with [Shape].
 package link
 
 import (
@@ -47,7 +47,7 @@ func Shape(want topologies.Link, urgentPort uint16) error {
 		return err
 	}
 	for device, rate := range map[netlink.Link]topologies.Rate{out: want.Up, in: want.Down} {
-		if err := limit(device, rate, urgentPort); err != nil {
+		if err := limit(device, rate, want, urgentPort); err != nil {
 			return fmt.Errorf("shape %s: %w", device.Attrs().Name, explain(err))
 		}
 	}
@@ -103,26 +103,38 @@ func redirect(from, to netlink.Link) error {
 	})
 }
 
-func limit(device netlink.Link, rate topologies.Rate, urgentPort uint16) error {
-	old, _, err := queues(device)
+// limit changes a rate in place, so that waiting packets and the counters stay.
+func limit(device netlink.Link, rate topologies.Rate, link topologies.Link, urgentPort uint16) error {
+	old, err := queues(device)
 	if err != nil {
 		return err
 	}
-	if rate == 0 {
-		if old == nil {
-			return nil
+	netem, parent := netemFor(device, link), uint32(netlink.HANDLE_ROOT)
+	if old.root != nil && (rate == 0 || !sameNetem(old.netem, netem)) {
+		if err := netlink.QdiscDel(old.root); err != nil {
+			return err
 		}
-		return netlink.QdiscDel(old)
+		old = qdiscs{}
+	}
+	if rate == 0 {
+		return nil
+	}
+	if netem != nil {
+		if parent = underNetem; old.netem == nil {
+			if err := impair(device, link); err != nil {
+				return err
+			}
+		}
 	}
 	bytesPerSecond := uint64(math.Round(float64(rate)))
 	burst := max(minBurst, uint32(float64(rate)*burstTime.Seconds()))
 	err = netlink.QdiscReplace(&netlink.Tbf{
-		QdiscAttrs: netlink.QdiscAttrs{LinkIndex: device.Attrs().Index, Handle: bucketHandle, Parent: netlink.HANDLE_ROOT},
+		QdiscAttrs: netlink.QdiscAttrs{LinkIndex: device.Attrs().Index, Handle: bucketHandle, Parent: parent},
 		Rate:       bytesPerSecond,
 		Buffer:     netlink.Xmittime(bytesPerSecond, burst),
 		Limit:      queueBytes,
 	})
-	if err != nil || old != nil {
+	if err != nil || old.bucket != nil {
 		return err
 	}
 	return prioritise(device, urgentPort)

@@ -28,21 +28,21 @@ func Read() (State, error) {
 	if err != nil {
 		return State{}, fmt.Errorf("find %s: %w", outward, err)
 	}
-	bucket, redirected, err := queues(out)
+	found, err := queues(out)
 	if err != nil {
 		return State{}, err
 	}
 	var state State
-	state.Up, state.Sent = state.add(bucket)
-	if !redirected {
+	state.Up, state.Sent = state.add(found.bucket)
+	if !found.ingress {
 		return state, nil
 	}
 	in, err := netlink.LinkByName(inward)
 	if err != nil {
 		return State{}, fmt.Errorf("find %s: %w", inward, err)
 	}
-	bucket, _, err = queues(in)
-	state.Down, state.Received = state.add(bucket)
+	found, err = queues(in)
+	state.Down, state.Received = state.add(found.bucket)
 	return state, err
 }
 
@@ -55,22 +55,36 @@ func (s *State) add(bucket *netlink.Tbf) (topologies.Rate, int64) {
 	return topologies.Rate(bucket.Rate), int64(bucket.Statistics.Basic.Bytes)
 }
 
-// queues returns a device's token bucket, if any, and whether it has an ingress hook.
-func queues(device netlink.Link) (bucket *netlink.Tbf, ingress bool, err error) {
-	qdiscs, err := netlink.QdiscList(device)
+// qdiscs is what Shape has put on a device. Any may be absent.
+type qdiscs struct {
+	root    netlink.Qdisc
+	netem   *netlink.Netem
+	bucket  *netlink.Tbf
+	ingress bool
+}
+
+func queues(device netlink.Link) (found qdiscs, _ error) {
+	list, err := netlink.QdiscList(device)
 	for errors.Is(err, netlink.ErrDumpInterrupted) {
-		qdiscs, err = netlink.QdiscList(device)
+		list, err = netlink.QdiscList(device)
 	}
 	if err != nil {
-		return nil, false, fmt.Errorf("list the queues of %s: %w", device.Attrs().Name, err)
+		return qdiscs{}, fmt.Errorf("list the queues of %s: %w", device.Attrs().Name, err)
 	}
-	for _, qdisc := range qdiscs {
+	for _, qdisc := range list {
 		switch q := qdisc.(type) {
+		case *netlink.Netem:
+			found.netem = q
 		case *netlink.Tbf:
-			bucket = q
+			found.bucket = q
 		case *netlink.Ingress:
-			ingress = true
+			found.ingress = true
 		}
 	}
-	return bucket, ingress, nil
+	if found.netem != nil {
+		found.root = found.netem
+	} else if found.bucket != nil {
+		found.root = found.bucket
+	}
+	return found, nil
 }

@@ -22,7 +22,9 @@ const windowSegments = 16
 // The kernel copies the window into its record of a peer when the first
 // connection with that peer closes. So this must come before any connection,
 // and that first one is not limited.
-func TuneTCP() error {
+//
+// A path with delay needs a window that grows to fill it, which freeWindows leaves it.
+func TuneTCP(freeWindows bool) error {
 	device, err := netlink.LinkByName(outward)
 	if err != nil {
 		return fmt.Errorf("find %s: %w", outward, err)
@@ -35,7 +37,7 @@ func TuneTCP() error {
 		if route.Scope != netlink.SCOPE_LINK {
 			continue
 		}
-		if err := replaceRoute(route); err != nil {
+		if err := replaceRoute(route, freeWindows); err != nil {
 			return fmt.Errorf("set the TCP window on route %v: %w", route.Dst, err)
 		}
 	}
@@ -43,14 +45,16 @@ func TuneTCP() error {
 }
 
 // replaceRoute builds the message itself, because netlink.Route cannot lock a window.
-func replaceRoute(route netlink.Route) error {
+func replaceRoute(route netlink.Route, freeWindows bool) error {
 	prefix, _ := route.Dst.Mask.Size()
 	header := nl.NewRtMsg()
 	header.Family, header.Dst_len, header.Scope = unix.AF_INET, uint8(prefix), unix.RT_SCOPE_LINK
 
 	metrics := nl.NewRtAttr(unix.RTA_METRICS, nil)
-	metrics.AddRtAttr(unix.RTAX_CWND, nl.Uint32Attr(windowSegments))
-	metrics.AddRtAttr(unix.RTAX_LOCK, nl.Uint32Attr(1<<unix.RTAX_CWND))
+	if !freeWindows {
+		metrics.AddRtAttr(unix.RTAX_CWND, nl.Uint32Attr(windowSegments))
+		metrics.AddRtAttr(unix.RTAX_LOCK, nl.Uint32Attr(1<<unix.RTAX_CWND))
+	}
 	metrics.AddRtAttr(unix.RTAX_INITCWND, nl.Uint32Attr(windowSegments))
 	metrics.AddRtAttr(unix.RTAX_QUICKACK, nl.Uint32Attr(1))          // a small window cannot afford a delayed acknowledgement
 	metrics.AddRtAttr(unix.RTAX_CC_ALGO, nl.ZeroTerminated("cubic")) // BBR would pace each connection by its own guess

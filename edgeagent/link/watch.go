@@ -36,11 +36,11 @@ func Watch(stop <-chan struct{}) (float64, error) {
 		case <-ticker.C:
 		}
 		for i := range meters {
-			bucket, _, err := queues(meters[i].device)
+			found, err := queues(meters[i].device)
 			if err != nil {
 				return 0, err
 			}
-			if bucket != nil {
+			if bucket := found.bucket; bucket != nil {
 				meters[i].add(sample{time.Now(), bucket.Statistics.Basic.Bytes, bucket.Statistics.Queue.Backlog > 0}, float64(bucket.Rate))
 			}
 		}
