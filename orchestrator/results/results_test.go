@@ -12,6 +12,7 @@ import (
 
 	"rundata/orchestrator/core"
 	"rundata/workloads"
+	"rundata/workloads/wordcount"
 )
 
 // record is a run with one job of one task, which takes so many seconds.
@@ -179,4 +180,22 @@ func TestOpenRefusesAndChangesNothing(t *testing.T) {
 	refuse(summary, "tasks.csv has lost rows")
 	require.NoError(t, os.Remove(filepath.Join(dir, summaryFile)))
 	refuse(summary, "not empty")
+}
+
+func TestCountsAreSharedOnlyUnderOneName(t *testing.T) {
+	with := func(seed uint64, counts map[string]wordcount.Counts) Record {
+		r := record(t, "a", seed, 5)
+		r.Checks, r.Counts = &Checks{}, counts
+		return r
+	}
+	one, two, dir := wordcount.Counts{"a": 1}, wordcount.Counts{"a": 2}, t.TempDir()
+	fill(t, dir, Summary{},
+		with(1, map[string]wordcount.Counts{"set1.grep": one}),
+		with(2, map[string]wordcount.Counts{"set1.grep": two, "set1": one}),
+		with(3, map[string]wordcount.Counts{"set1.grep": two}))
+	summary, err := ReadSummary(dir)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"counts/set1.tsv", "counts/set1.grep.2.tsv"}, summary.Runs[1].CountFiles)
+	assert.Equal(t, []string{"counts/set1.grep.2.tsv"}, summary.Runs[2].CountFiles)
+	assert.Equal(t, "a\t2\n", contents(t, dir)["counts/set1.grep.2.tsv"])
 }

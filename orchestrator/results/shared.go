@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -53,7 +55,8 @@ func (s sharedFiles) note(file string, content []byte) {
 func (s sharedFiles) save(folder, name, extension string, content []byte) (string, error) {
 	stem := path.Join(folder, name)
 	for _, file := range s.byContent[sha256.Sum256(content)] {
-		if strings.HasPrefix(file, stem+".") {
+		// set1.grep.tsv is no copy of set1.tsv.
+		if rest, found := strings.CutPrefix(file, stem+"."); found && "."+strings.TrimLeft(rest, "0123456789.") == extension {
 			return file, nil
 		}
 	}
@@ -70,15 +73,12 @@ func (s sharedFiles) save(folder, name, extension string, content []byte) (strin
 }
 
 func (s sharedFiles) saveCounts(record Record, checks *Checks) error {
-	for set, counts := range record.Counts {
-		if counts == nil {
-			continue
-		}
+	for _, stem := range slices.Sorted(maps.Keys(record.Counts)) {
 		var text bytes.Buffer
-		if err := counts.WriteTSV(&text); err != nil {
+		if err := record.Counts[stem].WriteTSV(&text); err != nil {
 			return err
 		}
-		file, err := s.save("counts", record.Plan.Sets[set].Name, ".tsv", text.Bytes())
+		file, err := s.save("counts", stem, ".tsv", text.Bytes())
 		if err != nil {
 			return err
 		}

@@ -130,10 +130,10 @@ type Record struct {
 	runloop.Outcome
 	Events []core.Event
 
-	// The rest is from containers only. Counts is by data set, and nil for one that no job read.
+	// The rest is from containers only. Counts is by the stem of its file in counts/.
 	Checks     *Checks
 	BlocksLost int
-	Counts     []wordcount.Counts
+	Counts     map[string]wordcount.Counts
 }
 
 // Summarise reduces a record to its line in the summary.
