@@ -38,16 +38,14 @@ build: setup-go ## Write bin/rundata and bin/rundata-agent
 	go build -ldflags "-X main.version=$$(git describe --always --dirty 2>/dev/null || echo dev)" -o bin/rundata ./orchestrator/cmd/rundata
 	CGO_ENABLED=0 GOOS=linux go build -trimpath -buildvcs=false -o bin/rundata-agent ./edgeagent/cmd/rundata-agent
 
-# The container tests measure time, so one package runs at a time.
 test: setup build ## Run every test, on real containers too
-	RUNDATA_REQUIRE_DOCKER=1 go test -p 1 -count=1 -timeout 20m $(TESTFLAGS) ./...
+	@scripts/test.sh all $(TESTFLAGS)
 
 test-short: setup-go ## Run the tests that need no Docker
 	go test -short $(TESTFLAGS) ./...
 
-test-race: setup-go ## Run those under the race detector, if there is a C compiler
-	@if [[ $$(go env CGO_ENABLED) == 1 ]]; then set -x; go test -short -race $(TESTFLAGS) ./...; \
-	else echo "test-race: skipped, as the race detector needs cgo and a C compiler"; fi
+test-race: setup-go ## Run those of concurrent packages under the race detector, if there is a C compiler
+	@scripts/test.sh race $(TESTFLAGS)
 
 bench: setup-go ## Run the benchmarks (BENCH=REGEXP for some)
 	go test -p 1 -run '^$$' -benchmem -timeout 30m $(or $(call option,-bench,BENCH),-bench .) ./...

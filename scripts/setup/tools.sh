@@ -2,6 +2,7 @@
 # What the image build, the tests and the linters need, apart from Go and Docker.
 
 readonly golangci_lint_version=2.15.0
+readonly packaged_golangci_lint_version=2.12.2 packaged_golangci_lint_go=1.26
 readonly actionlint_version=1.7.12
 readonly oldest_java=17
 
@@ -64,17 +65,31 @@ need_linters() {
 	have shellcheck || need shellcheck shellcheck
 }
 
-ensure_linters() {
-	local tools=${root:?}/.tools python=$root/orchestrator/scaffold/python go_version
-	go_version=$(installed_go_version)
-	# golangci-lint cannot read the standard library of a Go that is newer than its own.
-	if [[ $("$tools/golangci-lint" version 2>/dev/null) != *" $golangci_lint_version built with go$go_version"* ]]; then
-		say "building golangci-lint $golangci_lint_version into .tools"
-		GOBIN=$tools go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_lint_version"
+# Building golangci-lint takes minutes, so conda-forge's is used where the host can fetch it.
+# It cannot read the standard library of a Go that is newer than its own.
+install_go_linters() {
+	local tools=$1 go_version=$2
+	if have micromamba && [[ $go_version == "$packaged_golangci_lint_go".* ]] &&
+		micromamba create --quiet --yes --prefix "$tools/conda" --override-channels --channel conda-forge \
+			"golangci-lint=$packaged_golangci_lint_version" "actionlint=$actionlint_version" >&2; then
+		ln -sf conda/bin/golangci-lint conda/bin/actionlint "$tools"
+		return
 	fi
-	if [[ $("$tools/actionlint" -version 2>/dev/null) != "v$actionlint_version"$'\n'* ]]; then
-		say "building actionlint $actionlint_version into .tools"
-		GOBIN=$tools go install "github.com/rhysd/actionlint/cmd/actionlint@v$actionlint_version"
+	say "building them from source, which takes a few minutes"
+	rm -f "$tools/golangci-lint" "$tools/actionlint"
+	GOBIN=$tools go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$golangci_lint_version"
+	GOBIN=$tools go install "github.com/rhysd/actionlint/cmd/actionlint@v$actionlint_version"
+}
+
+ensure_linters() {
+	local tools=${root:?}/.tools python=$root/orchestrator/scaffold/python go_version wanted
+	go_version=$(installed_go_version)
+	wanted="$golangci_lint_version $packaged_golangci_lint_version $actionlint_version $go_version"
+	if ! grep -qsxF "$wanted" "$tools/go-linters.txt"; then
+		say "installing golangci-lint and actionlint into .tools"
+		mkdir -p "$tools"
+		install_go_linters "$tools" "$go_version"
+		echo "$wanted" >"$tools/go-linters.txt"
 	fi
 	if ! cat "$python"/requirements*.txt | cmp -s - "$tools/venv/installed.txt"; then
 		say "installing the Python linters into .tools/venv"

@@ -55,8 +55,8 @@ func Tag() (string, error) {
 	return tag, err
 }
 
-func identify() (baseTag, tag string, agent []byte, err error) {
-	if agent, err = readAgent(); err != nil {
+func identify() (baseTag, tag string, agents [][]byte, err error) {
+	if agents, err = readAgents(); err != nil {
 		return "", "", nil, err
 	}
 	content := sha256.New()
@@ -64,14 +64,16 @@ func identify() (baseTag, tag string, agent []byte, err error) {
 		return "", "", nil, err
 	}
 	baseTag = fmt.Sprintf("rundata:base-%x", content.Sum(nil)[:6])
-	content.Write(agent)
-	return baseTag, fmt.Sprintf("rundata:%x", content.Sum(nil)[:6]), agent, nil
+	for _, agent := range agents {
+		content.Write(agent)
+	}
+	return baseTag, fmt.Sprintf("rundata:%x", content.Sum(nil)[:6]), agents, nil
 }
 
 // Ensure builds the image unless the engine has it, and returns its name.
 // It calls slow before the part that takes a minute.
 func Ensure(ctx context.Context, docker *engine.Engine, slow func()) (string, error) {
-	baseTag, tag, agent, err := identify()
+	baseTag, tag, agents, err := identify()
 	if err != nil {
 		return "", err
 	}
@@ -82,7 +84,8 @@ func Ensure(ctx context.Context, docker *engine.Engine, slow func()) (string, er
 	if err != nil {
 		return "", err
 	}
-	if err := checkArchitecture(agent, host.Arch); err != nil {
+	agent, err := agentFor(agents, host.Arch)
+	if err != nil {
 		return "", err
 	}
 	have, err := docker.HasImage(ctx, baseTag)
