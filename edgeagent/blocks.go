@@ -3,6 +3,7 @@
 package edgeagent
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -41,12 +42,12 @@ func (a *Agent) Put(path string, _ *api.Nothing) error {
 	if err != nil {
 		return err
 	}
-	return a.hdfs.With(func(c *store.Client) error { return c.Put(path, io.NewSectionReader(file, 0, size), size) })
+	return a.hdfs.With(context.Background(), func(c *store.Client) error { return c.Put(path, io.NewSectionReader(file, 0, size), size) })
 }
 
 // RemoveAll deletes a folder.
 func (a *Agent) RemoveAll(path string, _ *api.Nothing) error {
-	return a.hdfs.With(func(c *store.Client) error { return c.RemoveAll(path) })
+	return a.hdfs.With(context.Background(), func(c *store.Client) error { return c.RemoveAll(path) })
 }
 
 // Locate gives the NameNode's view of where blocks are.
@@ -76,7 +77,7 @@ func (a *Agent) Validate(task int, validation *api.Validation) error {
 	var steps store.Steps
 	data, err := kept.Reader()
 	if err == nil {
-		err = a.hdfs.With(func(c *store.Client) (err error) {
+		err = a.hdfs.With(context.Background(), func(c *store.Client) (err error) {
 			steps, err = c.Adopt(kept.path, data, held+spilled)
 			return err
 		})

@@ -4,6 +4,7 @@ package edgeagent
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"net"
 	"time"
@@ -31,19 +32,27 @@ func (a *Agent) Boot(boot api.Boot, _ *api.Nothing) error {
 	if err := link.TuneTCP(boot.FreeWindows); err != nil {
 		return err
 	}
-	exited, err := hadoop.Start(a.self, a.peers)
+	if err := hadoop.Introduce(a.peers); err != nil {
+		return fmt.Errorf("write the list of nodes: %w", err)
+	}
+	return a.startDaemons(bootTimeout)
+}
+
+// startDaemons starts those that are not running, and leaves a file at warmUpPath.
+func (a *Agent) startDaemons(timeout time.Duration) error {
+	cold, exited, err := hadoop.Start(a.self, a.peers)
 	if err != nil {
 		return err
 	}
 	// A local write succeeds once the DataNode has registered and sent its first heartbeat.
-	path, data := api.WarmUpFolder+"/"+a.self.Name, make([]byte, warmUpBytes)
-	for deadline := time.Now().Add(bootTimeout); ; {
-		err := a.hdfs.With(func(c *store.Client) error { return c.Put(path, bytes.NewReader(data), warmUpBytes) })
+	path, data := a.warmUpPath(), make([]byte, warmUpBytes)
+	for deadline := time.Now().Add(timeout); ; {
+		err := a.hdfs.With(context.Background(), func(c *store.Client) error { return c.Put(path, bytes.NewReader(data), warmUpBytes) })
 		if err == nil {
 			break
 		}
 		if time.Now().After(deadline) {
-			return fmt.Errorf("HDFS is not up after %v: %w", bootTimeout, err)
+			return fmt.Errorf("HDFS is not up after %v: %w", timeout, err)
 		}
 		select {
 		case err := <-exited:
@@ -51,14 +60,19 @@ func (a *Agent) Boot(boot api.Boot, _ *api.Nothing) error {
 		case <-time.After(400 * time.Millisecond):
 		}
 	}
+	if !cold {
+		return nil
+	}
 	// One connection with the master must have closed for TuneTCP to hold.
 	first, err := net.Dial("tcp", a.hdfs.NameNode)
 	if err != nil {
 		return err
 	}
 	first.Close()
-	return a.hdfs.With(func(c *store.Client) error { return warmUp(c, path, data) })
+	return a.hdfs.With(context.Background(), func(c *store.Client) error { return warmUp(c, path, data) })
 }
+
+func (a *Agent) warmUpPath() string { return api.WarmUpFolder + "/" + a.self.Name }
 
 func warmUp(c *store.Client, path string, data []byte) error {
 	for range warmUpReads {

@@ -3,6 +3,7 @@
 package edgeagent
 
 import (
+	"context"
 	"fmt"
 	"sync"
 	"time"
@@ -56,6 +57,9 @@ func (a *Agent) Prepare(slots api.Slots, _ *api.Nothing) (err error) {
 			a.slots[i] = &slot{counter: wordcount.New(), scratch: make([]byte, slots.BatchSize)}
 		}
 	}
+	if err := a.hdfs.Sweep(); err != nil {
+		return err
+	}
 	return a.hdfs.Fill(slots.Count)
 }
 
@@ -71,7 +75,7 @@ func (a *Agent) Run(request api.Task, result *api.TaskResult) error {
 		defer measureUsage(&result.Profile)()
 	}
 
-	err = a.hdfs.With(func(c *store.Client) error {
+	err = a.hdfs.With(context.Background(), func(c *store.Client) error {
 		reader, err := c.Open(request.Path)
 		if err != nil {
 			return err

@@ -69,6 +69,8 @@ func TestCluster(t *testing.T) {
 		{"bytes that differ do not replace a block", testMismatchedMove},
 		{"a full disk only skips the move", testFullDisk},
 		{"a missing block fails its task", testMissingBlock},
+		{"a cut link passes nothing until it is restored", testCut},
+		{"a killed edge comes back with its blocks and limits", testKillAndRevive},
 		{"fifteen full blocks fit", testFifteenFullBlocks},
 		{"a write never goes to another node", testNoStrayWrite},
 	} {

@@ -64,17 +64,19 @@ func (c *Cluster) Configure(ctx context.Context, topology topologies.Topology, s
 		return fmt.Errorf("configure the cluster: %w", err)
 	}
 	c.topology, c.speed = topology, speed
-	return c.Each(ctx, func(ctx context.Context, i int, agent *api.Client) error {
-		node := topology.Nodes[i]
-		status, err := c.limit(ctx, i, node, speed)
-		if err != nil {
-			return err
-		}
-		if !status.DataNode {
-			return fmt.Errorf("%s: its DataNode is not running", node.Name)
-		}
-		return agent.Prepare(ctx, api.Slots{Count: node.Cores, BatchSize: cmp.Or(c.Tuning.BatchSize, api.BatchSize), KeepBudget: c.Tuning.keepBudget(node)})
-	})
+	return c.Each(ctx, func(ctx context.Context, i int, _ *api.Client) error { return c.configureNode(ctx, i) })
+}
+
+func (c *Cluster) configureNode(ctx context.Context, i int) error {
+	node := c.topology.Nodes[i]
+	status, err := c.limit(ctx, i, node, c.speed)
+	if err != nil {
+		return err
+	}
+	if !status.DataNode {
+		return fmt.Errorf("%s: its DataNode is not running", node.Name)
+	}
+	return c.Agents[i].Prepare(ctx, api.Slots{Count: node.Cores, BatchSize: cmp.Or(c.Tuning.BatchSize, api.BatchSize), KeepBudget: c.Tuning.keepBudget(node)})
 }
 
 func (c *Cluster) limit(ctx context.Context, i int, node topologies.Node, speed topologies.Rate) (api.Status, error) {

@@ -91,7 +91,7 @@ func testMismatchedMove(t *testing.T, c *Cluster) {
 	assert.Contains(t, validate(t, c).Error, "checksum")
 	assert.Equal(t, "near", holder(t, c))
 	assert.Equal(t, digest, runOnMaster(t, c, false).Digest)
-	assert.Empty(t, shell(t, c, master, "hdfs dfs -ls /incoming"))
+	assert.Empty(t, shell(t, c, master, "hdfs dfs -ls '/incoming/*'"))
 }
 
 func testFullDisk(t *testing.T, c *Cluster) {
@@ -157,6 +157,7 @@ func testFifteenFullBlocks(t *testing.T, c *Cluster) {
 
 // testNoStrayWrite comes last: it takes a DataNode out of service.
 func testNoStrayWrite(t *testing.T, c *Cluster) {
+	require.NoError(t, c.Agents[master].RemoveAll(t.Context(), testPath))
 	shell(t, c, far, "killall -9 java")
 	assert.Error(t, c.Agents[far].Put(t.Context(), api.Block{Path: testPath, Data: []byte("word\n")}))
 	assert.Empty(t, holder(t, c))

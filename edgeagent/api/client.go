@@ -90,7 +90,7 @@ func (c *Client) Put(ctx context.Context, b Block) error {
 	return do(ctx, c, "Put", b.Path)
 }
 
-// RemoveAll deletes an HDFS folder, and the temporary files of unfinished writes.
+// RemoveAll deletes an HDFS file or folder, if it exists.
 func (c *Client) RemoveAll(ctx context.Context, path string) error {
 	return do(ctx, c, "RemoveAll", path)
 }

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Package hadoop starts a container's HDFS daemons. Their settings are part of
-// the image; [Start] adds who is where.
+// the image; [Introduce] adds who is where.
 package hadoop
 
 import (
@@ -31,26 +31,26 @@ const (
 	racksFile    = "/etc/hadoop/racks"
 )
 
-// Start introduces the cluster's nodes and starts this one's daemons, which
-// outlive the agent. The channel reports a daemon that exits.
-func Start(self api.Peer, peers []api.Peer) (<-chan error, error) {
-	if err := introduce(peers); err != nil {
-		return nil, fmt.Errorf("write the list of nodes: %w", err)
-	}
+// Start starts those of a node's daemons that are not running, and says whether
+// there were any. They outlive the agent. The channel reports one that exits.
+func Start(self api.Peer, peers []api.Peer) (started bool, _ <-chan error, _ error) {
 	daemons := []string{"datanode"}
 	if self == peers[topologies.Master] {
 		daemons = append(daemons, "namenode")
 	}
 	exited := make(chan error, len(daemons))
 	for _, daemon := range daemons {
-		if err := launch(daemon, exited); err != nil {
-			return nil, fmt.Errorf("start the %s: %w", daemon, err)
+		switch err := launch(daemon, exited); {
+		case err == nil:
+			started = true
+		case !errors.Is(err, errRunning):
+			return false, nil, fmt.Errorf("start the %s: %w", daemon, err)
 		}
 	}
-	return exited, nil
+	return started, exited, nil
 }
 
-// Peers returns the nodes that Start was given, or none if it has not run.
+// Peers returns the nodes that Introduce was given, or none if it has not run.
 func Peers() ([]api.Peer, error) {
 	text, err := os.ReadFile(peersFile)
 	if errors.Is(err, os.ErrNotExist) {
@@ -62,7 +62,8 @@ func Peers() ([]api.Peer, error) {
 	return peers, json.Unmarshal(text, &peers)
 }
 
-func introduce(peers []api.Peer) error {
+// Introduce tells the daemons, and later agents, of the cluster's nodes.
+func Introduce(peers []api.Peer) error {
 	var hosts, racks strings.Builder
 	// Without a name for 0.0.0.0, the NameNode waits 20 s for a DNS server.
 	hosts.WriteString("127.0.0.1 localhost\n0.0.0.0 any.rundata\n")
@@ -78,12 +79,20 @@ func introduce(peers []api.Peer) error {
 		os.WriteFile(peersFile, list, 0o644))
 }
 
+var errRunning = errors.New("it is running")
+
 func launch(daemon string, exited chan<- error) error {
 	log, err := os.OpenFile("/var/log/"+daemon+".log", os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o644)
 	if err != nil {
 		return err
 	}
 	defer log.Close()
+	// The daemon inherits the lock with its log, and holds it as long as it lives.
+	if err := syscall.Flock(int(log.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+		return errRunning
+	} else if err != nil {
+		return err
+	}
 	cmd := exec.Command("hdfs", daemon)
 	cmd.Stdout, cmd.Stderr = log, log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

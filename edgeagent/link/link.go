@@ -93,12 +93,12 @@ func redirect(from, to netlink.Link) error {
 		return err
 	}
 	index := from.Attrs().Index
-	ingress := &netlink.Ingress{QdiscAttrs: netlink.QdiscAttrs{LinkIndex: index, Handle: ingressHandle, Parent: netlink.HANDLE_INGRESS}}
+	ingress := &netlink.Clsact{QdiscAttrs: netlink.QdiscAttrs{LinkIndex: index, Handle: ingressHandle, Parent: netlink.HANDLE_CLSACT}}
 	if err := netlink.QdiscAdd(ingress); err != nil {
 		return err
 	}
 	return netlink.FilterAdd(&netlink.U32{
-		FilterAttrs: netlink.FilterAttrs{LinkIndex: index, Parent: ingressHandle, Priority: 1, Protocol: unix.ETH_P_IP},
+		FilterAttrs: netlink.FilterAttrs{LinkIndex: index, Parent: netlink.HANDLE_MIN_INGRESS, Priority: cutPriority + 1, Protocol: unix.ETH_P_IP},
 		Actions:     []netlink.Action{netlink.NewMirredAction(to.Attrs().Index)},
 	})
 }

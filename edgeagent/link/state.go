@@ -77,7 +77,7 @@ func queues(device netlink.Link) (found qdiscs, _ error) {
 			found.netem = q
 		case *netlink.Tbf:
 			found.bucket = q
-		case *netlink.Ingress:
+		case *netlink.Clsact:
 			found.ingress = true
 		}
 	}

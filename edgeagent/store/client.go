@@ -1,3 +1,5 @@
+//go:build linux
+
 // Package store keeps blocks in HDFS, each as one file with one replica.
 //
 // A [Client] reads a block from wherever it is ([Client.Open]) and writes only
@@ -9,18 +11,24 @@ import (
 	"fmt"
 	"net"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"github.com/colinmarc/hdfs/v2"
 )
 
-// silence is how long a daemon may say nothing before a call fails.
-const silence = 60 * time.Second
-
 // Client is one connection to the NameNode, for one goroutine at a time.
 type Client struct {
 	hdfs *hdfs.Client
-	self string // this node's address
+	pool *Pool
+
+	// life closes every connection, and stops every dial, when it ends.
+	life context.Context
+	end  context.CancelFunc
+	// detach keeps the caller's context from ending life. It is false if it came too late.
+	detach func() bool
+	// broken is set once the library has given up its connection to the
+	// NameNode, after which it would fail every call for 5 s.
+	broken atomic.Bool
 
 	localOnly bool   // refuse other nodes' DataNodes
 	dialled   string // the address of the last DataNode
@@ -35,23 +43,36 @@ type Pool struct {
 
 	mu   sync.Mutex
 	idle []*Client
+
+	writing  sync.Map // the temporary files that are in use, by path
+	sweeping sync.Mutex
 }
 
-// With runs use with a client of its own.
-func (p *Pool) With(use func(*Client) error) error {
-	client, err := p.take()
-	if err != nil {
-		return err
+// With runs use with a client of its own. If ctx ends first, whatever the
+// client is doing or does next fails at once, and the error is the context's
+// cause. Only a rename that has begun is seen through.
+func (p *Pool) With(ctx context.Context, use func(*Client) error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
 	}
-	err = use(client)
-	client.hangUp()
-	if err != nil {
-		client.hdfs.Close() // after a network error it would fail every call for 5 s
+	c := p.take()
+	c.detach = sync.OnceValue(context.AfterFunc(ctx, c.end))
+	err := c.connect()
+	if err == nil {
+		err = use(c)
+	}
+	c.hangUp()
+	c.detach()
+	if err != nil && c.life.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	if err != nil || ctx.Err() != nil {
+		c.close()
 		return err
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.idle = append(p.idle, client)
+	p.idle = append(p.idle, c)
 	return nil
 }
 
@@ -60,58 +81,54 @@ func (p *Pool) Fill(n int) error {
 	if n == 0 {
 		return nil
 	}
-	return p.With(func(*Client) error { return p.Fill(n - 1) })
+	return p.With(context.Background(), func(*Client) error { return p.Fill(n - 1) })
 }
 
-func (p *Pool) take() (*Client, error) {
+// Empty closes the idle clients.
+func (p *Pool) Empty() {
 	p.mu.Lock()
-	if last := len(p.idle) - 1; last >= 0 {
-		defer p.mu.Unlock()
-		client := p.idle[last]
+	defer p.mu.Unlock()
+	for _, c := range p.idle {
+		c.close()
+	}
+	p.idle = nil
+}
+
+// take returns an idle client, or one that is yet to connect.
+func (p *Pool) take() *Client {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for len(p.idle) > 0 {
+		last := len(p.idle) - 1
+		c := p.idle[last]
 		p.idle = p.idle[:last]
-		return client, nil
+		if !c.broken.Load() {
+			return c
+		}
+		c.close()
 	}
-	p.mu.Unlock()
-	return connect(p.NameNode, p.Self)
+	c := &Client{pool: p}
+	c.life, c.end = context.WithCancel(context.Background())
+	return c
 }
 
-func connect(nameNode, self string) (*Client, error) {
-	c := &Client{self: self}
-	var err error
+func (c *Client) connect() (err error) {
+	if c.hdfs != nil {
+		return nil
+	}
 	c.hdfs, err = hdfs.NewClient(hdfs.ClientOptions{
-		Addresses:            []string{nameNode},
-		User:                 "root",
-		NamenodeReadTimeout:  silence,
-		NamenodeWriteTimeout: silence,
-		DatanodeDialFunc:     c.dialDataNode,
+		Addresses:        []string{c.pool.NameNode},
+		User:             "root",
+		NamenodeDialFunc: c.dialNameNode,
+		DatanodeDialFunc: c.dialDataNode,
 	})
+	if err == nil {
+		_, err = c.hdfs.ServerDefaults() // or the first read would ask
+	}
 	if err != nil {
-		return nil, fmt.Errorf("connect to the NameNode: %w", err)
+		return fmt.Errorf("connect to the NameNode: %w", err)
 	}
-	if _, err := c.hdfs.ServerDefaults(); err != nil { // or the first read would ask
-		c.hdfs.Close()
-		return nil, fmt.Errorf("connect to the NameNode: %w", err)
-	}
-	return c, nil
-}
-
-// dialDataNode sees where bytes really go. HDFS quietly sends a write to
-// another node when the local one is full or not yet registered.
-func (c *Client) dialDataNode(ctx context.Context, network, address string) (net.Conn, error) {
-	host, _, err := net.SplitHostPort(address)
-	if err != nil {
-		return nil, err
-	}
-	if c.localOnly && host != c.self {
-		return nil, fmt.Errorf("the NameNode chose the DataNode at %s: this node's is down or full", host)
-	}
-	conn, err := (&net.Dialer{Timeout: silence}).DialContext(ctx, network, address)
-	if err != nil {
-		return nil, err
-	}
-	c.dialled = host
-	c.conns = append(c.conns, conn)
-	return impatientConn{conn}, nil
+	return nil
 }
 
 // hangUp closes the DataNode connections, which the library leaks on errors.
@@ -122,16 +139,9 @@ func (c *Client) hangUp() {
 	c.conns = c.conns[:0]
 }
 
-// impatientConn gives up on a silent DataNode. The library's own deadline
-// covers a whole block, and not the handshake.
-type impatientConn struct{ net.Conn }
-
-func (c impatientConn) Read(p []byte) (int, error) {
-	_ = c.SetReadDeadline(time.Now().Add(silence))
-	return c.Conn.Read(p)
-}
-
-func (c impatientConn) Write(p []byte) (int, error) {
-	_ = c.SetWriteDeadline(time.Now().Add(silence))
-	return c.Conn.Write(p)
+func (c *Client) close() {
+	c.end()
+	if c.hdfs != nil {
+		c.hdfs.Close()
+	}
 }

@@ -1,9 +1,12 @@
+//go:build linux
+
 package store
 
 import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 
 	"github.com/colinmarc/hdfs/v2"
 )
@@ -32,14 +35,14 @@ func (r *Reader) Size() int64 { return r.file.Stat().Size() }
 func (r *Reader) Source() string { return r.client.dialled }
 
 // Remote reports whether that DataNode is another node's.
-func (r *Reader) Remote() bool { return r.client.dialled != r.client.self }
+func (r *Reader) Remote() bool { return r.client.dialled != r.client.pool.Self }
 
 // ReadBatch fills batch, which must not reach past the end of the block. The
 // library can hand over unverified bytes just before it reports a broken
 // connection, so only a block that was read to its end can be trusted.
 func (r *Reader) ReadBatch(batch []byte) error {
 	n, err := io.ReadFull(r.file, batch)
-	if err != nil && r.offset == 0 && n == 0 {
+	if err != nil && r.offset == 0 && n == 0 && !timedOut(err) {
 		// A move may have replaced the file between the look-up and the connection.
 		if r.file, err = r.client.hdfs.Open(r.path); err != nil {
 			return err
@@ -54,4 +57,9 @@ func (r *Reader) ReadBatch(batch []byte) error {
 		return fmt.Errorf("read %s at byte %d: %w", r.path, r.offset, err)
 	}
 	return nil
+}
+
+func timedOut(err error) bool {
+	network, ok := errors.AsType[*net.OpError](err)
+	return ok && network.Timeout()
 }

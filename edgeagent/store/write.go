@@ -1,8 +1,10 @@
+//go:build linux
+
 package store
 
 import (
 	"bytes"
-	"crypto/rand"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,9 +13,6 @@ import (
 
 	"github.com/colinmarc/hdfs/v2"
 )
-
-// incoming holds the files that are being written.
-const incoming = "/incoming"
 
 // Steps is how long each step of a move took.
 type Steps struct{ Write, Verify, Rename time.Duration }
@@ -29,34 +28,49 @@ func (c *Client) Put(name string, data io.Reader, size int64) error {
 
 // Adopt moves a block to this node, given the bytes that a task fetched. The
 // path holds the whole block at every instant, and on an error still holds the
-// original.
+// original, unless the error says that the rename got no answer.
 func (c *Client) Adopt(name string, data io.Reader, size int64) (Steps, error) {
 	return c.replace(name, data, size, func(written string) error { return c.compare(name, written) })
 }
 
-// RemoveAll deletes a folder, and what writers that died have left.
-func (c *Client) RemoveAll(name string) error {
-	return errors.Join(c.hdfs.RemoveAll(name), c.hdfs.RemoveAll(incoming))
-}
+// RemoveAll deletes a file or a folder, if it exists.
+func (c *Client) RemoveAll(name string) error { return c.hdfs.RemoveAll(name) }
 
 func (c *Client) replace(name string, data io.Reader, size int64, verify func(written string) error) (steps Steps, err error) {
-	temporary := path.Join(incoming, rand.Text())
+	temporary, release := c.pool.temporary()
+	defer func() {
+		release()
+		if err != nil && c.hdfs.RemoveAll(temporary) != nil {
+			go c.pool.keepSweeping()
+		}
+	}()
 	for _, step := range []struct {
 		took *time.Duration
 		do   func() error
 	}{
 		{&steps.Write, func() error { return c.write(temporary, data, size) }},
 		{&steps.Verify, func() error { return verify(temporary) }},
-		{&steps.Rename, func() error { return c.hdfs.Rename(temporary, name) }},
+		{&steps.Rename, func() error { return c.rename(temporary, name) }},
 	} {
 		began := time.Now()
 		if err := step.do(); err != nil {
-			_ = c.hdfs.Remove(temporary) // if the NameNode is away, RemoveAll gets it later
 			return steps, fmt.Errorf("store %s: %w", name, err)
 		}
 		*step.took = time.Since(began)
 	}
 	return steps, nil
+}
+
+// rename cannot be aborted, or the caller would not know where the block is.
+func (c *Client) rename(from, to string) error {
+	if !c.detach() {
+		return context.Canceled
+	}
+	err := c.hdfs.Rename(from, to)
+	if err != nil && c.broken.Load() {
+		return fmt.Errorf("the rename got no answer, so either copy may be the one that stays: %w", err)
+	}
+	return err
 }
 
 func (c *Client) write(name string, data io.Reader, size int64) error {
@@ -74,6 +88,7 @@ func (c *Client) write(name string, data io.Reader, size int64) error {
 	}
 	// Write copies its whole argument, so WriteTo is hidden and the slices stay small.
 	if _, err := io.CopyBuffer(file, struct{ io.Reader }{data}, make([]byte, 64<<10)); err != nil {
+		_ = file.Abandon() // for the library's goroutines to end
 		return err
 	}
 	// Closing fails until the DataNode has told the NameNode about the block.

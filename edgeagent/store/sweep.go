@@ -1,0 +1,58 @@
+//go:build linux
+
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"time"
+)
+
+// sweepPause is the time between tries to delete what a failed write left.
+const sweepPause = 500 * time.Millisecond
+
+// incoming is the folder of the files that this node is writing.
+func (p *Pool) incoming() string { return "/incoming/" + p.Self }
+
+// temporary names a file that Sweep spares until release is called.
+func (p *Pool) temporary() (name string, release func()) {
+	name = path.Join(p.incoming(), rand.Text())
+	p.writing.Store(name, nil)
+	return name, func() { p.writing.Delete(name) }
+}
+
+// Sweep deletes the temporary files that this node's failed writes have left,
+// those of earlier agents too.
+func (p *Pool) Sweep() error {
+	err := p.With(context.Background(), func(c *Client) error {
+		files, err := c.hdfs.ReadDir(p.incoming())
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+		for _, file := range files {
+			name := path.Join(p.incoming(), file.Name())
+			if _, inUse := p.writing.Load(name); !inUse {
+				err = errors.Join(err, c.hdfs.RemoveAll(name))
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("delete temporary files: %w", err)
+	}
+	return nil
+}
+
+// keepSweeping tries until the NameNode is back. Callers take turns, so that
+// many failures do not mean many connections.
+func (p *Pool) keepSweeping() {
+	p.sweeping.Lock()
+	defer p.sweeping.Unlock()
+	for p.Sweep() != nil {
+		time.Sleep(sweepPause)
+	}
+}

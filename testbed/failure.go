@@ -1,0 +1,93 @@
+package testbed
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"rundata/topologies"
+)
+
+const (
+	// answerTimeout is how long an agent may take to show that it is alive.
+	answerTimeout = 5 * time.Second
+	// noQuota is more cores than a host has.
+	noQuota = 1024
+)
+
+// killScript spares what keeps the container up: its init process and that
+// one's first child. It ends once the others have let go of their files.
+const killScript = `
+shopt -s extglob
+while victims=; do
+  for process in /proc/!(1|$$|*[!0-9]*); do
+    mapfile -d '' words <$process/cmdline && [ "${words[*]}" != 'sleep infinity' ] && victims+=" ${process#/proc/}"
+  done 2>/dev/null
+  [ "$victims" ] || exit 0
+  kill -KILL $victims 2>/dev/null
+  sleep 0.01
+done`
+
+// Kill ends a node's agent and daemons with SIGKILL. Its disk, address and
+// link stay as they are. Calls to its agent fail until Revive.
+func (c *Cluster) Kill(ctx context.Context, node int) error {
+	m := c.members[node]
+	var output bytes.Buffer
+	status, err := c.testbed.engineOf(m).Exec(ctx, m.container.ID, []string{"bash", "-c", killScript}, strings.NewReader(""), &output, &output)
+	if err == nil && status != 0 {
+		err = fmt.Errorf("exit status %d: %s", status, &output)
+	}
+	if err != nil {
+		return fmt.Errorf("kill %s: %w", m.Node.Name, err)
+	}
+	return nil
+}
+
+// Revive restores a node's link and starts whichever of its agent and daemons
+// have died. It leaves the node as Configure does, so none of its tasks may be
+// running. It may replace Agents[node], and touches no other node's.
+//
+// It waits for the NameNode, and a NameNode that starts waits for the DataNodes
+// that hold blocks: revive a dead master and dead edges at the same time.
+func (c *Cluster) Revive(ctx context.Context, node int) error {
+	if err := c.reconnect(ctx, node); err != nil {
+		return err
+	}
+	// A JVM that starts under a quota is slow.
+	m := c.members[node]
+	if err := c.testbed.engineOf(m).SetCPUQuota(ctx, m.container.ID, noQuota); err != nil {
+		return fmt.Errorf("%s: %w", m.Node.Name, err)
+	}
+	if err := c.Agents[node].Revive(ctx); err != nil {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
+		defer cancel()
+		return errors.Join(err, c.testbed.engineOf(m).SetCPUQuota(ctx, m.container.ID, quota(c.topology.Nodes[node], c.speed)))
+	}
+	return c.configureNode(ctx, node)
+}
+
+// reconnect replaces an agent that does not answer.
+func (c *Cluster) reconnect(ctx context.Context, node int) error {
+	brief, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	if _, err := c.Agents[node].Status(brief); err == nil || ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	c.Agents[node].Close()
+	agent, err := c.testbed.dial(ctx, c.members[node])
+	if err != nil {
+		return err
+	}
+	c.Agents[node] = agent
+	if node != topologies.Master {
+		return nil
+	}
+	claimed, err := agent.Claim(ctx) // the last agent's claim went with it
+	if err == nil && !claimed {
+		return c.testbed.inUse()
+	}
+	return err
+}
