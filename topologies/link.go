@@ -41,6 +41,12 @@ var (
 // ReadRate reads the rate of a link. It returns 0 if v is absent or bad.
 func ReadRate(v strict.Value) Rate { return strict.Read(v, 0, parseLink) }
 
+// ParseLinkRate is [ParseRate] within the rates that a link can have.
+func ParseLinkRate(text string) (Rate, error) { return parseLink(text) }
+
+// ReadSlowdown reads an edge's slowdown. It returns 0 if v is absent or bad.
+func ReadSlowdown(v strict.Value) float64 { return strict.Read(v, 0, parseSlowdown) }
+
 // readLink reads a rate, or a mapping that says more.
 func readLink(v strict.Value) Link {
 	if !v.IsMapping() {

@@ -32,7 +32,7 @@ func (s *Scenario) readJobs(jobs, data strict.Mapping) {
 	s.Jobs.readArrivals(jobs)
 	if jobs.Has("sizes") {
 		refuseUnused(data, jobs.Get("sizes"), "with jobs.sizes, which decides the data sets; remove it", "sets", "blocks")
-		s.Jobs.readMix(jobs)
+		s.readMix(jobs)
 		return
 	}
 	refuseUnused(jobs, jobs.Get("sizes"), "without jobs.sizes; remove it, and let data.sets decide how often a set is read", "reuse", "hot")
@@ -64,19 +64,16 @@ func (j *Jobs) readArrivals(m strict.Mapping) {
 	}
 }
 
-func (j *Jobs) readMix(m strict.Mapping) {
+func (s *Scenario) readMix(m strict.Mapping) {
+	j := &s.Jobs
 	j.Sizes = readSizes(m.Get("sizes"))
 	if j.Reuse = strict.Read(m.Get("reuse"), cosmosReuse, parseReuse); j.Reuse == 0 {
 		return
 	}
 	j.readHot(m.Get("hot"), m.Get("reuse"))
 
-	tasks := 0.0
-	for _, class := range j.Sizes {
-		tasks += float64(j.Count) * class.Share * class.mean()
-	}
 	blame := m.Get("count").Against(m.Get("sizes")).Against(m.Get("reuse"))
-	if tasks = math.Round(tasks); tasks > maxTasks {
+	if tasks := math.Round(s.tasks()); tasks > maxTasks {
 		blame.Problemf("%d jobs of these sizes are about %.0f tasks; the limit is %d", j.Count, tasks, maxTasks)
 	} else if blocks := tasks / j.Reuse; blocks > maxBlocks {
 		blame.Problemf("%d jobs of these sizes and this reuse read about %.0f blocks; the limit is %d", j.Count, blocks, maxBlocks)
@@ -122,21 +119,50 @@ func readSizes(v strict.Value) []SizeClass {
 	for _, item := range v.List(maxSizeClasses) {
 		m := item.Mapping("tasks", "share")
 		tasks := strict.ReadRange(m.Need("tasks", "[1, 150]"), parseJobSize)
-		shared := false // A bad share reads as 0%, which is also a good one.
-		part := strict.Read(m.Need("share", "89%"), 0, func(text string) (topologies.Share, error) {
-			part, err := parsePart(text)
-			shared = err == nil
-			return part, err
-		})
+		part, shared := readGood(m.Need("share", "89%"), parsePart)
 		classes = append(classes, SizeClass{tasks.Least, tasks.Most, float64(part)})
 		total, good = total+float64(part), good && shared && tasks.Least > 0
 	}
-	if !good || classes == nil {
-		return nil
-	}
-	if math.Abs(total-1) > 1e-9 {
-		v.Problemf("the shares add up to %.10g%%; make them 100%%", 100*total)
+	if !good || classes == nil || !addsUp(v, total) {
 		return nil
 	}
 	return classes
+}
+
+// checkGrowth holds the jobs to the limits again, with their stages and the blocks that events add.
+func (s *Scenario) checkGrowth(stages, events strict.Value) {
+	added := 0
+	for _, e := range s.Events {
+		added += e.Blocks
+	}
+	count, each := s.Jobs.Count, max(1, len(s.Jobs.Stages))
+	blame := stages
+	if each == 1 {
+		blame = events
+	}
+	switch {
+	case added > 0 && s.Data.Sets*s.Data.Blocks+added > maxBlocks:
+		events.Problemf("with the %d blocks that are added there are %d; the limit is %d", added, s.Data.Sets*s.Data.Blocks+added, maxBlocks)
+	case each > 1 && count*each > maxJobs:
+		stages.Problemf("%d jobs of %d stages are scheduled as %d jobs; the limit is %d", count, each, count*each, maxJobs)
+	case added > 0 || each > 1:
+		if tasks := (s.tasks() + float64(count)*float64(added)) * float64(each); tasks > maxTasks {
+			blame.Problemf("with these the jobs have up to %.0f tasks; the limit is %d", tasks, maxTasks)
+		}
+	}
+}
+
+// tasks is about how many the jobs have, stages and added blocks aside.
+func (s *Scenario) tasks() float64 {
+	tasks := float64(s.Jobs.Count) * float64(s.Data.Blocks)
+	for _, class := range s.Jobs.Sizes {
+		tasks += float64(s.Jobs.Count) * class.Share * class.mean()
+	}
+	if t := s.Jobs.Trace; t != nil && s.Data.BlockSize > 0 {
+		for _, job := range t.window {
+			_, kept := t.blocks(job, s.Data.BlockSize)
+			tasks += float64(kept)
+		}
+	}
+	return tasks
 }

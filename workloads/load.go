@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"rundata/topologies"
 	"rundata/topologies/strict"
+	"rundata/workloads/ratetrace"
 	"rundata/workloads/swim"
 )
 
@@ -45,20 +47,21 @@ func Load(nameOrPath string, overrides []string) (Scenario, error) {
 // sweep, the last key changing fastest, or just one if there is no sweep. Its
 // error lists every problem, one a line.
 //
-// An override or a sweep of the topology, links, data, workload or jobs drops
+// An override or a sweep of the topology, links, data, workload, jobs or events drops
 // the file's published figures, since they are those of another experiment.
 func LoadSweep(nameOrPath string, overrides []string) ([]Scenario, error) {
 	file, err := catalog.Open(nameOrPath)
 	if err != nil {
 		return nil, err
 	}
-	return read(file, overrides, sources{topology: once(topologies.Load), trace: once(swim.Load)})
+	return read(file, overrides, sources{topology: once(topologies.Load), trace: once(swim.Load), rates: once(ratetrace.Load)})
 }
 
 // sources loads the other files that a scenario names.
 type sources struct {
 	topology func(nameOrPath string) (topologies.Topology, error)
 	trace    func(path string) (swim.Trace, error)
+	rates    func(path string) ([]ratetrace.Step, error)
 }
 
 // once has all the points of a sweep share one reading of each file.
@@ -82,10 +85,15 @@ func read(file *strict.File, overrides []string, from sources) ([]Scenario, erro
 	}
 	var points []Scenario
 	var namedErr error
+	events := 0
 	for setting := range sweep.points {
 		point, err := readPoint(file.Root(), from)
 		point.Setting = setting
 		points, namedErr = append(points, point), cmp.Or(namedErr, err)
+		if events += len(point.Events); events > maxSweptEvents {
+			file.Root().Get("sweep").Problemf("its points have over %d events in all, which is the limit", maxSweptEvents)
+			break
+		}
 	}
 	if err := errors.Join(file.Err(), namedErr); err != nil {
 		return nil, err
@@ -97,33 +105,37 @@ func read(file *strict.File, overrides []string, from sources) ([]Scenario, erro
 // file collects the rest.
 func readPoint(root strict.Value, from sources) (Scenario, error) {
 	m := root.Mapping("format", "name", "topology", "links", "seed", "repeat", "scale", "model", "policies",
-		"data", "workload", "jobs", "published", "expect", "sweep", "point")
+		"data", "workload", "jobs", "events", "give_up_after", "published", "expect", "sweep", "point")
 	s := Scenario{
-		Name:      strict.FileName(m.Get("name")),
-		Seed:      strict.Read(m.Get("seed"), 1, strict.Seed),
-		Repeat:    strict.Read(m.Get("repeat"), 1, parseRepeat),
-		Scale:     strict.Read(m.Get("scale"), 1, ParseScale),
-		Model:     strict.Read(m.Get("model"), Real, strict.OneOf(Real, Paper)),
-		Policies:  readPolicies(m.Get("policies")),
-		Workload:  readWorkload(m.Need("workload", "{speed: 2.6MB/s}")),
-		Published: readPublished(m.Get("published")),
-		Expect:    readExpectations(m.Get("expect")),
+		Name:        strict.FileName(m.Get("name")),
+		Seed:        strict.Read(m.Get("seed"), 1, strict.Seed),
+		Repeat:      strict.Read(m.Get("repeat"), 1, parseRepeat),
+		Scale:       strict.Read(m.Get("scale"), 1, ParseScale),
+		Model:       strict.Read(m.Get("model"), Real, strict.OneOf(Real, Paper)),
+		Policies:    readPolicies(m.Get("policies")),
+		Workloads:   readWorkloads(m.Need("workload", "{speed: 2.6MB/s}")),
+		GiveUpAfter: strict.Read(m.Get("give_up_after"), 5*time.Minute, parseMeanTime),
+		Published:   readPublished(m.Get("published")),
+		Expect:      readExpectations(m.Get("expect")),
 	}
 	topology, err := readTopology(m.Need("topology", "paper"), from)
 	links := m.Get("links").Mapping("edge", "master")
 	s.Topology = topology.WithLinks(topologies.ReadRate(links.Get("edge")), topologies.ReadRate(links.Get("master")))
 
 	data := m.Need("data", "{blocks: 85, block_size: 10.4MB}").Mapping("sets", "blocks", "block_size", "placement", "skew", "weights")
-	jobs := m.Need("jobs", "{count: 10}").Mapping("count", "arrival", "gap", "utilisation", "sizes", "reuse", "hot", "trace")
+	jobs := m.Need("jobs", "{count: 10}").Mapping("count", "arrival", "gap", "utilisation", "sizes", "reuse", "hot", "trace", "stages")
 	s.Data = readData(data, s.Topology, m.Get("topology"))
 	if jobs.Has("trace") {
 		err = errors.Join(err, s.readTrace(jobs, data, from))
 	} else {
 		s.readJobs(jobs, data)
 	}
+	s.readStages(jobs.Get("stages"), m.Get("workload"))
+	err = errors.Join(err, s.readEvents(m.Get("events"), from))
+	s.checkGrowth(jobs.Get("stages"), m.Get("events"))
 
 	overridden := func(key string) bool { return m.Get(key).Overridden() }
-	if slices.ContainsFunc([]string{"topology", "links", "data", "workload", "jobs"}, overridden) && !overridden("published") {
+	if slices.ContainsFunc([]string{"topology", "links", "data", "workload", "jobs", "events"}, overridden) && !overridden("published") {
 		s.Published = nil
 	}
 	return s, err

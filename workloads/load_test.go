@@ -14,7 +14,9 @@ import (
 
 	"rundata/topologies"
 	"rundata/topologies/strict"
+	"rundata/workloads/ratetrace"
 	"rundata/workloads/swim"
+	"rundata/workloads/work"
 )
 
 const (
@@ -27,8 +29,8 @@ jobs: {count: 3}
 	oneEdge = "format: 1\nmaster: {cores: 1, link: 1Gbps}\nedges: [{cores: 7, link: 15Mbps}]\n"
 )
 
-// parseSweep reads a scenario that may name stock topologies only, and whose trace
-// is always the same, so that fuzzing opens no other files.
+// parseSweep reads a scenario that may name stock topologies only, and whose traces
+// are always the same, so that fuzzing opens no other files.
 func parseSweep(text string, overrides ...string) ([]Scenario, error) {
 	file, err := strict.Parse("mine.yaml", []byte(text))
 	if err != nil {
@@ -42,6 +44,7 @@ func parseSweep(text string, overrides ...string) ([]Scenario, error) {
 			return topologies.Load(name)
 		},
 		trace: func(string) (swim.Trace, error) { return swim.Load("testdata/morning.tsv") },
+		rates: func(string) ([]ratetrace.Step, error) { return ratetrace.Load("testdata/rates.csv") },
 	})
 }
 
@@ -67,10 +70,11 @@ func TestDefaults(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, Scenario{
 		Name: "mine", Topology: small, Seed: 1, Repeat: 1, Scale: 1, Model: Real,
-		Policies: []string{"locality", "delay", "aggregation", "localopt", "rundata"},
-		Data:     Data{Sets: 1, Blocks: 12, BlockSize: 1e6, Placement: Even},
-		Workload: Workload{Speed: 2e6},
-		Jobs:     Jobs{Count: 3, Arrival: AfterPrevious},
+		Policies:    []string{"locality", "delay", "aggregation", "localopt", "rundata"},
+		Data:        Data{Sets: 1, Blocks: 12, BlockSize: 1e6, Placement: Even},
+		Workloads:   []Workload{{Name: "wordcount", Work: work.Spec{Kind: work.WordCount}, Speed: 2e6}},
+		GiveUpAfter: 5 * time.Minute,
+		Jobs:        Jobs{Count: 3, Arrival: AfterPrevious},
 	}, got)
 }
 

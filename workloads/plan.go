@@ -4,21 +4,37 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+
+	"rundata/workloads/work"
 )
 
 // Plan is the data and the jobs of one run, the same for every policy and back end.
 type Plan struct {
 	Sets []DataSet
-	Jobs []Job
+	// Jobs holds what is scheduled as a job: with Stages, each whole job's in turn.
+	// An index into it is a job's ID.
+	Jobs      []Job
+	Workloads []Workload
+	Stages    []Stage
+	Events    []Event
+	// Patience is the full-scale seconds that a job may wait for a block that cannot be reached.
+	Patience float64
 
-	seed     uint64
-	workload Workload
+	seed uint64
 }
+
+// Work is what a job's tasks compute.
+func (p Plan) Work(job int) work.Spec { return p.Workloads[p.Jobs[job].Workload].Work }
+
+// WorkloadName names a job's workload.
+func (p Plan) WorkloadName(job int) string { return p.Workloads[p.Jobs[job].Workload].Name }
 
 // DataSet is the input of a job.
 type DataSet struct {
 	Name   string
 	Blocks []Block
+	// Added is how many of the last blocks come with [AddData] events, in their order.
+	Added int
 }
 
 // Block is the input of a task.
@@ -28,22 +44,27 @@ type Block struct {
 	// Home is where the block starts: an edge's index in the topology's Nodes.
 	Home int
 
-	// weight is the drawn time of its tasks over the mean, or 0 if none was drawn.
-	weight float64
+	// quantile ranks the time of its tasks, if times are drawn. weight is that
+	// time over the mean under the first workload, which is dear to work out.
+	quantile, weight float64
 }
 
 // Job reads the leading blocks of one data set, a task for each.
 type Job struct {
 	// Set is an index into [Plan.Sets].
 	Set int
-	// Blocks is how many it reads. A set is read whole by some job, or by none at all.
+	// Blocks is how many it reads of those that the set starts with.
 	Blocks int
+	// Workload is an index into [Plan.Workloads].
+	Workload int
 	// Gap is the full-scale seconds since the previous arrival, or since the
-	// start for the first job.
+	// start for the first job. Only a whole job's first stage has one.
 	Gap float64
 	// AfterPrevious counts Gap instead from when all earlier jobs have ended
 	// and their moves are validated.
 	AfterPrevious bool
+	// Grows has it also read the blocks that were added by the time it arrives.
+	Grows bool
 }
 
 // DataSetName names the data set at index i of [Plan.Sets]: set1 for 0.
@@ -52,7 +73,7 @@ func DataSetName(i int) string { return "set" + strconv.Itoa(i+1) }
 // Plan draws the blocks' homes and the job sequence of a scenario that [Load]
 // accepts. It depends on the scenario alone, and is the same on every platform.
 func (s Scenario) Plan() Plan {
-	plan := Plan{seed: s.Seed, workload: s.Workload}
+	plan := Plan{Workloads: s.Workloads, Stages: s.Jobs.Stages, Events: s.Events, Patience: s.GiveUpAfter.Seconds(), seed: s.Seed}
 	var sizes []int
 	switch {
 	case s.Jobs.Trace != nil:
@@ -63,16 +84,19 @@ func (s Scenario) Plan() Plan {
 		sizes, plan.Jobs = s.dealSets()
 	}
 
-	weight := s.Workload.weights(stream(s.Seed, "times"))
+	s.deal(plan.Jobs)
+
+	newBlock := s.blockMaker()
 	plan.Sets = make([]DataSet, len(sizes))
 	for i, edges := range s.Data.place(sizes, len(s.Topology.Edges()), stream(s.Seed, "placement")) {
 		blocks := make([]Block, len(edges))
 		for j, edge := range edges {
-			// The master comes first.
-			blocks[j] = Block{Bytes: int64(s.Data.BlockSize), Home: edge + 1, weight: weight()}
+			blocks[j] = newBlock(edge + 1) // The master comes first.
 		}
 		plan.Sets[i] = DataSet{Name: DataSetName(i), Blocks: blocks}
 	}
+
+	plan.addBlocks(newBlock)
 
 	gap := s.Jobs.Gap.Seconds()
 	if s.Jobs.Utilisation > 0 {
@@ -83,7 +107,25 @@ func (s Scenario) Plan() Plan {
 	} else if s.Jobs.Utilisation > 0 {
 		stretch(plan.Jobs[1:], gap)
 	}
+	plan.Jobs = s.staged(plan.Jobs)
 	return plan
+}
+
+// addBlocks puts the blocks that events add at the end of their sets.
+func (p *Plan) addBlocks(newBlock func(home int) Block) {
+	for _, e := range p.Events {
+		if e.Kind != AddData {
+			continue
+		}
+		set := &p.Sets[e.Set]
+		for range e.Blocks {
+			set.Blocks = append(set.Blocks, newBlock(e.Node))
+		}
+		set.Added += e.Blocks
+	}
+	for i, job := range p.Jobs {
+		p.Jobs[i].Grows = p.Sets[job.Set].Added > 0
+	}
 }
 
 // space gives the jobs gaps that have this mean.
@@ -123,15 +165,15 @@ func (s Scenario) dealSets() (sizes []int, jobs []Job) {
 // span is the seconds over which the plan's jobs must arrive to give the
 // scenario's utilisation.
 func (s Scenario) span(plan Plan) float64 {
-	work := 0.0
-	for _, job := range plan.Jobs {
+	busy := 0.0
+	for _, job := range s.staged(plan.Jobs) {
 		for _, block := range plan.Sets[job.Set].Blocks[:job.Blocks] {
-			work += float64(plan.seconds(block) * s.Topology.Nodes[block.Home].Slowdown)
+			busy += float64(plan.seconds(job.Workload, block) * s.Topology.Nodes[block.Home].Slowdown)
 		}
 	}
 	slots := 0
 	for _, edge := range s.Topology.Edges() {
 		slots += edge.Cores
 	}
-	return work / (s.Jobs.Utilisation * float64(slots))
+	return busy / (s.Jobs.Utilisation * float64(slots))
 }

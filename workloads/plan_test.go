@@ -148,8 +148,8 @@ func TestSetsAreReadEquallyOften(t *testing.T) {
 }
 
 func TestArrivals(t *testing.T) {
-	assert.Equal(t, []Job{{Blocks: 12}, {0, 12, 2, true}, {0, 12, 2, true}}, mustLoad(t, "smoke", "jobs.gap=2s").Plan().Jobs)
-	assert.Equal(t, []Job{{Blocks: 12}, {0, 12, 2, false}, {0, 12, 2, false}}, mustLoad(t, "smoke", "jobs.gap=2s", "jobs.arrival=fixed").Plan().Jobs)
+	assert.Equal(t, []Job{{Blocks: 12}, {Blocks: 12, Gap: 2, AfterPrevious: true}, {Blocks: 12, Gap: 2, AfterPrevious: true}}, mustLoad(t, "smoke", "jobs.gap=2s").Plan().Jobs)
+	assert.Equal(t, []Job{{Blocks: 12}, {Blocks: 12, Gap: 2}, {Blocks: 12, Gap: 2}}, mustLoad(t, "smoke", "jobs.gap=2s", "jobs.arrival=fixed").Plan().Jobs)
 }
 
 func TestPoissonGapsAreExponential(t *testing.T) {

@@ -20,12 +20,17 @@ type Scenario struct {
 	Scale  Scale
 	Model  Model
 	// Policies are the ones to run by default, each as --policy takes it.
-	Policies  []string
-	Data      Data
-	Workload  Workload
+	Policies []string
+	Data     Data
+	// Workloads holds at least one.
+	Workloads []Workload
 	Jobs      Jobs
-	Published []Published
-	Expect    []Expectation
+	// Events are in order of time.
+	Events []Event
+	// GiveUpAfter is how long a job may wait for a block that cannot be reached.
+	GiveUpAfter time.Duration
+	Published   []Published
+	Expect      []Expectation
 	// Setting tells this point from the others of its sweep, which share its
 	// name. It is empty if nothing is swept.
 	Setting []Setting
@@ -70,17 +75,6 @@ const (
 
 func (p Placement) skewed() bool { return p == Zipf || p == ZipfPerSet }
 
-// Workload is what a task does with its block.
-type Workload struct {
-	// Speed is how fast one datacenter core runs WordCount, on average.
-	Speed topologies.Rate
-	// Shape is that of the Pareto distribution of task times, or 0 if they are
-	// not drawn. Cap is the longest possible time over the shortest.
-	Shape, Cap float64
-	// EstimateError is the most by which an estimate misses a drawn time, as a share of it.
-	EstimateError float64
-}
-
 // Jobs is the sequence of jobs.
 type Jobs struct {
 	Count   int
@@ -95,8 +89,10 @@ type Jobs struct {
 	// share of sets that over ten jobs read.
 	Reuse, Hot float64
 	// Trace, if set, gives the jobs. Of the other fields only Count, which follows
-	// from it, and Utilisation then apply.
+	// from it, Utilisation and Stages then apply.
 	Trace *Trace
+	// Stages, if any, are the parts of every job.
+	Stages []Stage
 }
 
 // SizeClass is the share of jobs that have from Least to Most tasks.

@@ -23,19 +23,15 @@ const (
 )
 
 var (
-	parseSets          = strict.Between(strict.Int, 1, maxSets)
-	parseBlocks        = strict.Between(strict.Int, 1, maxBlocks)
-	parseBlockSize     = strict.Between(topologies.ParseSize, 1e3, 1<<30)
-	parseSkew          = strict.Between(strict.Float, 0, 10)
-	parseWeight        = strict.Between(strict.Float, 0, 1e9)
-	parseSpeed         = strict.Between(topologies.ParseRate, 1e3, 100e9)
-	parseShape         = strict.Between(strict.Float, 1.01, 10)
-	parseCap           = strict.Between(strict.Float, 1.01, 1e6)
-	parseEstimateError = strict.Between(topologies.ParseShare, 0, 0.99)
-	parseRepeat        = strict.Between(strict.Int, 1, maxRepeat)
-	parseJobs          = strict.Between(strict.Int, 1, maxJobs)
-	parseGap           = strict.Between(strict.Duration, 0, maxTime)
-	parseMeanTime      = strict.Between(strict.Duration, time.Microsecond, maxTime)
+	parseSets      = strict.Between(strict.Int, 1, maxSets)
+	parseBlocks    = strict.Between(strict.Int, 1, maxBlocks)
+	parseBlockSize = strict.Between(topologies.ParseSize, 1e3, 1<<30)
+	parseSkew      = strict.Between(strict.Float, 0, 10)
+	parseWeight    = strict.Between(strict.Float, 0, 1e9)
+	parseRepeat    = strict.Between(strict.Int, 1, maxRepeat)
+	parseJobs      = strict.Between(strict.Int, 1, maxJobs)
+	parseGap       = strict.Between(strict.Duration, 0, maxTime)
+	parseMeanTime  = strict.Between(strict.Duration, time.Microsecond, maxTime)
 )
 
 // readData takes the topology, and where it was given, to check the weights.
@@ -97,18 +93,16 @@ func readWeights(v strict.Value, t topologies.Topology, given strict.Value) []fl
 	return weights
 }
 
-func readWorkload(v strict.Value) Workload {
-	m := v.Mapping("speed", "times", "shape", "cap", "estimate_error")
-	w := Workload{Speed: strict.Read(m.Need("speed", "2.6MB/s"), 0, parseSpeed)}
-	switch strict.Read(m.Get("times"), "fixed", strict.OneOf("fixed", "pareto")) {
-	case "pareto":
-		w.Shape = strict.Read(m.Get("shape"), 1.259, parseShape)
-		w.Cap = strict.Read(m.Get("cap"), 40, parseCap)
-		w.EstimateError = float64(strict.Read(m.Get("estimate_error"), 0.2, parseEstimateError))
-	case "fixed":
-		refuseUnused(m, m.Get("times"), "when task times are fixed; remove it, or set workload.times to pareto", "shape", "cap", "estimate_error")
-	}
-	return w
+// readGood also says whether the value was there and sound, where zero does not.
+func readGood[T any](v strict.Value, parse func(string) (T, error)) (T, bool) {
+	good := false
+	var zero T
+	value := strict.Read(v, zero, func(text string) (T, error) {
+		value, err := parse(text)
+		good = err == nil
+		return value, err
+	})
+	return value, good
 }
 
 func readPolicies(v strict.Value) []string {

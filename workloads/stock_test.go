@@ -59,7 +59,7 @@ func TestPaperScenarios(t *testing.T) {
 			assert.Equal(t, Scale(1.0/16), s.Scale)
 			assert.Equal(t, Jobs{Count: 10, Arrival: AfterPrevious}, s.Jobs)
 			assert.Equal(t, topologies.Size(10_400_000), s.Data.BlockSize)
-			assert.Equal(t, topologies.Rate(2_600_000), s.Workload.Speed)
+			assert.Equal(t, topologies.Rate(2_600_000), s.TopSpeed())
 			assert.Equal(t, want.blocks, blocksPerEdge(s, s.Plan().Sets...))
 			assert.Equal(t, 200.0, s.Topology.Nodes[topologies.Master].Link.Up.Mbit())
 			for _, edge := range s.Topology.Edges() {
@@ -76,7 +76,7 @@ func TestPaperScenarios(t *testing.T) {
 func TestOffloadingPaysInSmoke(t *testing.T) {
 	s := mustLoad(t, "smoke")
 	crowded, blocks := s.Topology.Edges()[0], float64(blocksPerEdge(s, s.Plan().Sets...)[0])
-	task := float64(s.Data.BlockSize) / float64(s.Workload.Speed)
+	task := float64(s.Data.BlockSize) / float64(s.TopSpeed())
 	local := blocks / float64(crowded.Cores) * crowded.Slowdown * task
 	remote := blocks*float64(s.Data.BlockSize)/float64(crowded.Link.Up.Payload()) + task
 	assert.Less(t, remote, local/2)

@@ -2,21 +2,22 @@ package workloads
 
 import (
 	"encoding/binary"
-	"math/rand/v2"
+	"slices"
 
 	"github.com/cespare/xxhash/v2"
 )
 
 // Times returns the full-scale seconds that a job's task takes on a datacenter
 // core, and the estimate that policies are to see. index is that of the task's
-// block in the job's set. The plan must come from [Scenario.Plan].
+// block in the job's set.
 //
-// Unless the times are drawn, both are the block's bytes over the workload's
-// speed. A drawn time belongs to the block, and each job misjudges it afresh.
+// Unless the times are drawn, both are the block's bytes over the speed of the
+// job's workload. A drawn time belongs to the block, and each job misjudges it afresh.
 func (p Plan) Times(job, index int) (actual, estimate float64, drawn bool) {
-	block := p.Sets[p.Jobs[job].Set].Blocks[index]
-	actual = p.seconds(block)
-	if block.weight == 0 {
+	j := &p.Jobs[job]
+	actual = p.seconds(j.Workload, p.Sets[j.Set].Blocks[index])
+	workload := &p.Workloads[j.Workload]
+	if workload.Shape == 0 {
 		return actual, actual, false
 	}
 	var key [24]byte
@@ -24,26 +25,44 @@ func (p Plan) Times(job, index int) (actual, estimate float64, drawn bool) {
 	binary.LittleEndian.PutUint64(key[8:], uint64(job))
 	binary.LittleEndian.PutUint64(key[16:], uint64(index))
 	miss := float64(int64(xxhash.Sum64(key[:]))>>11) / (1 << 52) // uniform in [-1, 1)
-	return actual, actual * (1 + float64(p.workload.EstimateError*miss)), true
+	return actual, actual * (1 + float64(workload.EstimateError*miss)), true
 }
 
-func (p Plan) seconds(b Block) float64 {
-	seconds := float64(b.Bytes) / float64(p.workload.Speed)
-	if b.weight == 0 {
+func (p *Plan) seconds(workload int, b Block) float64 {
+	w := &p.Workloads[workload]
+	seconds := float64(b.Bytes) / float64(w.Speed)
+	switch {
+	case w.Shape == 0:
 		return seconds
+	case workload == 0:
+		return seconds * b.weight
 	}
-	return seconds * b.weight
+	return seconds * w.weights()(b.quantile)
 }
 
-// weights returns a source of blocks' weights: Pareto draws, given that they are
-// under the cap, scaled to a mean of 1. They are 0 if times are not drawn.
-func (w Workload) weights(random *rand.Rand) func() float64 {
+// blockMaker returns a source of blocks, which draws their times if any workload needs that.
+func (s Scenario) blockMaker() func(home int) Block {
+	random, weightAt := stream(s.Seed, "times"), s.Workloads[0].weights()
+	drawn := slices.ContainsFunc(s.Workloads, func(w Workload) bool { return w.Shape != 0 })
+	return func(home int) Block {
+		b := Block{Bytes: int64(s.Data.BlockSize), Home: home}
+		if drawn {
+			b.quantile = random.Float64()
+			b.weight = weightAt(b.quantile)
+		}
+		return b
+	}
+}
+
+// weights returns the quantile function of a task's time over the mean: Pareto's,
+// given that the time is under the cap.
+func (w Workload) weights() func(quantile float64) float64 {
 	if w.Shape == 0 {
-		return func() float64 { return 0 }
+		return func(float64) float64 { return 1 }
 	}
 	underCap := 1 - 1/power(w.Cap, w.Shape)
 	mean := w.Shape / (w.Shape - 1) * (1 - 1/power(w.Cap, w.Shape-1)) / underCap
-	return func() float64 {
-		return power(1/(1-float64(underCap*random.Float64())), 1/w.Shape) / mean
+	return func(quantile float64) float64 {
+		return power(1/(1-float64(underCap*quantile)), 1/w.Shape) / mean
 	}
 }

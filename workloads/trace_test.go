@@ -38,7 +38,7 @@ func TestPathsBecomeSetsAndBytesBlocks(t *testing.T) {
 	plan := requireSound(t, s)
 	assert.Equal(t, []int{90, 1, 2, 1}, setSizes(plan), "logs, users, and a set for each job without a path")
 	assert.Equal(t, []Job{
-		{0, 3, 0, false}, {1, 1, 5, false}, {0, 5, 0, false}, {2, 2, 25, false}, {3, 1, 20, false}, {0, 90, 10, false},
+		{Blocks: 3}, {Set: 1, Blocks: 1, Gap: 5}, {Blocks: 5}, {Set: 2, Blocks: 2, Gap: 25}, {Set: 3, Blocks: 1, Gap: 20}, {Blocks: 90, Gap: 10},
 	}, plan.Jobs)
 	assert.ElementsMatch(t, []int{32, 31, 31}, blocksPerEdge(s, plan.Sets...))
 	assert.Equal(t, "Jobs in the trace's window: 7. Left out, as they read nothing: 1. Tasks: 102, which read 1.03 times the recorded bytes.", s.Note())
@@ -47,7 +47,7 @@ func TestPathsBecomeSetsAndBytesBlocks(t *testing.T) {
 
 func TestWindowIncludesItsStartAndNotItsEnd(t *testing.T) {
 	plan := requireSound(t, mustParse(t, replayed, "jobs.trace.start=15s", "jobs.trace.length=45s"))
-	assert.Equal(t, []Job{{0, 1, 0, false}, {1, 5, 0, false}, {2, 2, 25, false}}, plan.Jobs)
+	assert.Equal(t, []Job{{Blocks: 1}, {Set: 1, Blocks: 5}, {Set: 2, Blocks: 2, Gap: 25}}, plan.Jobs)
 }
 
 func TestCutJobsAreCounted(t *testing.T) {

@@ -12,20 +12,22 @@ import (
 )
 
 type scenarioEntry struct {
-	Format    int                 `yaml:"format"`
-	Name      string              `yaml:"name"`
-	Point     []Setting           `yaml:"point,omitempty"`
-	Topology  topologies.Topology `yaml:"topology"`
-	Seed      uint64              `yaml:"seed"`
-	Repeat    int                 `yaml:"repeat,omitempty"`
-	Scale     yaml.Node           `yaml:"scale"`
-	Model     Model               `yaml:"model,omitempty"`
-	Policies  []string            `yaml:"policies"`
-	Data      dataEntry           `yaml:"data"`
-	Workload  workloadEntry       `yaml:"workload"`
-	Jobs      jobsEntry           `yaml:"jobs"`
-	Published []publishedEntry    `yaml:"published,omitempty"`
-	Expect    []expectationEntry  `yaml:"expect,omitempty"`
+	Format      int                 `yaml:"format"`
+	Name        string              `yaml:"name"`
+	Point       []Setting           `yaml:"point,omitempty"`
+	Topology    topologies.Topology `yaml:"topology"`
+	Seed        uint64              `yaml:"seed"`
+	Repeat      int                 `yaml:"repeat,omitempty"`
+	Scale       yaml.Node           `yaml:"scale"`
+	Model       Model               `yaml:"model,omitempty"`
+	Policies    []string            `yaml:"policies"`
+	Data        dataEntry           `yaml:"data"`
+	Workload    any                 `yaml:"workload"`
+	Jobs        jobsEntry           `yaml:"jobs"`
+	Events      []*yaml.Node        `yaml:"events,omitempty"`
+	GiveUpAfter time.Duration       `yaml:"give_up_after"`
+	Published   []publishedEntry    `yaml:"published,omitempty"`
+	Expect      []expectationEntry  `yaml:"expect,omitempty"`
 }
 
 type publishedEntry struct {
@@ -34,7 +36,7 @@ type publishedEntry struct {
 }
 
 // YAML returns the scenario as a file with its topology inline, no sweep and no
-// default left out. It needs no other file but its trace, which it names by path
+// default left out. It needs no other file but its job trace, which it names by path
 // and digest. [Load] reads it back to an equal scenario.
 func (s Scenario) YAML() ([]byte, error) {
 	out := scenarioEntry{
@@ -42,8 +44,10 @@ func (s Scenario) YAML() ([]byte, error) {
 		Seed: s.Seed, Repeat: s.Repeat, Model: s.Model, Policies: s.Policies,
 		// As a string, a scale of 1 would be quoted.
 		Scale: yaml.Node{Kind: yaml.ScalarNode, Value: s.Scale.String()},
-		Data:  s.Data.entry(), Workload: s.Workload.entry(), Jobs: s.Jobs.entry(),
+		Data:  s.Data.entry(), Workload: s.workloadEntries(), Jobs: s.Jobs.entry(),
+		Events: s.eventEntries(), GiveUpAfter: s.GiveUpAfter,
 	}
+	out.Jobs.Stages = s.stageEntries()
 	for _, figure := range s.Published {
 		out.Published = append(out.Published, publishedEntry{figure.Policy, figure.MeanJobTime.String()})
 	}
@@ -88,31 +92,24 @@ func (d Data) entry() dataEntry {
 	return out
 }
 
-type workloadEntry struct {
-	Speed         string  `yaml:"speed"`
-	Times         string  `yaml:"times"`
-	Shape         float64 `yaml:"shape,omitempty"`
-	Cap           float64 `yaml:"cap,omitempty"`
-	EstimateError string  `yaml:"estimate_error,omitempty"`
-}
+// quoted is text that must come back exactly, whatever spaces and line ends it has.
+type quoted string
 
-func (w Workload) entry() workloadEntry {
-	out := workloadEntry{Speed: w.Speed.ByteString(), Times: "fixed", Shape: w.Shape, Cap: w.Cap}
-	if w.Shape != 0 {
-		out.Times, out.EstimateError = "pareto", topologies.Share(w.EstimateError).String()
-	}
-	return out
+// MarshalYAML gives the text in double quotes.
+func (q quoted) MarshalYAML() (any, error) {
+	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: string(q)}, nil
 }
 
 type jobsEntry struct {
-	Count       int         `yaml:"count,omitempty"`
-	Arrival     Arrival     `yaml:"arrival,omitempty"`
-	Gap         string      `yaml:"gap,omitempty"`
-	Utilisation string      `yaml:"utilisation,omitempty"`
-	Sizes       []sizeEntry `yaml:"sizes,omitempty"`
-	Reuse       float64     `yaml:"reuse,omitempty"`
-	Hot         string      `yaml:"hot,omitempty"`
-	Trace       traceEntry  `yaml:"trace,omitempty"`
+	Count       int          `yaml:"count,omitempty"`
+	Arrival     Arrival      `yaml:"arrival,omitempty"`
+	Gap         string       `yaml:"gap,omitempty"`
+	Utilisation string       `yaml:"utilisation,omitempty"`
+	Sizes       []sizeEntry  `yaml:"sizes,omitempty"`
+	Reuse       float64      `yaml:"reuse,omitempty"`
+	Hot         string       `yaml:"hot,omitempty"`
+	Trace       traceEntry   `yaml:"trace,omitempty"`
+	Stages      []stageEntry `yaml:"stages,omitempty"`
 }
 
 type traceEntry struct {
