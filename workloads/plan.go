@@ -107,7 +107,7 @@ func (s Scenario) Plan() Plan {
 	} else if s.Jobs.Utilisation > 0 {
 		stretch(plan.Jobs[1:], gap)
 	}
-	plan.Jobs = s.staged(plan.Jobs)
+	plan.Jobs = plan.staged()
 	return plan
 }
 
@@ -166,7 +166,7 @@ func (s Scenario) dealSets() (sizes []int, jobs []Job) {
 // scenario's utilisation.
 func (s Scenario) span(plan Plan) float64 {
 	busy := 0.0
-	for _, job := range s.staged(plan.Jobs) {
+	for _, job := range plan.staged() {
 		for _, block := range plan.Sets[job.Set].Blocks[:job.Blocks] {
 			busy += float64(plan.seconds(job.Workload, block) * s.Topology.Nodes[block.Home].Slowdown)
 		}

@@ -37,9 +37,18 @@ func (p Plan) StageOf(job int) (whole int, name string) {
 	return job / len(p.Stages), p.Stages[job%len(p.Stages)].Name
 }
 
-// staged replaces each job by its stages.
-func (s Scenario) staged(jobs []Job) []Job {
-	stages := s.Jobs.Stages
+// JobName names one of [Plan.Jobs] in a message.
+func (p Plan) JobName(job int) string {
+	whole, stage := p.StageOf(job)
+	if stage == "" {
+		return fmt.Sprintf("job %d", whole)
+	}
+	return fmt.Sprintf("stage %s of job %d", stage, whole)
+}
+
+// staged returns the stages of p.Jobs, while those are still whole.
+func (p Plan) staged() []Job {
+	jobs, stages := p.Jobs, p.Stages
 	if len(stages) == 0 {
 		return jobs
 	}
@@ -54,7 +63,7 @@ func (s Scenario) staged(jobs []Job) []Job {
 				job.Workload = stage.Workload
 			}
 			if stage.Set != Dealt {
-				job.Set = stage.Set
+				job.Set, job.Grows = stage.Set, p.Sets[stage.Set].Added > 0
 			}
 			if stage.Blocks > 0 {
 				job.Blocks, job.Grows = min(job.Blocks, stage.Blocks), false

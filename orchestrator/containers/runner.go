@@ -68,7 +68,7 @@ func (r *Runner) Run(ctx context.Context, trial experiment.Trial, watch func(cor
 	if err := r.Open(ctx, trial.Scenario.Topology); err != nil {
 		return Result{}, err
 	}
-	topology, speed := slowed(trial.Scenario.Topology, r.SlowMotion), trial.Scenario.Workload.Speed/topologies.Rate(r.SlowMotion)
+	topology, speed := slowed(trial.Scenario.Topology, r.SlowMotion), trial.Scenario.TopSpeed()/topologies.Rate(r.SlowMotion)
 	r.cluster.Tuning = r.Tuning
 	if err := r.cluster.Configure(ctx, topology, speed); err != nil {
 		return Result{}, err

@@ -34,9 +34,9 @@ func (c *Core) mustWait(id int) bool {
 func (c *Core) setCarrier(b *block, carrier int) {
 	b.carrier = carrier
 	for _, id := range b.wanted {
-		if c.tasks[id].phase == unplaced {
+		if phase := c.tasks[id].phase; phase == unplaced {
 			c.news.tasks.add(id)
-		} else {
+		} else if phase.inQueue() {
 			c.rebook(id)
 		}
 	}
@@ -51,6 +51,7 @@ func (c *Core) endMove(e Event) {
 		from := b.at
 		b.at = datacenter
 		c.follow(b, from)
+		c.rescue()
 	}
 	c.endCarry(b)
 }
@@ -73,7 +74,7 @@ func (c *Core) endCarry(b *block) {
 	next := none
 	for _, id := range b.wanted {
 		t := &c.tasks[id]
-		if t.phase == unplaced || t.Node != datacenter {
+		if !t.phase.inQueue() || t.Node != datacenter {
 			continue
 		}
 		if t.phase == held {

@@ -5,6 +5,9 @@
 // tasks to start ([Core.Dispatch]). It has no clock, goroutine, I/O or
 // randomness, so the same calls always give the same run. Times are seconds
 // and sizes are bytes, both at full scale.
+//
+// A job's ID is its index in the plan. Stages can arrive out of that order, so
+// a policy knows each job by its place among the arrivals instead.
 package core
 
 import (
@@ -24,11 +27,13 @@ type Core struct {
 	nodes      []node
 	blocks     []block
 	firstBlock []int // of each data set
+	added      []int // to each data set so far
 	jobs       []Job
+	arrived    []int // jobs in order of arrival, which is how a policy numbers them
 	tasks      []Task
 	moves      []Move
-	estimator  estimator
-	boundless  bool // the datacenter's slots never run out
+	estimators []estimator // of each workload
+	boundless  bool        // the datacenter's slots never run out
 
 	unplaced   int
 	unfinished int // tasks of the jobs that have arrived
@@ -36,12 +41,16 @@ type Core struct {
 	startable  indexSet
 	news       news
 	launches   []Launch
+	outages    outages
+	oldest     int // every earlier task is done
 }
 
 // New returns an idle cluster with every block on the edge where it was born.
-// speed is a datacenter core's, which estimates start from.
-func New(topology topologies.Topology, plan workloads.Plan, speed topologies.Rate) *Core {
-	c := &Core{plan: plan, estimator: estimator{statedSpeed: float64(speed)}}
+func New(topology topologies.Topology, plan workloads.Plan) *Core {
+	c := &Core{plan: plan, added: make([]int, len(plan.Sets)), jobs: make([]Job, len(plan.Jobs))}
+	for _, w := range plan.Workloads {
+		c.estimators = append(c.estimators, estimator{statedSpeed: float64(w.Speed)})
+	}
 	for i, spec := range topology.Nodes {
 		c.nodes = append(c.nodes, newNode(spec))
 		c.news.nodes.add(i)
@@ -61,18 +70,23 @@ func New(topology topologies.Topology, plan workloads.Plan, speed topologies.Rat
 	return c
 }
 
-// CountTasks is the number of tasks that a plan's jobs have.
+// CountTasks is the number of tasks that a plan's jobs have, if each finds all the blocks that events add.
 func CountTasks(plan workloads.Plan) int {
 	tasks := 0
 	for _, job := range plan.Jobs {
-		tasks += tasksOf(plan, job)
+		tasks += tasksOf(plan, job, plan.Sets[job.Set].Added)
 	}
 	return tasks
 }
 
 // tasksOf takes a job that states no number of blocks to read its whole set.
-func tasksOf(plan workloads.Plan, job workloads.Job) int {
-	return cmp.Or(job.Blocks, len(plan.Sets[job.Set].Blocks))
+func tasksOf(plan workloads.Plan, job workloads.Job, added int) int {
+	set := &plan.Sets[job.Set]
+	tasks := cmp.Or(job.Blocks, len(set.Blocks)-set.Added)
+	if job.Grows {
+		tasks += added
+	}
+	return tasks
 }
 
 // UnlimitDatacenter gives the datacenter a slot for every task, as the paper's model does.
@@ -88,27 +102,32 @@ func (c *Core) Stalled() bool { return c.unplaced > 0 && c.active == 0 }
 func (c *Core) Unplaced() int { return c.unplaced }
 
 // History returns the record of the run so far. It is valid until the next call on c.
-func (c *Core) History() History { return History{Jobs: c.jobs, Tasks: c.tasks, Moves: c.moves} }
+func (c *Core) History() History {
+	return History{Jobs: c.jobs, Tasks: c.tasks, Moves: c.moves, Stages: len(c.plan.Stages)}
+}
+
+// JobOf returns the job that a task is part of.
+func (c *Core) JobOf(task int) int { return c.tasks[task].Job }
+
+// Ended reports whether all of a job's tasks are done, and when the last was.
+func (c *Core) Ended(job int) (at float64, ended bool) {
+	j := &c.jobs[job]
+	return j.End, j.Tasks > 0 && j.unfinished == 0
+}
+
+// underWay yields the tasks that are not done, in order of ID.
+func (c *Core) underWay(yield func(int, *Task) bool) {
+	for c.oldest < len(c.tasks) && c.tasks[c.oldest].phase == done {
+		c.oldest++
+	}
+	for id := c.oldest; id < len(c.tasks); id++ {
+		if t := &c.tasks[id]; t.phase != done && !yield(id, t) {
+			return
+		}
+	}
+}
 
 func (c *Core) blockOf(t *Task) *block { return &c.blocks[t.blockIndex] }
-
-// estimator predicts task times from the tasks that have finished.
-type estimator struct {
-	statedSpeed    float64
-	seconds, bytes float64 // of finished tasks, as on a datacenter core
-}
-
-func (e *estimator) learn(bytes int64, compute, slowdown float64) {
-	e.seconds += compute / slowdown
-	e.bytes += float64(bytes)
-}
-
-func (e *estimator) estimate(bytes int64) float64 {
-	if e.bytes == 0 {
-		return float64(bytes) / e.statedSpeed
-	}
-	return float64(bytes) * e.seconds / e.bytes
-}
 
 // indexSet is a set of small integers that remembers the order of insertion.
 type indexSet struct {

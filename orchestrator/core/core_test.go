@@ -33,14 +33,14 @@ func newBench(t *testing.T, datacenterSlots, jobs int, homes ...int) *bench {
 		{Name: "east", Cores: 1, Slowdown: 2, Link: topologies.Symmetric(1514)},
 		{Name: "west", Cores: 2, Slowdown: 2, Link: topologies.Symmetric(1514)},
 	}}
-	plan := workloads.Plan{Sets: make([]workloads.DataSet, 1)}
+	plan := workloads.Plan{Sets: make([]workloads.DataSet, 1), Workloads: []workloads.Workload{{Speed: blockBytes}}}
 	for _, home := range homes {
 		plan.Sets[0].Blocks = append(plan.Sets[0].Blocks, workloads.Block{Bytes: blockBytes, Home: home})
 	}
 	for range jobs {
 		plan.Jobs = append(plan.Jobs, workloads.Job{Blocks: len(homes)})
 	}
-	return &bench{Core: New(topology, plan, blockBytes), t: t}
+	return &bench{Core: New(topology, plan), t: t}
 }
 
 func (b *bench) observe(e Event) {
@@ -49,7 +49,7 @@ func (b *bench) observe(e Event) {
 	require.NoError(b.t, b.Observe(e))
 }
 
-func (b *bench) arrive() { b.observe(Event{Kind: JobArrived}) }
+func (b *bench) arrive() { b.observe(Event{Kind: JobArrived, Job: len(b.arrived)}) }
 
 func (b *bench) end(task int) {
 	t := b.tasks[task]

@@ -10,11 +10,13 @@ import (
 
 // news is what the policy has not been told yet.
 type news struct {
-	nodes    indexSet
-	tasks    indexSet
-	arrivals []policy.Arrival
-	slotIdle bool
-	wakeAt   float64
+	nodes     indexSet
+	tasks     indexSet
+	arrivals  []policy.Arrival
+	withdrawn []int
+	// chance says that a slot has fallen idle or the cluster has changed, so waiting tasks may find a place.
+	chance bool
+	wakeAt float64
 
 	// The last update lends its memory to the next.
 	last        policy.Update
@@ -34,21 +36,22 @@ func (c *Core) WakeAt() float64 {
 // first, so that slots with a queue are not shown as idle. The update is valid
 // until the next question.
 func (c *Core) Question(now float64) (policy.Update, bool) {
-	update := policy.Update{Now: now, Arrivals: c.news.arrivals}
+	update := policy.Update{Now: now, Arrivals: c.news.arrivals, Withdrawn: c.news.withdrawn}
 	changed := c.news.tasks.drain()
 	slices.Sort(changed)
 	update.Tasks = c.news.last.Tasks[:0]
 	for _, id := range changed {
-		if c.tasks[id].phase == unplaced {
+		if t := &c.tasks[id]; t.phase == unplaced {
+			t.shown = true
 			update.Tasks = append(update.Tasks, c.viewOf(id))
 		}
 	}
-	slotIdle := c.news.slotIdle && c.unplaced > 0
-	c.news.slotIdle = false
-	if len(update.Tasks) == 0 && !slotIdle && now < c.WakeAt() {
+	chance := c.news.chance && c.unplaced > 0
+	c.news.chance = false
+	if len(update.Tasks) == 0 && !chance && now < c.WakeAt() {
 		return policy.Update{}, false
 	}
-	c.news.arrivals = nil
+	c.news.arrivals, c.news.withdrawn = nil, nil
 	update.Nodes = c.changedNodes()
 	c.news.last = update
 	return update, true
@@ -82,7 +85,7 @@ func (c *Core) viewOf(id int) policy.Task {
 	t := &c.tasks[id]
 	b := c.blockOf(t)
 	return policy.Task{
-		ID: id, Job: t.Job, Estimate: t.Estimate, Block: t.blockIndex, DataSet: b.Set,
+		ID: id, Job: c.jobs[t.Job].Order, Estimate: t.Estimate, Block: t.blockIndex, DataSet: b.Set,
 		Bytes: t.Bytes, At: b.at, Moving: b.carrier != none, Accesses: t.Accesses,
 	}
 }
@@ -112,6 +115,8 @@ func (c *Core) verify(p policy.Placement) error {
 	switch {
 	case p.Task < 0 || p.Task >= len(c.tasks):
 		return fmt.Errorf("placed unknown task %d", p.Task)
+	case c.tasks[p.Task].phase == stranded:
+		return fmt.Errorf("placed task %d, which is withdrawn while %s is down", p.Task, c.nodes[c.blockOf(&c.tasks[p.Task]).at].Name)
 	case c.tasks[p.Task].phase != unplaced:
 		return fmt.Errorf("placed task %d twice", p.Task)
 	case p.Node < 0 || p.Node >= len(c.nodes):
@@ -119,6 +124,8 @@ func (c *Core) verify(p policy.Placement) error {
 	}
 	n := &c.nodes[p.Node]
 	switch {
+	case n.dead:
+		return fmt.Errorf("placed task %d on %s, which is not alive", p.Task, n.Name)
 	case p.Slot < policy.AnySlot || p.Slot >= len(n.slots):
 		return fmt.Errorf("placed task %d on unknown slot %d of %s; its slots are 0 to %d", p.Task, p.Slot, n.Name, len(n.slots)-1)
 	case p.Keep && p.Node != datacenter:
@@ -130,6 +137,7 @@ func (c *Core) verify(p policy.Placement) error {
 func (c *Core) place(p policy.Placement, now float64) {
 	t := &c.tasks[p.Task]
 	t.Node, t.Slot, t.Keep, t.Reason, t.Placed = p.Node, p.Slot, p.Keep, p.Reason, now
+	t.shown = false
 	c.unplaced--
 	c.enqueue(p.Task)
 	if b := c.blockOf(t); p.Keep && b.at != datacenter && b.carrier == none {
@@ -139,7 +147,7 @@ func (c *Core) place(p policy.Placement, now float64) {
 
 func (c *Core) record(f policy.Figure) error {
 	switch {
-	case f.Job < 0 || f.Job >= len(c.jobs):
+	case f.Job < 0 || f.Job >= len(c.arrived):
 		return fmt.Errorf("gave figure %q for unknown job %d", f.Name, f.Job)
 	case f.Name == "":
 		return fmt.Errorf("gave a figure with no name for job %d", f.Job)
@@ -148,7 +156,7 @@ func (c *Core) record(f policy.Figure) error {
 	case f.PerTask:
 		return nil
 	}
-	job := &c.jobs[f.Job]
+	job := &c.jobs[c.arrived[f.Job]]
 	job.Figures = append(slices.DeleteFunc(job.Figures, func(old policy.Figure) bool { return old.Name == f.Name }), f)
 	return nil
 }

@@ -13,6 +13,8 @@ type Launch struct {
 	Node, Slot int
 	// Source is the node that holds the block.
 	Source int
+	// Slowdown is the node's as the task starts.
+	Slowdown float64
 	// Keep asks for the fetched bytes to become the block's one copy.
 	Keep bool
 }
@@ -31,7 +33,7 @@ func (c *Core) Dispatch(now float64) []Launch {
 			}
 		}
 		if n.freed && len(n.idle) > 0 {
-			c.news.slotIdle = true
+			c.news.chance = true
 		}
 		n.freed = false
 	}
@@ -43,11 +45,13 @@ func (c *Core) Dispatch(now float64) []Launch {
 func (c *Core) nextFor(n *node, slot int) int {
 	open := c.headOfLine(n)
 	queue := n.slots[slot].queue
-	if len(queue) == 0 || c.mustWait(queue[0]) || (open != none && c.tasks[open].Job < c.tasks[queue[0]].Job) {
+	if len(queue) == 0 || c.mustWait(queue[0]) || (open != none && c.orderOf(open) < c.orderOf(queue[0])) {
 		return open
 	}
 	return queue[0]
 }
+
+func (c *Core) orderOf(task int) int { return c.jobs[c.tasks[task].Job].Order }
 
 // headOfLine returns the first task in line that can start. It drops stale
 // places and sets aside the tasks whose block is on its way.
@@ -70,7 +74,7 @@ func (c *Core) start(id, slot int, now float64) Launch {
 	t := &c.tasks[id]
 	b := c.blockOf(t)
 	b.wanted = without(b.wanted, id)
-	t.phase, t.Slot, t.Source, t.Start = running, slot, b.at, now
+	t.phase, t.Slot, t.Source, t.Start, t.cutOff = running, slot, b.at, now, false
 	t.Keep = t.Node == datacenter && b.carrier != none
 	if t.Keep && b.carrier != id {
 		c.setCarrier(b, id)
@@ -80,9 +84,12 @@ func (c *Core) start(id, slot int, now float64) Launch {
 	}
 	n := &c.nodes[t.Node]
 	s := n.edit(slot)
-	s.running, s.busyUntil = true, now+t.Estimate*n.Slowdown
+	s.running, s.busyUntil, s.slowdown = true, now+t.Estimate*n.Slowdown, n.Slowdown
 	c.active++
-	return Launch{Task: id, Job: t.Job, Block: t.Block, Bytes: t.Bytes, Node: t.Node, Slot: slot, Source: t.Source, Keep: t.Keep}
+	return Launch{
+		Task: id, Job: t.Job, Block: t.Block, Bytes: t.Bytes,
+		Node: t.Node, Slot: slot, Source: t.Source, Slowdown: n.Slowdown, Keep: t.Keep,
+	}
 }
 
 // vacate frees what a running task held.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"rundata/orchestrator/policy"
+	"rundata/workloads"
 )
 
 // maxFailures is how often one task may fail before the run does.
@@ -15,18 +16,30 @@ type Kind string
 // The kinds of event.
 const (
 	JobArrived Kind = "job_arrived"
-	TaskEnded  Kind = "task_ended"
+	// TaskEnded follows every launch, once.
+	TaskEnded Kind = "task_ended"
 	// MoveEnded follows the successful end of every task launched with Keep.
 	MoveEnded Kind = "move_ended"
+	// NodeDown comes before the failures that it causes. It may be repeated.
+	NodeDown Kind = "node_down"
+	// NodeUp says that a node can run tasks and serve its blocks again.
+	NodeUp Kind = "node_up"
+	// Changed is one of the scenario's timed events.
+	Changed Kind = "changed"
 )
 
-// Event is something that happened in the cluster. Jobs arrive in the plan's order.
+// Event is something that happened in the cluster.
 type Event struct {
 	Kind Kind    `json:"kind"`
 	At   float64 `json:"at_s"`
-	// Task is 0 for an arrival.
+	// Job and Task are 0 where the kind has none. A back end need not give a task's job.
+	Job  int `json:"job"`
 	Task int `json:"task"`
-	// Error is why the task or the move failed.
+	// Node is the one that went down or came up.
+	Node int `json:"node,omitempty"`
+	// Change is set for [Changed].
+	Change *workloads.Event `json:"change,omitempty"`
+	// Error is why the task or the move failed, or the node went down.
 	Error string `json:"error,omitempty"`
 
 	// Source, Compute and WANBytes are those of [Task], as measured.
@@ -38,12 +51,20 @@ type Event struct {
 // Observe takes in one event. An error ends the run.
 func (c *Core) Observe(e Event) error {
 	switch {
-	case e.Kind == JobArrived && len(c.jobs) < len(c.plan.Jobs):
-		c.arrive(e.At)
+	case e.Kind == JobArrived && e.Job >= 0 && e.Job < len(c.jobs) && c.jobs[e.Job].Tasks == 0:
+		c.arrive(e.Job, e.At)
 	case e.Kind == TaskEnded && c.inPhase(e.Task, running):
 		return c.endTask(e)
 	case e.Kind == MoveEnded && c.inPhase(e.Task, done) && c.blockOf(&c.tasks[e.Task]).carrier == e.Task:
 		c.endMove(e)
+	case e.Kind == NodeDown && e.Node == datacenter:
+		return fmt.Errorf("%s went down, and no block can be found without it: %s", c.nodes[datacenter].Name, e.Error)
+	case e.Kind == NodeDown && c.isEdge(e.Node):
+		c.takeDown(e.Node, e.At, e.Error)
+	case e.Kind == NodeUp && c.isEdge(e.Node):
+		c.bringUp(e.Node)
+	case e.Kind == Changed && e.Change != nil:
+		c.change(*e.Change, e.At)
 	default:
 		return fmt.Errorf("unexpected event %+v", e)
 	}
@@ -54,12 +75,15 @@ func (c *Core) inPhase(id int, p phase) bool {
 	return id >= 0 && id < len(c.tasks) && c.tasks[id].phase == p
 }
 
-func (c *Core) arrive(at float64) {
-	id := len(c.jobs)
+func (c *Core) isEdge(node int) bool { return node > datacenter && node < len(c.nodes) }
+
+func (c *Core) arrive(id int, at float64) {
+	order := len(c.arrived)
+	c.arrived = append(c.arrived, id)
 	set := c.plan.Jobs[id].Set
-	count := tasksOf(c.plan, c.plan.Jobs[id])
-	c.jobs = append(c.jobs, Job{Set: set, FirstTask: len(c.tasks), Tasks: count, Arrival: at, unfinished: count})
-	c.news.arrivals = append(c.news.arrivals, policy.Arrival{Job: id, At: at})
+	count := tasksOf(c.plan, c.plan.Jobs[id], c.added[set])
+	c.jobs[id] = Job{Order: order, Set: set, FirstTask: len(c.tasks), Tasks: count, Arrival: at, unfinished: count}
+	c.news.arrivals = append(c.news.arrivals, policy.Arrival{Job: order, At: at})
 	c.unfinished += count
 	if c.boundless {
 		c.nodes[datacenter].grow(c.unfinished)
@@ -70,23 +94,31 @@ func (c *Core) arrive(at float64) {
 		b := &c.blocks[index]
 		_, estimate, drawn := c.plan.Times(id, i)
 		if !drawn {
-			estimate = c.estimator.estimate(b.bytes)
+			estimate = c.estimatorOf(id).estimate(b.bytes)
 		}
 		c.tasks = append(c.tasks, Task{
 			Job: id, Block: b.BlockID, Bytes: b.bytes, Estimate: estimate,
 			Accesses: b.accesses, blockIndex: index, booked: none,
 		})
 		b.accesses++
-		c.offer(len(c.tasks) - 1)
+		c.want(len(c.tasks)-1, at)
+	}
+}
+
+// want takes in a task that is new or has failed.
+func (c *Core) want(id int, now float64) {
+	b := c.blockOf(&c.tasks[id])
+	b.wanted = append(b.wanted, id)
+	if c.Degraded() && c.nodes[b.at].dead {
+		c.strand(id, now)
+	} else {
+		c.offer(id)
 	}
 }
 
 // offer puts a task before the policy.
 func (c *Core) offer(id int) {
-	t := &c.tasks[id]
-	t.phase = unplaced
-	b := c.blockOf(t)
-	b.wanted = append(b.wanted, id)
+	c.tasks[id].phase = unplaced
 	c.unplaced++
 	c.news.tasks.add(id)
 }
@@ -98,7 +130,7 @@ func (c *Core) endTask(e Event) error {
 		return c.failTask(e)
 	}
 	t.phase, t.End, t.Source, t.Compute = done, e.At, e.Source, e.Compute
-	c.estimator.learn(t.Bytes, e.Compute, c.nodes[t.Node].Slowdown)
+	c.estimatorOf(t.Job).learn(t.Bytes, e.Compute, c.nodes[t.Node].slots[t.Slot].slowdown)
 	if t.Keep {
 		c.active++ // until the move is validated
 	}
@@ -119,11 +151,17 @@ func (c *Core) endTask(e Event) error {
 func (c *Core) failTask(e Event) error {
 	t := &c.tasks[e.Task]
 	c.countWAN(t, e.WANBytes)
-	if t.Failures++; t.Failures == maxFailures {
-		return fmt.Errorf("task %d of job %d failed %d times, last on %s: %s",
-			e.Task, t.Job, t.Failures, c.nodes[t.Node].Name, e.Error)
+	if t.cutOff {
+		t.Interruptions++
+		c.jobs[t.Job].Interrupted = true
+	} else {
+		t.Failures++
 	}
-	c.offer(e.Task)
+	if t.Failures == maxFailures || t.Interruptions == c.outages.planned+maxSurprises {
+		return fmt.Errorf("task %d of %s failed %d times, last on %s: %s",
+			e.Task, c.plan.JobName(t.Job), t.Failures+t.Interruptions, c.nodes[t.Node].Name, e.Error)
+	}
+	c.want(e.Task, e.At)
 	if t.Keep {
 		c.endCarry(c.blockOf(t))
 	}

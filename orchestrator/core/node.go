@@ -16,6 +16,7 @@ type node struct {
 	idle  []int // slots that run nothing; the last is taken first
 	line  line  // tasks that take any slot
 	freed bool  // a task ended since the last dispatch
+	dead  bool
 	// changed holds the slots that the policy has not seen as they are.
 	changed []int
 	// It has seen the name and rack, and the links as they are.
@@ -25,12 +26,14 @@ type node struct {
 	waiting     int // tasks that take any slot, held ones too
 	waitingWork float64
 	up, down    policy.Link
+	cause       string // why it is dead
 }
 
 type slot struct {
 	running    bool
 	changed    bool
 	busyUntil  float64
+	slowdown   float64 // of the task that runs or ran last
 	queue      []int
 	queuedWork float64
 }
@@ -64,7 +67,7 @@ func (n *node) edit(i int) *slot {
 // view is the node as a policy sees it, with the given slots.
 func (n *node) view(slots []policy.Slot) policy.Node {
 	return policy.Node{
-		Name: n.Name, Rack: n.Rack, Alive: true, Slowdown: n.Slowdown,
+		Name: n.Name, Rack: n.Rack, Alive: !n.dead, Slowdown: n.Slowdown,
 		Slots: slots, Waiting: n.waiting, WaitingWork: n.waitingWork, Up: n.up, Down: n.down,
 	}
 }
@@ -139,9 +142,9 @@ type route struct{ from, to int }
 func (c *Core) lineUp(id int) {
 	t := &c.tasks[id]
 	t.phase = queued
-	place := place{job: t.Job, source: c.blockOf(t).at, task: id, ticket: t.ticket}
+	job := &c.jobs[t.Job]
+	place := place{job: job.Order, source: c.blockOf(t).at, task: id, ticket: t.ticket}
 	if place.source != t.Node {
-		job := &c.jobs[t.Job]
 		if job.turns == nil {
 			job.turns = map[route]int{}
 		}

@@ -58,7 +58,9 @@ func (r *randomRun) happen() {
 	i := r.random.IntN(len(r.pending))
 	e := r.pending[i]
 	r.pending = slices.Delete(r.pending, i, i+1)
-	if e.Kind != JobArrived {
+	if e.Kind == JobArrived {
+		e.Job = len(r.arrived)
+	} else {
 		t := r.tasks[e.Task]
 		if e.Kind == TaskEnded {
 			delete(r.slots, [2]int{t.Node, t.Slot})

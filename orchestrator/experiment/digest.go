@@ -6,6 +6,8 @@ import (
 	"os"
 
 	"github.com/cespare/xxhash/v2"
+
+	"rundata/orchestrator/pluginhost"
 )
 
 // Digest identifies all that decides the trials' results: their scenarios, their
@@ -23,11 +25,20 @@ func Digest(trials []Trial, others ...any) (string, error) {
 	for _, trial := range trials {
 		name := trial.Name()
 		fmt.Fprintln(hash, name)
-		if !policies[name.Policy] {
-			policies[name.Policy] = true
-			sources, err := trial.Policy.Sources()
+		specs := []pluginhost.Spec{trial.Policy}
+		if !points[name.Point()] {
+			if specs, err = trial.policies(); err != nil {
+				return "", err
+			}
+		}
+		for _, spec := range specs {
+			if policies[spec.Text] {
+				continue
+			}
+			policies[spec.Text] = true
+			sources, err := spec.Sources()
 			if err != nil {
-				return "", fmt.Errorf("identify policy %s: %w", name.Policy, err)
+				return "", fmt.Errorf("identify policy %s: %w", spec.Text, err)
 			}
 			files = append(files, sources...)
 		}

@@ -80,6 +80,9 @@ func (r Request) expand(trials []Trial, scenario workloads.Scenario, policies []
 			return trials, err
 		}
 	}
+	if _, err := successors(scenario); err != nil {
+		return trials, err
+	}
 	seeds := cmp.Or(r.Repeat, scenario.Repeat, 1)
 	if scenario.Seed > math.MaxInt64-uint64(seeds-1) {
 		return trials, fmt.Errorf("seed %d is too large to count up from", scenario.Seed)
@@ -109,27 +112,52 @@ func parsePolicies(texts []string) ([]pluginhost.Spec, error) {
 	return specs, errors.Join(problems...)
 }
 
-// Play starts the trial's policy and runs the plan. begin is called once the
-// policy is ready, and starts the back end's clock. watch, if set, sees each event.
+// successors returns the policies that the scenario's events swap in, in order.
+func successors(scenario workloads.Scenario) (specs []pluginhost.Spec, problems error) {
+	for _, e := range scenario.Events {
+		if e.Kind == workloads.SwapPolicy {
+			spec, err := pluginhost.Parse(e.Policy)
+			specs, problems = append(specs, spec), errors.Join(problems, err)
+		}
+	}
+	return specs, problems
+}
+
+// policies returns the trial's own policy, and then its successors.
+func (t Trial) policies() ([]pluginhost.Spec, error) {
+	later, err := successors(t.Scenario)
+	return append([]pluginhost.Spec{t.Policy}, later...), err
+}
+
+// Play starts the trial's policies and runs the plan. begin is called once they
+// are all ready, and starts the back end's clock. watch, if set, sees each event.
 func (t Trial) Play(ctx context.Context, plan workloads.Plan, begin func() (runloop.Backend, error), watch func(core.Event)) (results.Record, error) {
-	policy, err := pluginhost.Start(ctx, t.Policy, t.Scenario.Seed, false)
+	specs, err := t.policies()
 	if err != nil {
 		return results.Record{}, err
 	}
-	defer policy.Close()
+	var policies []runloop.Policy
+	for _, spec := range specs {
+		process, err := pluginhost.Start(ctx, spec, t.Scenario.Seed, false)
+		if err != nil {
+			return results.Record{}, err
+		}
+		defer process.Close()
+		policies = append(policies, process)
+	}
 	backend, err := begin()
 	if err != nil {
 		return results.Record{}, err
 	}
 	record := results.Record{Scenario: t.Scenario, Policy: t.Policy.Text, Plan: plan}
 	// Every job arrives and every task ends; a block moves at most once.
-	events := len(plan.Jobs) + core.CountTasks(plan)
+	events := len(plan.Jobs) + core.CountTasks(plan) + len(plan.Events)
 	for _, set := range plan.Sets {
 		events += len(set.Blocks)
 	}
 	record.Events = make([]core.Event, 0, events)
 	record.Outcome, err = runloop.Run(ctx, runloop.Config{
-		Topology: t.Scenario.Topology, Plan: plan, Speed: t.Scenario.Workload.Speed, Backend: backend, Policy: policy,
+		Topology: t.Scenario.Topology, Plan: plan, Backend: backend, Policy: policies[0], Successors: policies[1:],
 		UnlimitedDatacenter: t.Scenario.Model == workloads.Paper,
 		Trace: func(e core.Event) {
 			record.Events = append(record.Events, e)

@@ -14,9 +14,10 @@ const AnySlot = -1
 
 // Policy places tasks.
 type Policy interface {
-	// Decide is called when a job arrives, when a slot falls idle while tasks
-	// are unplaced, and at the time that the last decision asked for. It must
-	// not change the state, or hold on to it after it returns.
+	// Decide is called when a job arrives, when a task is offered again, when a
+	// slot falls idle or a node changes while tasks are unplaced, and at the time
+	// that the last decision asked for. It must not change the state, or hold on
+	// to it after it returns.
 	Decide(*State) (Decision, error)
 }
 
@@ -43,11 +44,12 @@ type Decision struct {
 	Figures []Figure
 }
 
-// Placement puts a task in a queue for good.
+// Placement puts a task in a queue. It is offered again only if it fails, or if
+// its node or its block's goes down.
 type Placement struct {
 	// Task is a [Task.ID].
 	Task int
-	// Node is an index into [State.Nodes].
+	// Node is an index into [State.Nodes]. It must be alive.
 	Node int
 	// Slot is an index into [Node.Slots], or [AnySlot].
 	Slot int

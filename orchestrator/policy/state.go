@@ -6,15 +6,16 @@ type State struct {
 	// Nodes holds the datacenter and then the edges.
 	Nodes []Node
 	// Tasks holds every unplaced task in order of ID, so a job's tasks are
-	// together and earlier jobs come first.
+	// together and earlier jobs come first. A task is left out for as long as
+	// its block is on a node that is not alive.
 	Tasks []Task
 	// Arrivals holds the jobs that arrived since the last call.
 	Arrivals []Arrival
 }
 
-// Arrival is the submission of a job.
+// Arrival is the submission of a job. Each stage of a job is a job of its own here.
 type Arrival struct {
-	// Job counts from 0 in order of arrival.
+	// Job counts from 0 in order of arrival. A policy that takes over in mid-run starts higher.
 	Job int
 	At  float64
 }
@@ -43,8 +44,9 @@ type Task struct {
 // Node is a machine and its link. Its times are absolute, so that it changes
 // only when something happens to it.
 type Node struct {
-	Name  string
-	Rack  string
+	Name string
+	Rack string
+	// Alive is false while the node is killed or its link is cut.
 	Alive bool
 	// Slowdown (γ) multiplies a task's estimate here.
 	Slowdown float64

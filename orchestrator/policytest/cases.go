@@ -67,7 +67,7 @@ func stockCases() ([]stockCase, error) {
 
 // plan submits count jobs like the one given, which read the data sets in turn.
 func plan(count int, job workloads.Job, sets ...workloads.DataSet) workloads.Plan {
-	p := workloads.Plan{Sets: sets}
+	p := workloads.Plan{Sets: sets, Workloads: []workloads.Workload{{Speed: speed}}}
 	for i := range count {
 		job.Set = i % len(sets)
 		p.Jobs = append(p.Jobs, job)

@@ -70,7 +70,7 @@ func (c stockCase) play(ctx context.Context, spec pluginhost.Spec, run *recorder
 	defer process.Close()
 	run.process, run.keep = process, c.keep
 	_, err = runloop.Run(ctx, runloop.Config{
-		Topology: c.topology, Plan: c.plan, Speed: speed, Policy: run,
+		Topology: c.topology, Plan: c.plan, Policy: run,
 		Backend: &backend{topology: c.topology, failEvery: c.failEvery},
 	})
 	return err

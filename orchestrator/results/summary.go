@@ -138,13 +138,14 @@ type Record struct {
 
 // Summarise reduces a record to its line in the summary.
 func Summarise(r Record) Run {
+	jobs := r.Whole()
 	run := Run{
 		Trial: NewTrial(r.Scenario, r.Policy), Utilisation: utilisation(r),
-		Scale: float64(r.Scenario.Scale), Jobs: len(r.Jobs), Tasks: len(r.Tasks), BlocksLost: r.BlocksLost,
+		Scale: float64(r.Scenario.Scale), Jobs: len(jobs), Tasks: len(r.Tasks), BlocksLost: r.BlocksLost,
 		Decisions: len(r.Decisions), EpsilonBound: epsilonBound(r.Jobs), Checks: r.Checks,
 	}
-	times := make([]float64, len(r.Jobs))
-	for i, job := range r.Jobs {
+	times := make([]float64, len(jobs))
+	for i, job := range jobs {
 		times[i] = job.Time()
 		run.WANBytes += job.WANBytes
 	}

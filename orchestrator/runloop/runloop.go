@@ -1,11 +1,11 @@
-// Package runloop plays a job sequence: it submits the jobs on time and passes
-// messages between the scheduling core, a policy and a back end. See [Run].
+// Package runloop plays a job sequence: it submits the jobs and makes the timed
+// changes, and passes messages between the scheduling core, a policy and a
+// back end. See [Run].
 package runloop
 
 import (
 	"context"
-	"fmt"
-	"math"
+	"errors"
 	"time"
 
 	"rundata/orchestrator/core"
@@ -14,19 +14,20 @@ import (
 	"rundata/workloads"
 )
 
-// A policy that keeps asking to be woken, and places nothing on an idle
-// cluster, is given up on after this many seconds or calls.
-const (
-	maxStall      = 600
-	maxStallCalls = 100_000
-)
-
 // Backend is a cluster that runs tasks. Its times are full-scale seconds since the run began.
 type Backend interface {
 	Now() float64
 	Launch(core.Launch) error
 	// Wait returns the next events, or none once Now has reached the deadline, which may be +Inf.
 	Wait(ctx context.Context, deadline float64) ([]core.Event, error)
+}
+
+// Changeable is a [Backend] that can play a scenario's timed events.
+type Changeable interface {
+	// Apply is given every event when it is due, and must not block. After a cut
+	// or a kill, Wait reports [core.NodeDown] and then fails the tasks that run on
+	// the edge or read from it. Once the edge is back, Wait reports [core.NodeUp].
+	Apply(workloads.Event) error
 }
 
 // Policy is a running policy.
@@ -40,10 +41,10 @@ type Policy interface {
 type Config struct {
 	Topology topologies.Topology
 	Plan     workloads.Plan
-	// Speed is the stated speed of a datacenter core.
-	Speed   topologies.Rate
-	Backend Backend
-	Policy  Policy
+	Backend  Backend
+	Policy   Policy
+	// Successors take over in turn, one at each of the plan's swaps.
+	Successors []Policy
 	// UnlimitedDatacenter gives the datacenter a slot for every task.
 	UnlimitedDatacenter bool
 	// Trace, if set, is given each event once the core has taken it in.
@@ -57,6 +58,10 @@ type Outcome struct {
 	// LateArrival is the longest that any job was submitted after it was due.
 	// The wait counts towards the job's time.
 	LateArrival float64
+	// LateEvent is the same for the timed events.
+	LateEvent float64
+	// EventsLeft counts the timed events that were not yet due when the last job ended.
+	EventsLeft int
 }
 
 // Decision is one call to the policy.
@@ -69,47 +74,59 @@ type Decision struct {
 	Took time.Duration
 }
 
-// Run plays the plan to its end.
+// Run plays the plan until its last job has ended.
 func Run(ctx context.Context, config Config) (Outcome, error) {
-	l := loop{Config: config, core: core.New(config.Topology, config.Plan, config.Speed)}
+	l := loop{Config: config, core: core.New(config.Topology, config.Plan)}
+	if l.changer, _ = config.Backend.(Changeable); l.changer == nil && len(config.Plan.Events) > 0 {
+		return Outcome{}, errors.New("this back end cannot play timed events")
+	}
 	if config.UnlimitedDatacenter {
 		l.core.UnlimitDatacenter()
 	}
 	for {
-		if err := l.submitDue(); err != nil {
+		if err := l.playDue(); err != nil {
 			return Outcome{}, err
 		}
 		if err := l.schedule(ctx); err != nil {
 			return Outcome{}, err
 		}
-		if l.arrived == len(l.Plan.Jobs) && l.core.Settled() {
-			l.outcome.History = l.core.History()
+		if l.nextWhole == len(l.Plan.Jobs) && l.settled() {
+			l.outcome.History, l.outcome.EventsLeft = l.core.History(), len(l.Plan.Events)-l.played
 			return l.outcome, nil
 		}
-		deadline := min(l.nextArrival(), l.core.WakeAt())
-		if err := l.checkProgress(deadline); err != nil {
+		if err := l.wait(ctx); err != nil {
 			return Outcome{}, err
-		}
-		events, err := l.Backend.Wait(ctx, deadline)
-		if err != nil {
-			return Outcome{}, err
-		}
-		for _, e := range events {
-			if err := l.observe(e); err != nil {
-				return Outcome{}, err
-			}
 		}
 	}
 }
 
 type loop struct {
 	Config
+	changer Changeable
 	core    *core.Core
 	outcome Outcome
+	agenda
 
-	arrived                int
-	lastArrival, lastEvent float64
-	callsSinceEvent        int
+	lastEvent       float64
+	callsSinceEvent int
+}
+
+// wait takes in the back end's next events, unless something else is due first.
+func (l *loop) wait(ctx context.Context) error {
+	deadline, err := l.deadline()
+	if err != nil {
+		return err
+	}
+	events, err := l.Backend.Wait(ctx, deadline)
+	if err != nil {
+		return err
+	}
+	for _, e := range events {
+		if err := l.observe(e); err != nil {
+			return err
+		}
+	}
+	return l.core.Overdue(l.Backend.Now())
 }
 
 func (l *loop) observe(e core.Event) error {
@@ -117,34 +134,14 @@ func (l *loop) observe(e core.Event) error {
 	if err := l.core.Observe(e); err != nil {
 		return err
 	}
+	if e.Kind == core.TaskEnded || e.Kind == core.MoveEnded {
+		e.Job, l.lastWork = l.core.JobOf(e.Task), max(l.lastWork, e.At)
+	}
+	if len(l.Plan.Stages) > 1 && e.Kind == core.TaskEnded {
+		l.releaseStages(e.Job)
+	}
 	if l.Trace != nil {
 		l.Trace(e)
-	}
-	return nil
-}
-
-// nextArrival is when the next job is due, or +Inf if that is not known yet.
-func (l *loop) nextArrival() float64 {
-	if l.arrived == len(l.Plan.Jobs) {
-		return math.Inf(1)
-	}
-	switch job := l.Plan.Jobs[l.arrived]; {
-	case !job.AfterPrevious:
-		return l.lastArrival + job.Gap
-	case l.core.Settled():
-		return l.lastEvent + job.Gap
-	}
-	return math.Inf(1)
-}
-
-func (l *loop) submitDue() error {
-	now := l.Backend.Now()
-	for due := l.nextArrival(); due <= now; due = l.nextArrival() {
-		l.outcome.LateArrival = max(l.outcome.LateArrival, now-due)
-		l.arrived, l.lastArrival = l.arrived+1, due
-		if err := l.observe(core.Event{Kind: core.JobArrived, At: due}); err != nil {
-			return err
-		}
 	}
 	return nil
 }
@@ -169,7 +166,7 @@ func (l *loop) schedule(ctx context.Context) error {
 		}
 		l.callsSinceEvent++
 		l.outcome.Decisions = append(l.outcome.Decisions,
-			Decision{At: now, Job: l.arrived - 1, Placements: len(decision.Placements), Took: time.Since(began)})
+			Decision{At: now, Job: l.lastJob, Placements: len(decision.Placements), Took: time.Since(began)})
 		if err := l.core.Accept(now, decision); err != nil {
 			return l.Policy.Blame(err)
 		}
@@ -177,21 +174,4 @@ func (l *loop) schedule(ctx context.Context) error {
 			return nil
 		}
 	}
-}
-
-// checkProgress catches a policy that will never place its tasks.
-func (l *loop) checkProgress(deadline float64) error {
-	if !l.core.Stalled() {
-		return nil
-	}
-	waiting := fmt.Sprintf("left %d tasks waiting for ever: the cluster is idle", l.core.Unplaced())
-	switch {
-	case math.IsInf(deadline, 1):
-		return l.Policy.Blame(fmt.Errorf("%s, and it did not ask to be woken", waiting))
-	case deadline < l.nextArrival() && deadline-l.lastEvent > maxStall:
-		return l.Policy.Blame(fmt.Errorf("%s, and would be for over %d s", waiting, maxStall))
-	case l.callsSinceEvent > maxStallCalls:
-		return l.Policy.Blame(fmt.Errorf("%s, and %d calls placed nothing", waiting, maxStallCalls))
-	}
-	return nil
 }

@@ -72,12 +72,9 @@ func newBackend(scenario workloads.Scenario, plan workloads.Plan) *backend {
 func (b *backend) Now() float64 { return b.now }
 
 func (b *backend) Launch(l core.Launch) error {
-	seconds, _, drawn := b.plan.Times(l.Job, l.Block.Index)
-	if !drawn {
-		seconds = float64(l.Bytes) / float64(b.scenario.Workload.Speed)
-	}
+	seconds, _, _ := b.plan.Times(l.Job, l.Block.Index)
 	t := b.newTask()
-	*t = task{Launch: l, compute: seconds * b.scenario.Topology.Nodes[l.Node].Slowdown, member: member[*task]{value: t}}
+	*t = task{Launch: l, compute: seconds * l.Slowdown, member: member[*task]{value: t}}
 	if !(t.compute > 0 && t.compute < never) {
 		return fmt.Errorf("simulate task %d: it would take %g s", l.Task, t.compute)
 	}

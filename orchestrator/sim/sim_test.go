@@ -80,7 +80,7 @@ func TestTheSeedOrdersSimultaneousEvents(t *testing.T) {
 		scenario.Seed = seed
 		b := newBackend(scenario, scenario.Plan())
 		for id := range 20 {
-			require.NoError(t, b.Launch(core.Launch{Task: id, Bytes: 2.6e6}))
+			require.NoError(t, b.Launch(core.Launch{Slowdown: 1, Task: id, Bytes: 2.6e6}))
 		}
 		events, err := b.Wait(t.Context(), 1)
 		require.NoError(t, err)
