@@ -77,7 +77,7 @@ func TestDrawnTimesAreRunAndOnlyEstimatesAreShown(t *testing.T) {
 func TestTheSeedOrdersSimultaneousEvents(t *testing.T) {
 	order := func(seed uint64) (tasks []int) {
 		scenario := trialsOf(t, experiment.Request{Scenarios: []string{"paper-high"}})[0].Scenario
-		scenario.Seed = seed
+		scenario.Seed, scenario.Data.BlockSize = seed, 2.6e6
 		b := newBackend(scenario, scenario.Plan())
 		for id := range 20 {
 			require.NoError(t, b.Launch(core.Launch{Slowdown: 1, Task: id, Bytes: 2.6e6}))
