@@ -5,6 +5,7 @@ package edgeagent
 import (
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -34,5 +35,14 @@ func TestCgroupLimits(t *testing.T) {
 		cores, memory := cgroupLimits(cgroup)
 		assert.InDelta(t, test.cores, cores, 1e-9, name)
 		assert.Equal(t, test.memory, memory, name)
+	}
+}
+
+func TestThrottledTimeInBothVersions(t *testing.T) {
+	for path, text := range map[string]string{
+		"cpu.stat":     "usage_usec 9\nnr_throttled 4\nthrottled_usec 1500000\nnr_bursts 0\n",
+		"cpu/cpu.stat": "nr_periods 9\nnr_throttled 4\nthrottled_time 1500000000\n",
+	} {
+		assert.Equal(t, 1500*time.Millisecond, throttled(fstest.MapFS{path: {Data: []byte(text)}}), path)
 	}
 }

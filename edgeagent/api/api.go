@@ -56,6 +56,15 @@ type HostCPU struct {
 	Total, Idle, Stolen time.Duration
 }
 
+// Since returns the shares of the CPU time since an earlier reading that were idle and stolen.
+func (now HostCPU) Since(then HostCPU) (idle, stolen float64) {
+	total := float64(now.Total - then.Total)
+	if total <= 0 { // the counters move in ticks
+		return 1, 0
+	}
+	return float64(now.Idle-then.Idle) / total, float64(now.Stolen-then.Stolen) / total
+}
+
 // Block is a block's path and its bytes.
 type Block struct {
 	Path string

@@ -1,9 +1,10 @@
 package containers
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"math"
-	"slices"
 	"sync"
 	"time"
 
@@ -15,113 +16,107 @@ import (
 	"rundata/workloads/wordcount"
 )
 
-// backend runs one trial's tasks on the agents. Every time that it reports is
-// taken on the host's clock, and stretched to full scale.
+// backend runs one trial on the agents: tasks.go its tasks, and nodes.go its
+// timed events and failures. Every time that it reports is taken on the host's
+// clock, and stretched to full scale.
 type backend struct {
-	ctx     context.Context // of the calls, which outlive Launch
+	ctx     context.Context // of the calls, which outlive Launch and Apply
+	cancel  context.CancelFunc
 	cluster *testbed.Cluster
 	data    data
 	// second is how long a full-scale second really takes.
 	second     float64
 	slowMotion float64
 	profile    bool
+	silence    time.Duration
 
 	began   time.Time
+	nodes   []node
 	calls   sync.WaitGroup
 	reports chan report
+	pending []core.Event // what Apply has to report
 
-	digests   []wordcount.Digest // by job
-	due, took time.Duration      // over all tasks
-	profiles  []overhead.Task
+	digests     []wordcount.Digest // by job
+	due, took   time.Duration      // over all tasks
+	profiles    []overhead.Task
+	lostNodes   []string
+	failedMoves int
+	lateReturn  float64 // the most by which an edge came back late
 }
 
-// report is an agent's answer, or the loss of the agent.
-type report struct {
-	event  core.Event
-	launch core.Launch
-	result api.TaskResult
-	took   time.Duration
-	err    error
-}
+// A report is news from a call, to be taken in on the run loop's goroutine.
+type report func() ([]core.Event, error)
 
-func newBackend(ctx context.Context, cluster *testbed.Cluster, d data, slowMotion float64, profile bool) *backend {
-	return &backend{
-		ctx: ctx, cluster: cluster, data: d, second: d.scale * slowMotion * float64(time.Second), slowMotion: slowMotion, profile: profile,
-		reports: make(chan report, 1024), digests: make([]wordcount.Digest, len(d.plan.Jobs)),
+func (r *Runner) newBackend(ctx context.Context, d data) *backend {
+	b := &backend{
+		cluster: r.cluster, data: d, second: d.scale * r.SlowMotion * float64(time.Second),
+		slowMotion: r.SlowMotion, profile: r.Profile, silence: cmp.Or(r.silence, agentSilence),
+		nodes: make([]node, len(r.cluster.Agents)), reports: make(chan report, 1024), digests: make([]wordcount.Digest, len(d.plan.Jobs)),
 	}
+	b.ctx, b.cancel = context.WithCancel(ctx)
+	return b
 }
 
-func (b *backend) start() { b.began = time.Now() }
+func (b *backend) start() {
+	for i, spec := range b.cluster.Topology().Nodes {
+		b.nodes[i] = node{name: spec.Name, link: spec.Link}
+		b.markUp(i)
+	}
+	b.began = time.Now()
+}
+
+// stop aborts what is under way, so that the next trial finds every slot free.
+func (b *backend) stop() {
+	b.cancel()
+	b.calls.Wait()
+}
 
 func (b *backend) fullScale(d time.Duration) float64 { return float64(d) / b.second }
 
 func (b *backend) Now() float64 { return b.fullScale(time.Since(b.began)) }
 
-func (b *backend) Launch(l core.Launch) error {
-	b.calls.Go(func() {
-		agent, began := b.cluster.Agents[l.Node], time.Now()
-		result, err := agent.Run(b.ctx, api.Task{
-			ID: l.Task, Slot: l.Slot, Path: b.data.path(l.Block), Speed: b.speed(l), Scale: b.data.scale,
-			Keep: l.Keep, KeepCounts: l.Job == b.data.lastReader[l.Block.Set], Profile: b.profile,
-		})
-		b.reports <- report{event: b.taskEnded(l.Task, result), launch: l, result: result, took: time.Since(began), err: err}
-		if l.Keep && err == nil && result.Error == "" {
-			validation, err := agent.Validate(b.ctx, l.Task)
-			b.reports <- report{event: core.Event{Kind: core.MoveEnded, At: b.Now(), Task: l.Task, Error: validation.Error}, err: err}
-		}
-	})
-	return nil
-}
-
-// speed is the pace at which a task takes its planned time on its node.
-func (b *backend) speed(l core.Launch) topologies.Rate {
-	seconds, _, _ := b.data.plan.Times(l.Job, l.Block.Index)
-	return topologies.Rate(float64(l.Bytes) / (seconds * b.cluster.Topology().Nodes[l.Node].Slowdown * b.slowMotion))
-}
-
-func (b *backend) taskEnded(task int, result api.TaskResult) core.Event {
-	return core.Event{
-		Kind: core.TaskEnded, At: b.Now(), Task: task, Error: result.Error,
-		Source:   slices.IndexFunc(b.cluster.Topology().Nodes, func(n topologies.Node) bool { return n.Name == result.Source }),
-		Compute:  b.fullScale(result.Took - result.Waited),
-		WANBytes: int64(math.Round(float64(result.RemoteBytes) / b.data.scale)),
+func (b *backend) send(r report) {
+	select {
+	case b.reports <- r:
+	case <-b.ctx.Done():
 	}
 }
 
 func (b *backend) Wait(ctx context.Context, deadline float64) ([]core.Event, error) {
+	if events := b.pending; len(events) > 0 {
+		b.pending = nil
+		return events, nil
+	}
 	// A day at a time keeps a far deadline from overflowing; the caller waits again.
 	timer := time.NewTimer(time.Duration(min(math.Ceil((deadline-b.Now())*b.second), float64(24*time.Hour))))
 	defer timer.Stop()
-	select {
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	case <-timer.C:
-		return nil, nil
-	case r := <-b.reports:
-		if r.err != nil {
-			return nil, r.err
+	for {
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-timer.C:
+			return nil, nil
+		case r := <-b.reports:
+			if events, err := r(); len(events) > 0 || err != nil {
+				return events, err
+			}
 		}
-		if r.event.Kind == core.TaskEnded && r.event.Error == "" {
-			b.tally(r)
-		}
-		return []core.Event{r.event}, nil
 	}
 }
 
-func (b *backend) tally(r report) {
-	b.digests[r.launch.Job] = b.digests[r.launch.Job].Add(r.result.Digest)
-	b.due, b.took = b.due+r.result.Due, b.took+r.took
-	if b.profile {
-		b.profiles = append(b.profiles, overhead.Task{ID: r.launch.Task, Keep: r.launch.Keep, TaskResult: r.result})
+// complain reports an error, if there is one, from a node in one of its lives.
+// An edge can be lost and brought back; anything else ends the run.
+func (b *backend) complain(i int, during life, err error) {
+	if err == nil {
+		return
 	}
-}
-
-// drain waits out the tasks of a trial that failed, so that the next finds every slot free.
-func (b *backend) drain() {
-	go func() {
-		b.calls.Wait()
-		close(b.reports)
-	}()
-	for range b.reports { //nolint:revive // only the waiting matters
-	}
+	b.send(func() ([]core.Event, error) {
+		switch {
+		case i == topologies.Master || !errors.Is(err, api.ErrLost):
+			return nil, err
+		case during.ctx.Err() != nil: // it is known to have gone down
+			return nil, nil
+		}
+		return b.lose(i, err), nil
+	})
 }

@@ -8,27 +8,45 @@ import (
 	"rundata/workloads/wordcount"
 )
 
-// verifyCounts holds every job to the plain count of its data set by digest,
-// and the last job to read each set whole word for word. It returns those last counts.
-func (s *stage) verifyCounts(ctx context.Context, b *backend, history core.History) (counts map[string]wordcount.Counts, verified bool, err error) {
-	counts, verified = map[string]wordcount.Counts{}, true
+// verifyCounts holds every job to the plain count by digest, and each witness
+// key for key. It returns the witnesses' counts, by the name to save them under.
+func (s *stage) verifyCounts(ctx context.Context, b *backend, history core.History) (saved map[string]wordcount.Counts, verified bool, _ error) {
+	saved, verified = map[string]wordcount.Counts{}, true
 	for id, job := range history.Jobs {
-		verified = verified && b.digests[id] == s.sets[job.Set].digests[job.Tasks]
-		if id != b.data.lastReader[job.Set] {
+		read := b.data.longestLike(id)
+		longest, err := s.reference(ctx, b.data, read)
+		if err != nil {
+			return nil, false, err
+		}
+		verified = verified && b.digests[id] == longest.digests[job.Tasks-1]
+		if !b.data.isWitness(id) {
 			continue
 		}
-		name := b.data.plan.Sets[job.Set].Name
-		counts[name] = wordcount.Counts{}
-		for task := job.FirstTask; task < job.FirstTask+job.Tasks; task++ {
-			encoded, err := s.cluster.Agents[history.Tasks[task].Node].TakeCounts(ctx, task)
-			if err == nil {
-				err = counts[name].AddEncoded(encoded)
-			}
-			if err != nil {
-				return nil, false, err
-			}
+		read.blocks = job.Tasks
+		plain, err := s.reference(ctx, b.data, read)
+		if err != nil {
+			return nil, false, err
 		}
-		verified = verified && maps.Equal(counts[name], s.sets[job.Set].plain)
+		counts, err := s.gather(ctx, job, history.Tasks)
+		if err != nil {
+			return nil, false, err
+		}
+		saved[b.data.countsName(id)] = counts
+		verified = verified && maps.Equal(counts, plain.counts)
 	}
-	return counts, verified, nil
+	return saved, verified, nil
+}
+
+func (s *stage) gather(ctx context.Context, job core.Job, tasks []core.Task) (wordcount.Counts, error) {
+	counts := wordcount.Counts{}
+	for id := job.FirstTask; id < job.FirstTask+job.Tasks; id++ {
+		encoded, err := s.cluster.Agents[tasks[id].Node].TakeCounts(ctx, id)
+		if err == nil {
+			err = counts.AddEncoded(encoded)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return counts, nil
 }

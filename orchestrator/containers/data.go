@@ -1,8 +1,8 @@
 package containers
 
 import (
+	"errors"
 	"fmt"
-	"slices"
 
 	"rundata/orchestrator/core"
 	"rundata/topologies"
@@ -23,8 +23,8 @@ type data struct {
 	plan workloads.Plan
 	// texts holds each data set's.
 	texts []text
-	// lastReader holds the last job to read each data set whole.
-	lastReader map[int]int
+	// witnesses holds, for each data set and workload, the last of the jobs that read the most.
+	witnesses map[[2]int]int
 	// scale is a real block's size over its size in the plan.
 	scale float64
 }
@@ -33,8 +33,6 @@ type data struct {
 type text struct {
 	corpus.Corpus
 	identity identity
-	// lengths holds the numbers of leading blocks that jobs read, in order.
-	lengths []int
 }
 
 // identity is what generated text depends on. It is zero for the user's corpus.
@@ -50,12 +48,15 @@ func newData(scenario *workloads.Scenario, given corpus.Corpus) (data, error) {
 		scenario.Data.Blocks, scenario.Scale, scenario.Published = given.Blocks(), 1, nil
 		d := data{plan: scenario.Plan(), scale: 1}
 		for _, set := range d.plan.Sets {
+			if set.Added > 0 {
+				return data{}, errors.New("--corpus has no text for the blocks that the scenario's events add; leave out one of the two")
+			}
 			for i := range set.Blocks {
 				set.Blocks[i].Bytes = given.Size(i)
 			}
 			d.texts = append(d.texts, text{Corpus: given})
 		}
-		return d.withReaders(), d.checkSize()
+		return d.withWitnesses(), d.checkSize()
 	}
 	size, err := scenario.ScaledBlockSize()
 	if err != nil {
@@ -66,21 +67,43 @@ func newData(scenario *workloads.Scenario, given corpus.Corpus) (data, error) {
 		id := identity{seed: scenario.Seed<<24 + uint64(i), blocks: len(set.Blocks), blockSize: size}
 		d.texts = append(d.texts, text{Corpus: corpus.Generate(id.seed, id.blocks, id.blockSize), identity: id})
 	}
-	return d.withReaders(), d.checkSize()
+	return d.withWitnesses(), d.checkSize()
 }
 
-func (d data) withReaders() data {
-	d.lastReader = map[int]int{}
-	for id, job := range d.plan.Jobs {
-		text := &d.texts[job.Set]
-		if at, found := slices.BinarySearch(text.lengths, job.Blocks); !found {
-			text.lengths = slices.Insert(text.lengths, at, job.Blocks)
-		}
-		if job.Blocks == text.Blocks() {
-			d.lastReader[job.Set] = id
+func (d data) withWitnesses() data {
+	d.witnesses = map[[2]int]int{}
+	for id := range d.plan.Jobs {
+		if other, found := d.witnesses[d.kindOf(id)]; !found || d.mostBlocks(id) >= d.mostBlocks(other) {
+			d.witnesses[d.kindOf(id)] = id
 		}
 	}
 	return d
+}
+
+func (d data) kindOf(job int) [2]int { return [2]int{d.plan.Jobs[job].Set, d.plan.Jobs[job].Workload} }
+
+func (d data) mostBlocks(id int) int {
+	job := d.plan.Jobs[id]
+	if job.Grows {
+		return job.Blocks + d.plan.Sets[job.Set].Added
+	}
+	return job.Blocks
+}
+
+// isWitness reports whether a job hands over its full counts.
+func (d data) isWitness(job int) bool { return d.witnesses[d.kindOf(job)] == job }
+
+// longestLike is the most that any job of this one's data set and workload may read.
+func (d data) longestLike(job int) reading {
+	return reading{set: d.plan.Jobs[job].Set, blocks: d.mostBlocks(d.witnesses[d.kindOf(job)]), work: d.plan.Work(job)}
+}
+
+func (d data) countsName(job int) string {
+	name := d.plan.Sets[d.plan.Jobs[job].Set].Name
+	if len(d.plan.Workloads) > 1 {
+		name += "." + d.plan.WorkloadName(job)
+	}
+	return name
 }
 
 func (d data) checkSize() error {

@@ -3,6 +3,7 @@ package containers
 import (
 	"context"
 	"slices"
+	"time"
 
 	"rundata/edgeagent/api"
 	"rundata/orchestrator/results"
@@ -35,8 +36,12 @@ func startMeter(ctx context.Context, cluster *testbed.Cluster) (m *meter, err er
 }
 
 func (m *meter) finish(ctx context.Context, b *backend, outcome runloop.Outcome) (*results.Checks, error) {
+	elapsed := time.Since(b.began)
 	cpu, err := m.cluster.Agents[topologies.Master].HostCPU(ctx)
 	if err != nil {
+		return nil, err
+	}
+	if err := b.repairAll(); err != nil {
 		return nil, err
 	}
 	links, reached := make([]api.Status, len(m.links)), make([]float64, len(m.links))
@@ -55,33 +60,42 @@ func (m *meter) finish(ctx context.Context, b *backend, outcome runloop.Outcome)
 	evidence := verdict.Evidence{
 		SlotLag:     float64(b.took-b.due) / float64(max(1, b.due)),
 		LinkReached: reached[worst], WorstLink: m.cluster.Topology().Nodes[worst].Name,
-		SpareCPU: 1, SlowMotion: b.slowMotion,
+		FailedMoves: b.failedMoves, LostNodes: b.lostNodes, SlowMotion: b.slowMotion,
 	}
-	if total := float64(cpu.Total - m.cpu.Total); total > 0 { // the counters move in ticks
-		evidence.SpareCPU, evidence.StolenCPU = float64(cpu.Idle-m.cpu.Idle)/total, float64(cpu.Stolen-m.cpu.Stolen)/total
-	}
+	evidence.SpareCPU, evidence.StolenCPU = cpu.Since(m.cpu)
 	var sent int64
 	for node, link := range links {
-		sent += link.Sent - m.links[node].Sent
-		evidence.Drops += link.Drops - m.links[node].Drops
+		// A container that was started again has new counters.
+		sent += max(0, link.Sent-m.links[node].Sent)
+		evidence.Drops += max(0, link.Drops-m.links[node].Drops)
+		if share := float64(link.Throttled-m.links[node].Throttled) / float64(elapsed); share > evidence.Throttled {
+			evidence.Throttled, evidence.MostThrottled = share, b.nodes[node].name
+		}
 	}
-	addHistory(&evidence, outcome)
+	outcome.LateEvent = max(outcome.LateEvent, b.lateReturn)
+	addHistory(&evidence, outcome, b.fullScale)
 	judged := verdict.Judge(evidence)
 	return &results.Checks{LinkBytes: int64(float64(sent) / b.data.scale), Faithful: judged.Faithful(), Verdict: judged}, nil
 }
 
-func addHistory(evidence *verdict.Evidence, outcome runloop.Outcome) {
+func addHistory(evidence *verdict.Evidence, outcome runloop.Outcome, fullScale func(time.Duration) float64) {
 	var jobTime float64
 	for _, job := range outcome.Jobs {
 		jobTime += job.Time()
 	}
-	evidence.ArrivalLag = outcome.LateArrival / (jobTime / float64(len(outcome.Jobs)))
+	evidence.ArrivalLag = max(outcome.LateArrival, outcome.LateEvent) / (jobTime / float64(len(outcome.Jobs)))
+	// A policy takes as long at any scale, so a reduced one magnifies its time.
+	// Calls overlap the tasks that are running, but a job waits for its slowest.
+	slowest := map[int]time.Duration{}
+	for _, decision := range outcome.Decisions {
+		slowest[decision.Job] = max(slowest[decision.Job], decision.Took)
+	}
+	var took time.Duration
+	for _, call := range slowest {
+		took += call
+	}
+	evidence.DecisionLag = max(0, fullScale(took)-took.Seconds()) / jobTime
 	for _, task := range outcome.Tasks {
 		evidence.FailedTasks += task.Failures
-	}
-	for _, move := range outcome.Moves {
-		if move.Error != "" {
-			evidence.FailedMoves++
-		}
 	}
 }

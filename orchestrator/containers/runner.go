@@ -10,7 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
+	"rundata/edgeagent/api"
 	"rundata/orchestrator/core"
 	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/overhead"
@@ -27,6 +30,8 @@ type Runner struct {
 	Testbed *testbed.Testbed
 	// Corpus, if set, is the text of every data set in place of generated text.
 	Corpus corpus.Corpus
+	// Files are put in the folder where commands run, on every node.
+	Files []api.Block
 	// SlowMotion divides every rate and speed, and the clock with them.
 	SlowMotion float64
 	Tuning     testbed.Tuning
@@ -37,6 +42,7 @@ type Runner struct {
 
 	cluster *testbed.Cluster
 	stage   *stage
+	silence time.Duration // in place of agentSilence
 }
 
 // Result is a finished trial.
@@ -55,8 +61,14 @@ func (r *Runner) Check(trial experiment.Trial) error {
 	if err := errors.Join(testbed.CheckTopology(scenario.Topology), r.Tuning.Check(scenario.Topology)); err != nil {
 		return err
 	}
-	_, err := newData(&scenario, r.Corpus)
-	return err
+	if _, err := newData(&scenario, r.Corpus); err != nil {
+		return err
+	}
+	if node, impaired := scenario.Topology.Impaired(); impaired && (scenario.Scale != 1 || r.SlowMotion > 1) {
+		return fmt.Errorf("the link of %s has %s, and TCP's answer to that does not shrink or slow down evenly; run with --scale 1 and no --slow-motion",
+			node.Name, strings.Join(node.Link.Impairments(), " and "))
+	}
+	return nil
 }
 
 // Run plays a trial. watch sees each event.
@@ -70,6 +82,9 @@ func (r *Runner) Run(ctx context.Context, trial experiment.Trial, watch func(cor
 	}
 	topology, speed := slowed(trial.Scenario.Topology, r.SlowMotion), trial.Scenario.TopSpeed()/topologies.Rate(r.SlowMotion)
 	r.cluster.Tuning = r.Tuning
+	if err := r.cluster.Mend(ctx); err != nil { // the last trial may have ended early
+		return Result{}, err
+	}
 	if err := r.cluster.Configure(ctx, topology, speed); err != nil {
 		return Result{}, err
 	}
@@ -77,14 +92,14 @@ func (r *Runner) Run(ctx context.Context, trial experiment.Trial, watch func(cor
 		return Result{}, err
 	}
 
-	backend := newBackend(ctx, r.cluster, data, r.SlowMotion, r.Profile)
+	backend := r.newBackend(ctx, data)
+	defer backend.stop()
 	var meter *meter
 	record, err := trial.Play(ctx, data.plan, func() (_ runloop.Backend, err error) {
 		meter, err = startMeter(ctx, r.cluster)
 		backend.start()
 		return backend, err
 	}, watch)
-	backend.drain()
 	if err != nil {
 		r.stage.forgetPlaces()
 		return Result{}, err
@@ -111,7 +126,7 @@ func (r *Runner) Open(ctx context.Context, topology topologies.Topology) (err er
 	if r.cluster, err = r.Testbed.Open(ctx, topology); err != nil {
 		return err
 	}
-	r.stage, err = newStage(ctx, r.cluster)
+	r.stage, err = newStage(ctx, r.Testbed, r.cluster, r.Files)
 	return err
 }
 

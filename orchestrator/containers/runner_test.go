@@ -25,9 +25,17 @@ func TestMain(m *testing.M) {
 
 func trialOf(t *testing.T, scenario string, overrides ...string) experiment.Trial {
 	t.Helper()
-	trials, err := experiment.Request{Scenarios: []string{scenario}, Overrides: overrides, Policies: []string{"rundata"}, Repeat: 1}.Trials()
+	trials, err := experiment.Request{Scenarios: []string{scenario}, Overrides: overrides, Repeat: 1}.Trials()
 	require.NoError(t, err)
 	return trials[0]
+}
+
+// written is a trial on the small topology, from the rest of a scenario file.
+func written(t *testing.T, text string) experiment.Trial {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "test.yaml")
+	require.NoError(t, os.WriteFile(file, []byte("format: 1\ntopology: small\nscale: 1/16\n"+text), 0o600))
+	return trialOf(t, file)
 }
 
 // fickle is a corpus in which one letter changes after the plain count has read it.
@@ -55,16 +63,12 @@ func TestRunner(t *testing.T) {
 	})
 
 	t.Run("jobs of many sizes, with drawn task times", func(t *testing.T) {
-		file := filepath.Join(t.TempDir(), "mix.yaml")
-		require.NoError(t, os.WriteFile(file, []byte(`
-format: 1
-topology: small
-scale: 1/16
+		result, err := runner.Run(t.Context(), written(t, `
+policies: [rundata]
 data: {block_size: 3MB}
 workload: {speed: 2.6MB/s, times: pareto, cap: 4}
 jobs: {count: 8, arrival: poisson, gap: 3s, reuse: 2, sizes: [{tasks: [1, 8], share: 100%}]}
-`), 0o600))
-		result, err := runner.Run(t.Context(), trialOf(t, file), nil)
+`), nil)
 		require.NoError(t, err)
 		assert.True(t, result.Checks.CountsVerified)
 		var planned, took float64
@@ -78,9 +82,23 @@ jobs: {count: 8, arrival: poisson, gap: 3s, reuse: 2, sizes: [{tasks: [1, 8], sh
 		assert.InEpsilon(t, planned, took, 0.1)
 	})
 
+	for _, test := range []struct {
+		name string
+		run  func(*testing.T, *Runner)
+	}{
+		{"every kind of work, as stages", testKindsOfWork},
+		{"a command that fails", testFailingCommand},
+		{"a link slows down", testRateChange},
+		{"edges are cut off and killed", testOutages},
+		{"a block is out of reach for good", testUnreachableBlock},
+		{"an agent freezes", testFrozenAgent},
+	} {
+		t.Run(test.name, func(t *testing.T) { test.run(t, runner) })
+	}
+
 	t.Run("one wrong letter fails the counts", func(t *testing.T) {
 		runner.Corpus = &fickle{Corpus: corpus.Generate(1, 4, 100_000)}
-		result, err := runner.Run(t.Context(), trialOf(t, "smoke", "jobs.count=1"), nil)
+		result, err := runner.Run(t.Context(), trialOf(t, "smoke", "jobs.count=1", "policies=[rundata]"), nil)
 		require.NoError(t, err)
 		assert.False(t, result.Checks.CountsVerified)
 	})

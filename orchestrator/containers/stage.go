@@ -12,7 +12,6 @@ import (
 	"rundata/orchestrator/core"
 	"rundata/testbed"
 	"rundata/topologies"
-	"rundata/workloads/wordcount"
 )
 
 // writers is how many blocks are in memory at once on their way to the edges.
@@ -21,28 +20,25 @@ const writers = 4
 // stage is the data on a cluster. It gives every trial the same start while
 // rewriting only the blocks that the last one moved.
 type stage struct {
-	cluster *testbed.Cluster
-	sets    []stagedSet
-	places  map[core.BlockID]int // as the NameNode last confirmed them
+	bed        *testbed.Testbed
+	cluster    *testbed.Cluster
+	texts      []text
+	references map[reading]reference
+	places     map[core.BlockID]int // as the NameNode last confirmed them
 }
 
-type stagedSet struct {
-	identity identity
-	// plain is the independent count that jobs are held to.
-	plain wordcount.Counts
-	// digests holds that count's digest over the first n blocks, for each n that a job reads.
-	digests map[int]wordcount.Digest
-}
-
-func newStage(ctx context.Context, cluster *testbed.Cluster) (*stage, error) {
-	s := &stage{cluster: cluster}
+func newStage(ctx context.Context, bed *testbed.Testbed, cluster *testbed.Cluster, files []api.Block) (*stage, error) {
+	s := &stage{bed: bed, cluster: cluster}
+	if err := cluster.Each(ctx, func(ctx context.Context, _ int, agent *api.Client) error { return agent.Install(ctx, files) }); err != nil {
+		return nil, err
+	}
 	return s, s.clear(ctx)
 }
 
 func (s *stage) master() *api.Client { return s.cluster.Agents[topologies.Master] }
 
 func (s *stage) clear(ctx context.Context) error {
-	s.sets, s.places = nil, map[core.BlockID]int{}
+	s.texts, s.references, s.places = nil, map[reading]reference{}, map[core.BlockID]int{}
 	return s.master().RemoveAll(ctx, dataFolder)
 }
 
@@ -51,17 +47,16 @@ func (s *stage) forgetPlaces() { clear(s.places) }
 
 // set puts every block on its edge. The bytes go over the agent's stream, not the WAN.
 func (s *stage) set(ctx context.Context, d data, phase func(string)) error {
-	if !slices.EqualFunc(s.sets, d.texts, stagedSet.holds) {
+	if !slices.EqualFunc(s.texts, d.texts, func(a, b text) bool { return a.identity == b.identity }) {
 		phase("Counting the text and placing it on the edges")
 		if err := s.clear(ctx); err != nil {
 			return err
 		}
-		for _, text := range d.texts {
-			set, err := countPlainly(ctx, text)
-			if err != nil {
-				return err
-			}
-			s.sets = append(s.sets, set)
+		s.texts = d.texts
+	}
+	for job := range d.plan.Jobs {
+		if _, err := s.reference(ctx, d, d.longestLike(job)); err != nil {
+			return err
 		}
 	}
 
@@ -89,28 +84,6 @@ func (s *stage) set(ctx context.Context, d data, phase func(string)) error {
 		err = fmt.Errorf("HDFS does not have %d of the blocks just written", lost)
 	}
 	return err
-}
-
-func (s stagedSet) holds(text text) bool {
-	return s.identity == text.identity && slices.Equal(slices.Sorted(maps.Keys(s.digests)), text.lengths)
-}
-
-func countPlainly(ctx context.Context, text text) (stagedSet, error) {
-	set := stagedSet{identity: text.identity, plain: wordcount.Counts{}, digests: map[int]wordcount.Digest{}}
-	for i := range text.Blocks() {
-		if ctx.Err() != nil {
-			return stagedSet{}, context.Cause(ctx)
-		}
-		block, err := text.Read(i)
-		if err != nil {
-			return stagedSet{}, err
-		}
-		set.plain.AddPlain(block)
-		if slices.Contains(text.lengths, i+1) {
-			set.digests[i+1] = set.plain.Digest()
-		}
-	}
-	return set, nil
 }
 
 // verifyPlaces checks that HDFS has every block where the run's moves left it,

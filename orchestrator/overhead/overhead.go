@@ -65,18 +65,18 @@ func (s Setting) DefaultPairs() int {
 
 // Measure runs pairs of tasks. Tasks 2k and 2k+1 are a pair, and the one that
 // keeps goes first in every other pair, so that drift cancels.
-func Measure(ctx context.Context, cluster *testbed.Cluster, setting Setting, pairs int, done func(tasks int)) ([]Task, error) {
+func Measure(ctx context.Context, cluster *testbed.Cluster, setting Setting, pairs int, done func(tasks int)) (Measurement, error) {
 	topology := cluster.Topology()
 	topology.Nodes = slices.Clone(topology.Nodes)
 	topology.Nodes[topologies.Master].Link, topology.Nodes[edge].Link = topologies.Symmetric(setting.rate()), topologies.Symmetric(setting.rate())
 	cluster.Tuning.BatchSize = int(setting.BatchBytes)
 	// The quotas are set for a core that keeps up with the link.
 	if err := cluster.Configure(ctx, topology, max(testbed.DefaultSpeed, setting.rate())); err != nil {
-		return nil, err
+		return Measurement{}, err
 	}
 	block, err := corpus.Generate(1, 1, setting.BlockBytes).Read(0)
 	if err != nil {
-		return nil, err
+		return Measurement{}, err
 	}
 	plain := wordcount.Counts{}
 	plain.AddPlain(block)
@@ -84,16 +84,23 @@ func Measure(ctx context.Context, cluster *testbed.Cluster, setting Setting, pai
 
 	// This one grows the word table. It keeps nothing, so the first block kept pays for fresh memory.
 	if _, err := b.run(ctx, Task{}); err != nil {
-		return nil, err
+		return Measurement{}, err
+	}
+	master := cluster.Agents[topologies.Master]
+	before, err := master.HostCPU(ctx)
+	if err != nil {
+		return Measurement{}, err
 	}
 	tasks := make([]Task, 2*pairs)
 	for i := range tasks {
 		if tasks[i], err = b.run(ctx, Task{ID: i, Keep: i%2 == i/2%2}); err != nil {
-			return nil, err
+			return Measurement{}, err
 		}
 		done(i + 1)
 	}
-	return tasks, cluster.Agents[topologies.Master].RemoveAll(ctx, folder)
+	after, err := master.HostCPU(ctx)
+	spare, _ := after.Since(before)
+	return Measurement{setting, tasks, spare}, errors.Join(err, master.RemoveAll(ctx, folder))
 }
 
 type bench struct {

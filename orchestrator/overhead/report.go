@@ -31,6 +31,10 @@ type Setting struct {
 type Point struct {
 	Setting
 	Pairs int `json:"pairs"`
+	// LinkReached is the share of the link's payload rate that tasks read at,
+	// and SpareCPU the share of the host that was idle meanwhile.
+	LinkReached float64 `json:"link_reached"`
+	SpareCPU    float64 `json:"spare_cpu"`
 	// On is the tasks that kept their block, and Off those that did not.
 	On  Side `json:"on"`
 	Off Side `json:"off"`

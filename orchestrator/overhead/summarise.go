@@ -11,10 +11,11 @@ import (
 	"rundata/edgeagent/api"
 )
 
-// Measurement is a setting and its tasks, as [Measure] returned them.
+// Measurement is what [Measure] found for a setting.
 type Measurement struct {
-	Setting Setting
-	Tasks   []Task
+	Setting  Setting
+	Tasks    []Task
+	SpareCPU float64
 }
 
 // Summarise reduces measurements to a report.
@@ -22,7 +23,9 @@ func Summarise(measurements []Measurement, timerCost time.Duration) Report {
 	report := Report{Format: Format, TimerUS: microseconds(timerCost)}
 	var all []Task
 	for _, m := range measurements {
-		report.Points = append(report.Points, summarisePoint(m.Setting, m.Tasks))
+		point := summarisePoint(m.Setting, m.Tasks)
+		point.SpareCPU, point.LinkReached = m.SpareCPU, float64(point.BlockBytes)/point.Off.MeanTaskS/float64(point.rate().Payload())
+		report.Points = append(report.Points, point)
 		all = append(all, m.Tasks...)
 	}
 	pooled := summarisePoint(Setting{}, all)

@@ -9,12 +9,19 @@ import (
 	"strings"
 )
 
-// The limits of a faithful run.
+// MaxSlowMotion is the most that a run can be slowed down.
+const MaxSlowMotion = 100
+
+// MinSpareCPU is the share of a host that must be idle for its times to be trusted.
+const MinSpareCPU = 0.10
+
+// The other limits of a faithful run.
 const (
 	maxSlotLag     = 0.03
 	minLinkReached = 0.95
 	maxArrivalLag  = 0.03
-	minSpareCPU    = 0.10
+	maxDecisionLag = 0.03
+	maxThrottled   = 0.05
 	maxStolenCPU   = 0.05
 	// comfortableLoad is the share of the host that the advice aims for.
 	comfortableLoad = 0.5
@@ -30,15 +37,22 @@ type Evidence struct {
 	WorstLink   string  `json:"worst_link"`
 	// Drops counts the packets that a link's queue had no room for.
 	Drops int64 `json:"drops"`
-	// ArrivalLag is the latest submission of a job, over the mean job time.
+	// ArrivalLag is the latest submission of a job or timed event, over the mean job time.
 	ArrivalLag float64 `json:"arrival_lag"`
+	// DecisionLag is what the scale added to each job's slowest decision, over the jobs' time.
+	DecisionLag float64 `json:"decision_lag"`
+	// Throttled is the share of the run for which its CPU quota stopped MostThrottled.
+	Throttled     float64 `json:"throttled"`
+	MostThrottled string  `json:"most_throttled,omitempty"`
 	// SpareCPU is the host's idle time, and StolenCPU what its hypervisor withheld.
 	SpareCPU  float64 `json:"spare_cpu"`
 	StolenCPU float64 `json:"stolen_cpu"`
 	// FailedTasks counts attempts that had to be repeated, and FailedMoves the
-	// kept blocks that stayed where they were.
+	// kept blocks that stayed where they were, other than for a node that was down.
 	FailedTasks int `json:"failed_tasks"`
 	FailedMoves int `json:"failed_moves"`
+	// LostNodes says how each edge died that the scenario did not kill.
+	LostNodes []string `json:"lost_nodes,omitempty"`
 	// SlowMotion is how many times the run was slowed down.
 	SlowMotion float64 `json:"slow_motion"`
 }
@@ -65,16 +79,23 @@ func Judge(e Evidence) Verdict {
 	}
 	blame(e.SlotLag > maxSlotLag, "tasks ran %.1f%% behind their pace", 100*e.SlotLag)
 	blame(e.LinkReached < minLinkReached, "the link of %s reached %.0f%% of its rate while busy", e.WorstLink, 100*e.LinkReached)
-	blame(e.ArrivalLag > maxArrivalLag, "a job was submitted late by %.1f%% of the mean job time", 100*e.ArrivalLag)
-	blame(e.SpareCPU < minSpareCPU, "the host had %.0f%% of its CPU to spare", 100*e.SpareCPU)
+	blame(e.ArrivalLag > maxArrivalLag, "a job or event came late by %.1f%% of the mean job time", 100*e.ArrivalLag)
+	blame(e.DecisionLag > maxDecisionLag, "the scale magnified the policy's own time to %.1f%% of the jobs'", 100*e.DecisionLag)
+	blame(e.Throttled > maxThrottled, "%s stood at its CPU quota for %.0f%% of the run", e.MostThrottled, 100*e.Throttled)
+	blame(e.SpareCPU < MinSpareCPU, "the host had %.0f%% of its CPU to spare", 100*e.SpareCPU)
 	blame(e.StolenCPU > maxStolenCPU, "other virtual machines took %.0f%% of the host's CPU", 100*e.StolenCPU)
 	if !v.Faithful() {
 		// A saturated host hides how much more it needed; the lag shows some of it.
 		demand := (1 - e.SpareCPU) / comfortableLoad * (1 + e.SlotLag)
-		factor := max(2, demand, e.SlotLag/(maxSlotLag/2))
-		v.Advice = fmt.Sprintf("stop other work on the host, or run with --slow-motion %g", math.Ceil(e.SlowMotion*factor))
+		factor := max(2, demand, e.SlotLag/(maxSlotLag/2), e.DecisionLag/(maxDecisionLag/2))
+		if slower := math.Ceil(e.SlowMotion * factor); slower <= MaxSlowMotion {
+			v.Advice = fmt.Sprintf("stop other work on the host, or run with --slow-motion %g", slower)
+		} else {
+			v.Advice = "no --slow-motion would be enough: lower the scenario's speeds and rates, or use `rundata sim`"
+		}
 	}
 	blame(e.Drops > 0, "the links' queues dropped %d packets", e.Drops)
+	blame(len(e.LostNodes) > 0, "the scenario did not plan this: %s", strings.Join(e.LostNodes, ", "))
 	blame(e.FailedTasks > 0, "%d tasks failed and were run again", e.FailedTasks)
 	blame(e.FailedMoves > 0, "%d kept blocks did not move, for the reasons in moves.csv", e.FailedMoves)
 	return v

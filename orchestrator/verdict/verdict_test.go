@@ -19,12 +19,16 @@ func TestEachFaultAloneIsNamed(t *testing.T) {
 	for want, spoil := range map[string]func(*Evidence){
 		"tasks ran 6.0% behind their pace; stop other work on the host, or run with --slow-motion 4": func(e *Evidence) { e.SlotLag = 0.06 },
 		"the link of edge3 reached 80% of its rate":                                                  func(e *Evidence) { e.LinkReached = 0.8 },
-		"submitted late by 10.0%": func(e *Evidence) { e.ArrivalLag = 0.1 },
-		"2% of its CPU to spare; stop other work on the host, or run with --slow-motion 6": func(e *Evidence) { e.SpareCPU, e.SlowMotion = 0.02, 3 },
-		"other virtual machines took 20%":                                                  func(e *Evidence) { e.StolenCPU = 0.2 },
-		"dropped 3 packets":                                                                func(e *Evidence) { e.Drops = 3 },
-		"2 tasks failed":                                                                   func(e *Evidence) { e.FailedTasks = 2 },
-		"4 kept blocks did not move":                                                       func(e *Evidence) { e.FailedMoves = 4 },
+		"came late by 10.0%": func(e *Evidence) { e.ArrivalLag = 0.1 },
+		"2% of its CPU to spare; stop other work on the host, or run with --slow-motion 6":                 func(e *Evidence) { e.SpareCPU, e.SlowMotion = 0.02, 3 },
+		"other virtual machines took 20%":                                                                  func(e *Evidence) { e.StolenCPU = 0.2 },
+		"policy's own time to 9.0% of the jobs'; stop other work on the host, or run with --slow-motion 6": func(e *Evidence) { e.DecisionLag = 0.09 },
+		"edge2 stood at its CPU quota for 30%":                                                             func(e *Evidence) { e.Throttled, e.MostThrottled = 0.3, "edge2" },
+		"no --slow-motion would be enough":                                                                 func(e *Evidence) { e.SlotLag = 2 },
+		"did not plan this: edge1: lost":                                                                   func(e *Evidence) { e.LostNodes = []string{"edge1: lost"} },
+		"dropped 3 packets":                                                                                func(e *Evidence) { e.Drops = 3 },
+		"2 tasks failed":                                                                                   func(e *Evidence) { e.FailedTasks = 2 },
+		"4 kept blocks did not move":                                                                       func(e *Evidence) { e.FailedMoves = 4 },
 	} {
 		evidence := quiet
 		spoil(&evidence)

@@ -188,6 +188,7 @@ func testOverhead(t *testing.T, cluster string) {
 		assert.Equal(t, []int64{768 << 10, 256 << 10}, []int64{point.HeldBytes, point.SpilledBytes})
 		assert.Greater(t, point.Off.MeanTaskS, 0.035, "1 MiB at 200 Mbit/s")
 		assert.Greater(t, point.On.KeepUS.Mean, point.Off.KeepUS.Median, "spilling takes time")
+		assert.InDelta(t, 0.6, point.LinkReached, 0.45)
 		assert.Positive(t, point.VerifyMS.Median)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"rundata/edgeagent/api"
 	"rundata/orchestrator/overhead"
 	"rundata/orchestrator/results"
+	"rundata/orchestrator/verdict"
 	"rundata/testbed"
 	"rundata/topologies"
 )
@@ -118,14 +119,17 @@ func (f *overheadFlags) measure(ctx context.Context, cluster *testbed.Cluster, s
 			pairs = setting.DefaultPairs()
 		}
 		progress.phase(fmt.Sprintf("Measuring %v", setting))
-		tasks, err := overhead.Measure(ctx, cluster, setting, pairs, func(done int) { progress.show("tasks", done, 2*pairs) })
+		measured, err := overhead.Measure(ctx, cluster, setting, pairs, func(done int) { progress.show("tasks", done, 2*pairs) })
 		progress.endBar()
 		if err != nil {
 			return report, err
 		}
-		measurements = append(measurements, overhead.Measurement{Setting: setting, Tasks: tasks})
+		if measured.SpareCPU < verdict.MinSpareCPU {
+			progress.phase("Warning: the host had no CPU to spare, so these times include other work's")
+		}
+		measurements = append(measurements, measured)
 		report = overhead.Summarise(measurements, timerCost)
-		if err := errors.Join(overhead.AppendBatches(f.out, i, results.Trial{Scenario: "overhead"}, tasks), report.Save(f.out)); err != nil {
+		if err := errors.Join(overhead.AppendBatches(f.out, i, results.Trial{Scenario: "overhead"}, measured.Tasks), report.Save(f.out)); err != nil {
 			return report, err
 		}
 	}

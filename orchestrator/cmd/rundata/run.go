@@ -13,16 +13,16 @@ import (
 	"rundata/orchestrator/overhead"
 	"rundata/orchestrator/pluginhost"
 	"rundata/orchestrator/results"
+	"rundata/orchestrator/verdict"
 	"rundata/workloads/corpus"
 )
-
-const maxSlowMotion = 100
 
 type runFlags struct {
 	experimentFlags
 	cluster    clusterFlag
 	tuning     tuningFlags
 	corpus     []string
+	files      []string
 	batches    bool
 	slowMotion float64
 }
@@ -44,6 +44,7 @@ It starts a cluster and removes it, or uses the one that "up" made.`,
 	f.tuning.register(cmd)
 	cmd.Flags().BoolVar(&f.batches, "batches", false, "record the times of every batch in batches.csv")
 	cmd.Flags().StringArrayVar(&f.corpus, "corpus", nil, "count the text of this file or folder, whole, in place of generated text; repeatable `path`")
+	cmd.Flags().StringArrayVar(&f.files, "file", nil, "copy this file to every node, into the folder where a workload's command runs; repeatable `path`")
 	cmd.Flags().Float64Var(&f.slowMotion, "slow-motion", 1, "slow links, slots and the clock down by this `factor`, so that a small host keeps up")
 	return cmd
 }
@@ -54,12 +55,15 @@ func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 	if err != nil {
 		return err
 	}
-	if !(f.slowMotion >= 1 && f.slowMotion <= maxSlowMotion) {
-		return badInput(fmt.Errorf("--slow-motion %g: it must be from 1 to %d", f.slowMotion, maxSlowMotion))
+	if !(f.slowMotion >= 1 && f.slowMotion <= verdict.MaxSlowMotion) {
+		return badInput(fmt.Errorf("--slow-motion %g: it must be from 1 to %d", f.slowMotion, verdict.MaxSlowMotion))
 	}
 	runner := &containers.Runner{SlowMotion: f.slowMotion, Profile: f.batches, Phase: progress.phase}
 	if runner.Tuning, err = f.tuning.parse(); err != nil {
 		return badInput(err)
+	}
+	if runner.Files, err = containers.ReadFiles(f.files); err != nil {
+		return badInput(fmt.Errorf("--file: %w", err))
 	}
 	if len(f.corpus) > 0 {
 		files, err := f.openCorpus(ctx, trials)

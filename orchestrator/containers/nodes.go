@@ -1,0 +1,179 @@
+package containers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"rundata/edgeagent/api"
+	"rundata/orchestrator/core"
+	"rundata/topologies"
+	"rundata/workloads"
+)
+
+const (
+	heartbeat = time.Second
+	// agentSilence is how long an agent may take to answer one before it counts as lost.
+	agentSilence = 30 * time.Second
+)
+
+// life is a node from when it comes up until it goes down, which ends ctx.
+type life struct {
+	ctx   context.Context
+	name  string
+	agent *api.Client
+}
+
+// node is a container during a trial. Changes to it are made in the background,
+// one after another.
+type node struct {
+	name string
+
+	// The run loop's goroutine has these.
+	life     life
+	end      context.CancelCauseFunc
+	downs    int
+	lastStep chan struct{}
+
+	// The steps have this.
+	link topologies.Link
+}
+
+// Apply plays a timed event. Tasks carry their slowdown, and added blocks are in place already.
+func (b *backend) Apply(e workloads.Event) error {
+	i, n := e.Node, &b.nodes[e.Node]
+	switch e.Kind {
+	case workloads.SetRate:
+		b.step(i, func() error {
+			n.link.Up, n.link.Down = e.Up/topologies.Rate(b.slowMotion), e.Down/topologies.Rate(b.slowMotion)
+			return b.cluster.Agents[i].Shape(b.ctx, n.link)
+		})
+	case workloads.Cut:
+		b.markDown(i, fmt.Errorf("the link of %s was cut", n.name))
+		b.step(i, func() error { return b.cluster.Agents[i].Cut(b.ctx, true) })
+	case workloads.Restore:
+		b.bringBack(i, e.At, func() error { return b.cluster.Agents[i].Cut(b.ctx, false) })
+	case workloads.Kill:
+		// A DataNode takes seconds to start at any scale. It starts at once and is
+		// held back, so that the outage is as long as the scenario says.
+		b.markDown(i, fmt.Errorf("%s was killed", n.name))
+		b.step(i, func() error { return b.reboot(i) })
+	case workloads.Restart:
+		b.bringBack(i, e.At, func() error { return nil })
+	case workloads.Slow, workloads.AddData, workloads.SwapPolicy:
+	}
+	return nil
+}
+
+// lose takes down an edge that has died unplanned, and tries to restart it. If
+// that fails, the jobs that need it say so when their patience ends.
+func (b *backend) lose(i int, cause error) []core.Event {
+	b.lostNodes = append(b.lostNodes, cause.Error())
+	down := b.endLife(i, cause)
+	b.bringBack(i, math.Inf(1), func() error {
+		if err := b.reboot(i); err != nil {
+			return fmt.Errorf("%w: %w", api.ErrLost, err)
+		}
+		return nil
+	})
+	return down
+}
+
+func (b *backend) markDown(i int, cause error) {
+	b.pending = append(b.pending, b.endLife(i, cause)...)
+}
+
+func (b *backend) endLife(i int, cause error) []core.Event {
+	b.nodes[i].downs++
+	b.nodes[i].end(cause)
+	return []core.Event{{Kind: core.NodeDown, At: b.Now(), Node: i, Error: cause.Error()}}
+}
+
+// bringBack reports a node as up, which it is due to be at a time, once it is repaired.
+func (b *backend) bringBack(i int, due float64, repair func() error) {
+	n := &b.nodes[i]
+	downs := n.downs
+	b.step(i, func() error {
+		err := repair()
+		if err == nil {
+			b.send(func() ([]core.Event, error) {
+				if n.downs != downs { // it has been taken down again
+					return nil, nil
+				}
+				b.markUp(i)
+				b.lateReturn = max(b.lateReturn, b.Now()-due)
+				return []core.Event{{Kind: core.NodeUp, At: b.Now(), Node: i}}, nil
+			})
+		}
+		return err
+	})
+}
+
+func (b *backend) markUp(i int) {
+	n := &b.nodes[i]
+	n.life = life{name: n.name, agent: b.cluster.Agents[i]}
+	n.life.ctx, n.end = context.WithCancelCause(b.ctx)
+	watched := n.life
+	b.calls.Go(func() { b.complain(i, watched, b.watch(watched)) })
+}
+
+// watch returns when a life ends, or with an error if its agent falls silent first.
+func (b *backend) watch(node life) error {
+	for {
+		select {
+		case <-node.ctx.Done():
+			return nil
+		case <-time.After(heartbeat):
+		}
+		ctx, cancel := context.WithTimeoutCause(node.ctx, b.silence, fmt.Errorf("%w: its agent was silent for %v", api.ErrLost, b.silence))
+		err := node.agent.Ping(ctx)
+		cancel()
+		if err != nil && node.ctx.Err() == nil {
+			return err
+		}
+	}
+}
+
+// step does something to a node once all that was asked before is done.
+func (b *backend) step(i int, do func() error) {
+	n := &b.nodes[i]
+	previous, done, during := n.lastStep, make(chan struct{}), n.life
+	n.lastStep = done
+	b.calls.Go(func() {
+		defer close(done)
+		if previous != nil {
+			<-previous
+		}
+		b.complain(i, during, do())
+	})
+}
+
+// reboot kills a node's processes and starts them again.
+func (b *backend) reboot(i int) error {
+	if err := b.cluster.Kill(b.ctx, i); err != nil {
+		return err
+	}
+	if err := b.cluster.Revive(b.ctx, i); err != nil {
+		return err
+	}
+	agent := b.cluster.Agents[i]
+	return errors.Join(agent.Shape(b.ctx, b.nodes[i].link), agent.WatchLink(b.ctx))
+}
+
+// repairAll brings back the edges that are down when the last job ends, for their counts and blocks.
+func (b *backend) repairAll() error {
+	for i := range b.nodes {
+		n := &b.nodes[i]
+		if n.lastStep != nil {
+			<-n.lastStep
+		}
+		if n.life.ctx.Err() != nil {
+			if err := b.cluster.Agents[i].Cut(b.ctx, false); err != nil {
+				return fmt.Errorf("bring back %s, to verify the run: %w", n.name, err)
+			}
+		}
+	}
+	return nil
+}
