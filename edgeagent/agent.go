@@ -43,6 +43,8 @@ type Agent struct {
 	claim *os.File
 	// incoming holds a file for each path whose block the host is sending.
 	incoming sync.Map
+	// aborts and unsavedCounts are by task.
+	aborts, unsavedCounts sync.Map
 	// endWatch stops the sampling of the link and returns its result.
 	endWatch func() (float64, error)
 
@@ -51,7 +53,6 @@ type Agent struct {
 	slots    []*slot
 	keeper   *keep.Store
 	kept     map[int]keptBlock // by task
-	counts   map[int][]byte    // by task
 }
 
 // Serve answers calls until in ends. It does not wait for calls under way.
@@ -121,6 +122,9 @@ func (a *Agent) Claim(_ api.Nothing, claimed *bool) (err error) {
 	return err
 }
 
+// Ping answers.
+func (a *Agent) Ping(api.Nothing, *api.Nothing) error { return nil }
+
 // MarkReady records that the cluster came up in full.
 func (a *Agent) MarkReady(api.Nothing, *api.Nothing) error {
 	return os.WriteFile(readyFile, nil, 0o644)
@@ -133,7 +137,9 @@ func (a *Agent) Status(_ api.Nothing, status *api.Status) error {
 		return err
 	}
 	*status = api.Status{Up: state.Up, Down: state.Down, Sent: state.Sent, Received: state.Received, Drops: state.Drops}
-	status.CPUQuota, status.MemoryLimit = cgroupLimits(os.DirFS("/sys/fs/cgroup"))
+	cgroup := os.DirFS("/sys/fs/cgroup")
+	status.CPUQuota, status.MemoryLimit = cgroupLimits(cgroup)
+	status.Throttled = throttled(cgroup)
 	_, err = os.Stat(readyFile)
 	status.Ready = err == nil
 	if conn, err := net.DialTimeout("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(hadoop.DataNodePort)), time.Second); err == nil {

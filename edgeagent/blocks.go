@@ -72,12 +72,14 @@ func (a *Agent) Validate(task int, validation *api.Validation) error {
 		return fmt.Errorf("task %d kept no block", task)
 	}
 	defer kept.Release()
+	ctx, done := a.abortable(task)
+	defer done()
 
 	held, spilled := kept.Size()
 	var steps store.Steps
 	data, err := kept.Reader()
 	if err == nil {
-		err = a.hdfs.With(context.Background(), func(c *store.Client) (err error) {
+		err = a.hdfs.With(ctx, func(c *store.Client) (err error) {
 			steps, err = c.Adopt(kept.path, data, held+spilled)
 			return err
 		})

@@ -5,6 +5,8 @@ package edgeagent
 import (
 	"fmt"
 	"io/fs"
+	"strings"
+	"time"
 
 	"rundata/topologies"
 )
@@ -31,4 +33,15 @@ func cgroupLimits(cgroup fs.FS) (cores float64, memory topologies.Size) {
 		memory = 0
 	}
 	return cores, memory
+}
+
+// throttled is how long the container has stood at its CPU quota, summed over the host's cores.
+func throttled(cgroup fs.FS) time.Duration {
+	read := func(name, key string) (number time.Duration) {
+		text, _ := fs.ReadFile(cgroup, name)
+		_, after, _ := strings.Cut(string(text), key)
+		_, _ = fmt.Sscan(after, &number)
+		return number
+	}
+	return read("cpu.stat", "throttled_usec")*time.Microsecond + read("cpu/cpu.stat", "throttled_time")
 }

@@ -4,6 +4,10 @@ package edgeagent
 
 import (
 	"errors"
+	"net"
+	"os"
+	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -16,6 +20,22 @@ import (
 // Shape limits the link.
 func (a *Agent) Shape(want topologies.Link, _ *api.Nothing) error {
 	return link.Shape(want, hadoop.NameNodePort)
+}
+
+// greetEdges opens and closes a connection to each later edge, once, for
+// [link.TuneTCP] to hold between edges too. A large cluster goes without: every
+// pair takes two entries in the host's ARP table, which holds 1,024.
+func (a *Agent) greetEdges() error {
+	const greetedFile, mostPeers = "/run/greeted", 16
+	if _, err := os.Stat(greetedFile); err == nil || len(a.peers) > mostPeers {
+		return nil
+	}
+	for _, peer := range a.peers[slices.Index(a.peers, a.self)+1:] {
+		if conn, err := net.DialTimeout("tcp", onPort(peer, hadoop.DataNodePort), time.Second); err == nil {
+			conn.Close()
+		}
+	}
+	return os.WriteFile(greetedFile, nil, 0o644)
 }
 
 // OfferStream starts the sending side of a link measurement.

@@ -4,6 +4,7 @@ package edgeagent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -44,62 +45,76 @@ func (a *Agent) Prepare(slots api.Slots, _ *api.Nothing) (err error) {
 	for _, kept := range a.kept {
 		kept.Release()
 	}
-	a.kept, a.counts = map[int]keptBlock{}, map[int][]byte{}
+	a.kept = map[int]keptBlock{}
+	if a.keeper != nil {
+		_ = a.keeper.Close() // at worst some address space is lost
+	}
+	// With new memory every time, no policy finds pages that an earlier one paid to fault in.
+	if a.keeper, err = keep.NewStore(int64(slots.KeepBudget), slots.BatchSize, spillDir); err != nil {
+		return err
+	}
 	if slots != a.prepared {
-		if a.keeper != nil {
-			_ = a.keeper.Close() // at worst some address space is lost
-		}
-		if a.keeper, err = keep.NewStore(int64(slots.KeepBudget), slots.BatchSize, spillDir); err != nil {
-			return err
-		}
 		a.prepared, a.slots = slots, make([]*slot, slots.Count)
 		for i := range a.slots {
 			a.slots[i] = &slot{counter: wordcount.New(), scratch: make([]byte, slots.BatchSize)}
 		}
 	}
-	if err := a.hdfs.Sweep(); err != nil {
+	if err := errors.Join(a.greetEdges(), a.hdfs.Sweep()); err != nil {
 		return err
 	}
 	return a.hdfs.Fill(slots.Count)
 }
 
-// Run counts the words of one block at the slot's pace.
-func (a *Agent) Run(request api.Task, result *api.TaskResult) error {
+// Run does the work on one block at the slot's pace.
+func (a *Agent) Run(request api.Task, result *api.TaskResult) (err error) {
 	t := task{Task: request, began: time.Now(), pacer: pace.New(float64(request.Speed), request.Scale), result: result}
-	var err error
 	if t.slot, err = a.occupy(request.Slot); err != nil {
 		return err
 	}
 	defer t.slot.busy.Unlock()
+	ctx, done := a.abortable(t.ID)
+	defer done()
 	if request.Profile {
 		defer measureUsage(&result.Profile)()
 	}
 
-	err = a.hdfs.With(context.Background(), func(c *store.Client) error {
-		reader, err := c.Open(request.Path)
-		if err != nil {
-			return err
-		}
-		if request.Keep {
-			t.kept = a.keeper.Begin(reader.Size())
-		}
-		err = t.count(reader)
-		result.Source = a.nameOf(reader.Source())
-		return err
-	})
-	if err != nil {
+	if err := a.run(ctx, &t); err != nil {
 		if t.kept != nil {
 			t.kept.Release()
 		}
 		result.Error = err.Error()
 		return nil
 	}
-	result.Digest = t.slot.counter.Digest()
-	a.leaveBehind(&t)
-
-	time.Sleep(t.pacer.Due() - t.elapsed())
 	result.Took, result.Waited, result.Due = t.elapsed(), t.pacer.Waited(), t.pacer.Due()
+	if t.Keep {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.kept[t.ID] = keptBlock{t.kept, t.Path}
+	}
 	return nil
+}
+
+func (a *Agent) run(ctx context.Context, t *task) error {
+	err := a.hdfs.With(ctx, func(c *store.Client) error {
+		reader, err := c.Open(t.Path)
+		if err != nil {
+			return err
+		}
+		if t.Keep {
+			t.kept = a.keeper.Begin(reader.Size())
+		}
+		err = t.count(ctx, reader)
+		t.result.Source = a.nameOf(reader.Source())
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	t.result.Digest = t.slot.counter.Digest()
+	if t.KeepCounts {
+		a.saveCounts(t.ID, t.slot.counter.AppendCounts(nil))
+	}
+	return sleep(ctx, t.pacer.Due()-t.elapsed())
 }
 
 func (a *Agent) occupy(index int) (*slot, error) {
@@ -109,33 +124,4 @@ func (a *Agent) occupy(index int) (*slot, error) {
 		return nil, fmt.Errorf("slot %d is busy or does not exist", index)
 	}
 	return a.slots[index], nil
-}
-
-// leaveBehind stores what the host will ask for once the task is reported done.
-func (a *Agent) leaveBehind(t *task) {
-	var counts []byte
-	if t.KeepCounts {
-		counts = t.slot.counter.AppendCounts(nil)
-	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if t.Keep {
-		a.kept[t.ID] = keptBlock{t.kept, t.Path}
-	}
-	if t.KeepCounts {
-		a.counts[t.ID] = counts
-	}
-}
-
-// TakeCounts hands over a task's counts.
-func (a *Agent) TakeCounts(task int, counts *[]byte) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	encoded, ok := a.counts[task]
-	if !ok {
-		return fmt.Errorf("task %d kept no counts", task)
-	}
-	delete(a.counts, task)
-	*counts = encoded
-	return nil
 }

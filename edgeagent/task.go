@@ -3,6 +3,8 @@
 package edgeagent
 
 import (
+	"cmp"
+	"context"
 	"syscall"
 	"time"
 
@@ -26,14 +28,20 @@ func (t *task) elapsed() time.Duration { return time.Since(t.began) }
 
 // count reads and counts a block batch by batch. The clock is read whether or
 // not a profile was asked for, so that a profiled task is like any other.
-func (t *task) count(reader *store.Reader) error {
-	counter, size, batchSize := t.slot.counter, reader.Size(), int64(len(t.slot.scratch))
-	counter.Reset()
+func (t *task) count(ctx context.Context, reader *store.Reader) (err error) {
+	work, err := t.Work.Start(ctx, t.slot.counter)
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, work.Close()) }()
+	size, batchSize := reader.Size(), int64(len(t.slot.scratch))
 	if t.Profile {
 		t.result.Profile.Batches = make([]api.Batch, 0, size/batchSize+1)
 	}
 	for offset := int64(0); offset < size; offset += batchSize {
-		time.Sleep(t.pacer.Rest(t.elapsed()))
+		if err := sleep(ctx, t.pacer.Rest(t.elapsed())); err != nil {
+			return err
+		}
 		batch := t.slot.scratch[:min(batchSize, size-offset)]
 
 		begun := t.elapsed()
@@ -49,7 +57,9 @@ func (t *task) count(reader *store.Reader) error {
 			t.kept.Filled(batch)
 		}
 		stored := t.elapsed()
-		_, _ = counter.Write(batch) // cannot fail
+		if _, err := work.Write(batch); err != nil {
+			return err
+		}
 		counted := t.elapsed()
 
 		if reader.Remote() {
@@ -64,7 +74,6 @@ func (t *task) count(reader *store.Reader) error {
 			})
 		}
 	}
-	counter.Flush()
 	return nil
 }
 

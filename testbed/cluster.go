@@ -46,13 +46,16 @@ func (c *Cluster) Each(ctx context.Context, do func(ctx context.Context, node in
 	return group.Wait()
 }
 
-// Close removes a cluster that Open started, and gives one that Up made its own
-// limits back. It does so even if ctx is cancelled.
+// Close removes a cluster that Open started. One that Up made is mended, and gets
+// its own limits back. It does so even if ctx is cancelled.
 func (c *Cluster) Close(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
 	defer cancel()
 	defer c.disconnect()
 	if c.members[topologies.Master].Standing {
+		if err := c.Mend(ctx); err != nil {
+			return err
+		}
 		return c.Each(ctx, func(ctx context.Context, i int, _ *api.Client) error {
 			_, err := c.limit(ctx, i, c.members[i].Node, DefaultSpeed)
 			return err

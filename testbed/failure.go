@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"rundata/edgeagent/api"
 	"rundata/topologies"
 )
 
@@ -67,6 +68,24 @@ func (c *Cluster) Revive(ctx context.Context, node int) error {
 		return errors.Join(err, c.testbed.engineOf(m).SetCPUQuota(ctx, m.container.ID, quota(c.topology.Nodes[node], c.speed)))
 	}
 	return c.configureNode(ctx, node)
+}
+
+// Mend restores every cut link and revives every node that has died, as a run
+// that ended early may leave them. No task may be running.
+func (c *Cluster) Mend(ctx context.Context) error {
+	return c.Each(ctx, func(ctx context.Context, node int, _ *api.Client) error {
+		if err := c.reconnect(ctx, node); err != nil {
+			return err
+		}
+		status, err := c.Agents[node].Status(ctx)
+		switch {
+		case err != nil:
+			return err
+		case !status.DataNode:
+			return c.Revive(ctx, node)
+		}
+		return c.Agents[node].Cut(ctx, false)
+	})
 }
 
 // reconnect replaces an agent that does not answer.

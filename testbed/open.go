@@ -116,7 +116,10 @@ func (t *Testbed) claim(ctx context.Context, members []member) (c *Cluster, err 
 	if status, err := master.Status(ctx); err != nil || !status.Ready || !members[0].Standing {
 		return nil, err
 	}
-	if err := found.rejoin(ctx); err != nil {
+	if err = found.rejoin(ctx); err == nil {
+		err = found.Mend(ctx)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cluster %s: %w; %s", t.name, err, t.tryDown())
 	}
 	return found, nil

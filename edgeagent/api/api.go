@@ -8,6 +8,7 @@ import (
 
 	"rundata/topologies"
 	"rundata/workloads/wordcount"
+	"rundata/workloads/work"
 )
 
 // Service is the name that the agent's methods are registered under.
@@ -46,6 +47,8 @@ type Status struct {
 	// CPUQuota, in cores, and MemoryLimit are what the kernel enforces, or 0 if it does not.
 	CPUQuota    float64
 	MemoryLimit topologies.Size
+	// Throttled is how long the quota has stopped the container, summed over the host's cores.
+	Throttled time.Duration
 	// DataNode says whether the DataNode accepts connections.
 	DataNode bool
 }
@@ -78,12 +81,13 @@ type Slots struct {
 	KeepBudget topologies.Size
 }
 
-// Task counts the words of one block.
+// Task is some work on one block.
 type Task struct {
 	// ID names what the task leaves behind: its kept bytes and its counts.
 	ID   int
 	Slot int
 	Path string
+	Work work.Spec
 	// Speed is the slot's pace.
 	Speed topologies.Rate
 	// Scale is the size of the block over the size that it stands for.

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/rpc"
@@ -10,6 +11,12 @@ import (
 
 	"rundata/topologies"
 )
+
+// ErrLost is in the error of a call to an agent that has died or fallen silent.
+var ErrLost = errors.New("lost its agent")
+
+// pieceSize is the most data in one call, since a small node could not hold a large block while decoding it.
+const pieceSize = 1 << 20
 
 // Client calls one node's agent. Calls may overlap.
 type Client struct {
@@ -35,7 +42,7 @@ func call[Result any](ctx context.Context, c *Client, method string, argument an
 		if _, fromAgent := err.(rpc.ServerError); fromAgent { //nolint:errorlint // net/rpc does not wrap
 			return zero, fmt.Errorf("%s: %w", c.node, err)
 		} else if err != nil {
-			return zero, fmt.Errorf("%s: lost its agent: %w", c.node, err)
+			return zero, fmt.Errorf("%s: %w: %w", c.node, ErrLost, err)
 		}
 		return result, nil
 	case <-ctx.Done():
@@ -46,6 +53,59 @@ func call[Result any](ctx context.Context, c *Client, method string, argument an
 func do(ctx context.Context, c *Client, method string, argument any) error {
 	_, err := call[Nothing](ctx, c, method, argument)
 	return err
+}
+
+// callAbortable is for a task's calls. If ctx ends it has the agent stop, and still
+// waits for the answer, so that the slot is known to be free.
+func callAbortable[Result any](ctx context.Context, c *Client, method string, task int, argument any) (Result, error) {
+	const again, patience = 10 * time.Millisecond, 5 * time.Second
+	underWay, answered := context.WithCancel(context.WithoutCancel(ctx))
+	aborted := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		defer close(aborted)
+		defer time.AfterFunc(patience, func() { c.Close() }).Stop()
+		// An abort can overtake its call, and then does nothing.
+		for underWay.Err() == nil && c.rpc.Call(Service+".Abort", task, &Nothing{}) == nil {
+			select {
+			case <-underWay.Done():
+			case <-time.After(again):
+			}
+		}
+	})
+	result, err := call[Result](underWay, c, method, argument)
+	answered()
+	if !stop() {
+		<-aborted // or it might strike the task's next attempt
+	}
+	return result, err
+}
+
+// Ping succeeds if the agent answers.
+func (c *Client) Ping(ctx context.Context) error { return do(ctx, c, "Ping", Nothing{}) }
+
+// Install makes files the only ones in the folder where commands run. Their paths are names.
+func (c *Client) Install(ctx context.Context, files []Block) error {
+	if err := do(ctx, c, "ClearJob", Nothing{}); err != nil {
+		return err
+	}
+	for _, file := range files {
+		if err := do(ctx, c, "AppendFile", Block{Path: file.Path}); err != nil { // it may be empty
+			return err
+		}
+		if err := c.sendPieces(ctx, "AppendFile", file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Client) sendPieces(ctx context.Context, method string, b Block) error {
+	for piece := range slices.Chunk(b.Data, pieceSize) {
+		if err := do(ctx, c, method, Block{Path: b.Path, Data: piece}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Claim takes the node for this client until it closes or its process dies.
@@ -80,12 +140,9 @@ func (c *Client) Shape(ctx context.Context, link topologies.Link) error {
 func (c *Client) Prepare(ctx context.Context, s Slots) error { return do(ctx, c, "Prepare", s) }
 
 // Put stores a block on the node's own DataNode, replacing any at its path.
-// It goes in pieces, since a small node could not hold a large one while decoding it.
 func (c *Client) Put(ctx context.Context, b Block) error {
-	for piece := range slices.Chunk(b.Data, 1<<20) {
-		if err := do(ctx, c, "Receive", Block{Path: b.Path, Data: piece}); err != nil {
-			return err
-		}
+	if err := c.sendPieces(ctx, "Receive", b); err != nil {
+		return err
 	}
 	return do(ctx, c, "Put", b.Path)
 }
@@ -100,14 +157,14 @@ func (c *Client) Locate(ctx context.Context, paths []string) ([]string, error) {
 	return call[[]string](ctx, c, "Locate", paths)
 }
 
-// Run runs a task to its end.
+// Run runs a task. If ctx ends first, the task stops and its result says so.
 func (c *Client) Run(ctx context.Context, t Task) (TaskResult, error) {
-	return call[TaskResult](ctx, c, "Run", t)
+	return callAbortable[TaskResult](ctx, c, "Run", t.ID, t)
 }
 
-// Validate makes the bytes that a task kept the block's one copy.
+// Validate makes the bytes that a task kept the block's one copy. It stops as Run does.
 func (c *Client) Validate(ctx context.Context, task int) (Validation, error) {
-	return call[Validation](ctx, c, "Validate", task)
+	return callAbortable[Validation](ctx, c, "Validate", task, task)
 }
 
 // TimerCost measures one reading of the clock that times batches.

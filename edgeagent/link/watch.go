@@ -56,18 +56,19 @@ type sample struct {
 type meter struct {
 	device netlink.Link
 	last   sample
+	rate   float64 // at last
 	shares []float64
 }
 
 func (m *meter) add(now sample, rate float64) {
-	if m.last.busy && now.busy {
+	if m.last.busy && now.busy && rate == m.rate {
 		allowed := rate * now.at.Sub(m.last.at).Seconds()
 		if allowed < minBusyBytes {
 			return
 		}
 		m.shares = append(m.shares, float64(now.sent-m.last.sent)/allowed)
 	}
-	m.last = now
+	m.last, m.rate = now, rate
 }
 
 // reached is the upper quartile: a queue that is busy at both ends of an

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -38,11 +39,11 @@ func Require(t testing.TB) {
 
 // buildAgent builds it as the Makefile does, so that both give one image.
 var buildAgent = sync.OnceValue(func() error {
-	cache, err := os.UserCacheDir()
+	module, err := exec.CommandContext(context.Background(), "go", "list", "-m", "-f", "{{.Dir}}").Output()
 	if err != nil {
-		return err
+		return fmt.Errorf("find the checkout: %w", err)
 	}
-	path := filepath.Join(cache, "rundata", "test", "rundata-agent")
+	path := filepath.Join(strings.TrimSpace(string(module)), ".tools", "test", "rundata-agent")
 	build := exec.CommandContext(context.Background(), "go", "build", "-trimpath", "-buildvcs=false", "-o", path, "rundata/edgeagent/cmd/rundata-agent")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux")
 	if output, err := build.CombinedOutput(); err != nil {

@@ -10,7 +10,7 @@ import (
 // AddPlain counts a whole block at once, by the simplest means. For a [Command]
 // it takes what that printed, in place of the block.
 func (s Spec) AddPlain(counts wordcount.Counts, block []byte) {
-	if s.Kind == WordCount {
+	if s.Kind == WordCount || s.Kind == "" {
 		counts.AddPlain(block)
 		return
 	}

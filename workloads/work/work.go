@@ -25,7 +25,7 @@ const (
 	Command Kind = "command"
 )
 
-// Spec is a computation with its arguments.
+// Spec is a computation with its arguments. The zero Spec counts words.
 type Spec struct {
 	Kind Kind
 	// Pattern is the regular expression of [Grep], as package regexp takes it.
@@ -39,7 +39,7 @@ type Spec struct {
 func (s Spec) Start(ctx context.Context, counter *wordcount.Counter) (io.WriteCloser, error) {
 	counter.Reset()
 	switch s.Kind {
-	case WordCount:
+	case WordCount, "":
 		return words{counter}, nil
 	case Grep:
 		return startGrep(s.Pattern, counter)

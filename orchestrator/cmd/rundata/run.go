@@ -109,14 +109,14 @@ func (f *runFlags) openCorpus(ctx context.Context, trials []experiment.Trial) (*
 	return corpus.Open(ctx, f.corpus, blocks)
 }
 
-// runTrials goes on past a policy's fault, and stops at one of the cluster.
+// runTrials goes on past a policy's fault or a block out of its reach, and stops at one of the cluster.
 func runTrials(ctx context.Context, runner *containers.Runner, trials []experiment.Trial, folder *results.Folder, progress *progress) error {
 	for i, trial := range trials {
 		title := fmt.Sprintf("%d/%d %v", i+1, len(trials), trial.Name())
 		jobs := 0
 		result, err := runner.Run(ctx, trial, func(e core.Event) {
 			if e.Kind == core.JobArrived {
-				progress.show(title, jobs, trial.Scenario.Jobs.Count)
+				progress.show(title, jobs/max(1, len(trial.Scenario.Jobs.Stages)), trial.Scenario.Jobs.Count)
 				jobs++
 			}
 		})
@@ -127,7 +127,8 @@ func runTrials(ctx context.Context, runner *containers.Runner, trials []experime
 		if err != nil {
 			progress.phase(title + ": failed")
 			_, policyFault := errors.AsType[*pluginhost.Error](err)
-			if err := folder.Fail(trial.Name(), err); err != nil || !policyFault {
+			unreachable := errors.Is(err, core.ErrUnreachable)
+			if err := folder.Fail(trial.Name(), err); err != nil || !(policyFault || unreachable) {
 				return err
 			}
 			continue
@@ -140,6 +141,9 @@ func runTrials(ctx context.Context, runner *containers.Runner, trials []experime
 			return fmt.Errorf("write the results: %w", err)
 		}
 		progress.phase(fmt.Sprintf("%s: mean job time %.1f s", title, run.MeanJCT))
+		if left := result.EventsLeft; left > 0 {
+			progress.phase(fmt.Sprintf("Note: the last job ended before %d of the scenario's events", left))
+		}
 		if !run.Faithful {
 			progress.phase(fmt.Sprintf("Warning: that run is unfaithful: %v", run.Verdict))
 		}
