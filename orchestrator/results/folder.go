@@ -29,8 +29,8 @@ type Folder struct {
 	lock    *flock.Flock
 	shared  sharedFiles
 	summary Summary
-	// sizes runs ahead of the summary's while a run is being written.
-	sizes     map[string]int64
+	// written runs ahead of the summary's tables while a run is being written.
+	written   map[string]Extent
 	savedRuns int
 }
 
@@ -74,14 +74,14 @@ func (f *Folder) load(wanted Summary) (err error) {
 		return err
 	}
 	for _, table := range tables {
-		if f.sizes[table.file] > 0 {
+		if f.written[table.file].Bytes > 0 {
 			continue
 		}
 		if err := f.appendTo(table.file, table.writeHeader); err != nil {
 			return err
 		}
 	}
-	f.summary.Sizes = maps.Clone(f.sizes)
+	f.summary.Tables = maps.Clone(f.written)
 	return nil
 }
 
@@ -119,10 +119,10 @@ func (f *Folder) Add(record Record) (Run, error) {
 			return Run{}, err
 		}
 	}
-	if err := f.appendTo(eventsFile, func(w io.Writer) error { return writeEvents(w, run.ID, record.Events) }); err != nil {
+	if err := f.appendTo(eventsFile, func(w io.Writer) error { return writeEvents(w, run.ID, record) }); err != nil {
 		return Run{}, err
 	}
-	f.summary.Runs, f.summary.Sizes = append(f.summary.Runs, run), maps.Clone(f.sizes)
+	f.summary.Runs, f.summary.Tables = append(f.summary.Runs, run), maps.Clone(f.written)
 
 	runs := len(f.summary.Runs)
 	if runs+len(f.summary.Failures) < f.summary.Trials && float64(runs-f.savedRuns) < saveEvery*float64(runs) {
@@ -142,11 +142,11 @@ func (f *Folder) appendTo(name string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	buffer := bufio.NewWriterSize(file, 1<<16)
-	err = errors.Join(write(buffer), buffer.Flush())
-	size, seekErr := file.Seek(0, io.SeekEnd)
-	f.sizes[name] = size
-	return errors.Join(err, seekErr, file.Close())
+	extent := f.written[name]
+	buffer := bufio.NewWriterSize(io.MultiWriter(file, &extent), 1<<16)
+	err = errors.Join(write(buffer), buffer.Flush(), file.Close())
+	f.written[name] = extent
+	return err
 }
 
 // saveSummary replaces the file in one step, so that no reader finds half of it.

@@ -158,7 +158,7 @@ func TestAResumedFolderIsAsIfNeverInterrupted(t *testing.T) {
 }
 
 func TestOpenRefusesAndChangesNothing(t *testing.T) {
-	summary, dir := Summary{Backend: Sim, Experiment: "x"}, t.TempDir()
+	summary, dir := Summary{Backend: Sim, Experiment: "x", Trials: 1}, t.TempDir()
 	fill(t, dir, summary, record(t, "a", 1, 5))
 	refuse := func(summary Summary, message string) {
 		t.Helper()
@@ -176,8 +176,11 @@ func TestOpenRefusesAndChangesNothing(t *testing.T) {
 	refuse(summary, "being written by another command")
 	require.NoError(t, writer.Close())
 
-	require.NoError(t, os.Truncate(filepath.Join(dir, "tasks.csv"), 10))
-	refuse(summary, "tasks.csv has lost rows")
+	table := contents(t, dir)["tasks.csv"]
+	for _, edited := range []string{table[:10], strings.ReplaceAll(table, "\n", "\r\n"), strings.Replace(table, "5.0", "6.0", 1), table + "my total,5\n"} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "tasks.csv"), []byte(edited), 0o666))
+		refuse(summary, "tasks.csv has changed")
+	}
 	require.NoError(t, os.Remove(filepath.Join(dir, summaryFile)))
 	refuse(summary, "not empty")
 }

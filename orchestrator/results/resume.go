@@ -3,6 +3,8 @@ package results
 import (
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"io"
 	"os"
 	"path/filepath"
 )
@@ -45,21 +47,51 @@ func progressIn(dir string, wanted Summary) (Summary, error) {
 	case found.Experiment != wanted.Experiment || found.Backend != wanted.Backend:
 		return Summary{}, fmt.Errorf("%w: it holds another experiment, and only the same command, files and build of rundata resume one", occupied)
 	}
+	// Only a command that was stopped leaves rows that its summary does not know.
+	finished := len(found.Runs)+len(found.Failures) == found.Trials
 	for _, name := range growingFiles() {
-		if info, err := os.Stat(filepath.Join(dir, name)); found.Sizes[name] > 0 && (err != nil || info.Size() < found.Sizes[name]) {
-			return Summary{}, fmt.Errorf("resume %s: %s has lost rows since it was written; name another folder", dir, name)
+		if extent := found.Tables[name]; !extent.matches(filepath.Join(dir, name), finished) {
+			return Summary{}, fmt.Errorf("resume %s: %s has changed since it was written; name another folder", dir, name)
 		}
 	}
 	found.Failures = nil // They are tried again.
 	return found, nil
 }
 
+// Extent identifies the part of a table that has been written. Resuming cuts a
+// table off there, which would ruin one that was saved from a spreadsheet.
+type Extent struct {
+	Bytes int64  `json:"bytes"`
+	CRC32 uint32 `json:"crc32"`
+}
+
+func (e *Extent) Write(text []byte) (int, error) {
+	e.Bytes, e.CRC32 = e.Bytes+int64(len(text)), crc32.Update(e.CRC32, crc32.IEEETable, text)
+	return len(text), nil
+}
+
+// matches reports whether a file begins with the extent or, if whole, is nothing else.
+func (e *Extent) matches(path string, whole bool) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return e.Bytes == 0
+	}
+	defer file.Close()
+	var reader io.Reader = file
+	if !whole {
+		reader = io.LimitReader(file, e.Bytes)
+	}
+	var found Extent
+	_, err = io.Copy(&found, reader)
+	return err == nil && found == *e
+}
+
 // rollBack removes what was written after the summary.
 func (f *Folder) rollBack() error {
-	f.sizes = map[string]int64{}
+	f.written = map[string]Extent{}
 	for _, name := range growingFiles() {
-		f.sizes[name] = f.summary.Sizes[name]
-		if err := os.Truncate(filepath.Join(f.dir, name), f.sizes[name]); err != nil && !errors.Is(err, os.ErrNotExist) {
+		f.written[name] = f.summary.Tables[name]
+		if err := os.Truncate(filepath.Join(f.dir, name), f.written[name].Bytes); err != nil && !errors.Is(err, os.ErrNotExist) {
 			return err
 		}
 	}

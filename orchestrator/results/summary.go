@@ -50,8 +50,8 @@ type Summary struct {
 	// it has. A folder without them cannot be resumed.
 	Experiment string `json:"experiment,omitempty"`
 	Trials     int    `json:"trials,omitempty"`
-	// Sizes holds each table's length in bytes when the last of Runs was written.
-	Sizes map[string]int64 `json:"sizes,omitempty"`
+	// Tables holds each table as it was when the last of Runs was written.
+	Tables map[string]Extent `json:"tables,omitempty"`
 }
 
 // Failure is a trial that did not finish.
@@ -82,6 +82,11 @@ type Run struct {
 	BlocksLost  int   `json:"blocks_lost"`
 	// Utilisation is the share of edge slots busy between the first and last arrivals.
 	Utilisation float64 `json:"utilisation"`
+
+	// Interruptions counts the attempts at tasks that were lost to an outage.
+	Interruptions int `json:"interruptions,omitempty"`
+	// EventsLeft counts the timed events that were not yet due when the last job ended.
+	EventsLeft int `json:"events_left,omitempty"`
 
 	// Decision times are real, and include the call to the policy's process.
 	Decisions      int     `json:"decisions"`
@@ -142,7 +147,7 @@ func Summarise(r Record) Run {
 	run := Run{
 		Trial: NewTrial(r.Scenario, r.Policy), Utilisation: utilisation(r),
 		Scale: float64(r.Scenario.Scale), Jobs: len(jobs), Tasks: len(r.Tasks), BlocksLost: r.BlocksLost,
-		Decisions: len(r.Decisions), EpsilonBound: epsilonBound(r.Jobs), Checks: r.Checks,
+		Decisions: len(r.Decisions), EpsilonBound: epsilonBound(r.Jobs), EventsLeft: r.EventsLeft, Checks: r.Checks,
 	}
 	times := make([]float64, len(jobs))
 	for i, job := range jobs {
@@ -151,6 +156,9 @@ func Summarise(r Record) Run {
 	}
 	slices.Sort(times)
 	run.MeanJCT, run.P95JCT, run.MaxJCT = stat.Mean(times, nil), stat.Quantile(0.95, stat.Empirical, times, nil), times[len(times)-1]
+	for i := range r.Tasks {
+		run.Interruptions += r.Tasks[i].Interruptions
+	}
 	for _, move := range r.Moves {
 		if move.Error == "" {
 			run.BlocksMoved++
@@ -170,13 +178,13 @@ func Summarise(r Record) Run {
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1e3 }
 
-// epsilonBound returns nil for a policy that states no bound.
+// epsilonBound returns nil for a policy that states no bound. No bound covers a job that was interrupted.
 func epsilonBound(jobs []core.Job) *EpsilonBound {
 	var count EpsilonBound
 	for _, job := range jobs {
 		bound, hasBound := job.Figure(policy.FigureBound)
 		epsilon, hasEpsilon := job.Figure(policy.FigureEpsilon)
-		if !hasBound || !hasEpsilon {
+		if !hasBound || !hasEpsilon || job.Interrupted {
 			continue
 		}
 		count.Jobs++

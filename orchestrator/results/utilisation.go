@@ -6,9 +6,10 @@ import "rundata/topologies"
 // first job's arrival to the last's. The time after that is left out, since one
 // long task would stretch it at will, unless all the jobs arrived at once.
 func utilisation(r Record) float64 {
-	from, to := r.Jobs[0].Arrival, r.Jobs[len(r.Jobs)-1].Arrival
+	jobs := r.Whole()
+	from, to := jobs[0].Arrival, jobs[len(jobs)-1].Arrival
 	if to == from {
-		for _, job := range r.Jobs {
+		for _, job := range jobs {
 			to = max(to, job.End)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"rundata/edgeagent/api"
 	"rundata/orchestrator/core"
 	"rundata/orchestrator/policy"
+	"rundata/topologies"
 	"rundata/workloads"
 )
 
@@ -31,6 +32,9 @@ type network interface {
 	next() float64
 	// deliver moves on to that time, and says whose block it is and when that task ends.
 	deliver() (t *task, end float64)
+	setRates(now float64, node int, up, down topologies.Rate)
+	// sever drops the transfers from and to a node, and notes what each task misses.
+	sever(now float64, node int) []*task
 }
 
 // task is a launch on its way through the network and then the calendar.
@@ -40,6 +44,8 @@ type task struct {
 	compute float64
 	// computed is the earliest that it could have read the block, given how that has arrived so far.
 	computed float64
+	// started is when it was launched, and missing the bytes that an outage kept from it.
+	started, missing float64
 	// It is next reported as kind, at due.
 	kind core.Kind
 	due  float64
@@ -48,6 +54,20 @@ type task struct {
 
 // speed is the bytes a second that the task reads.
 func (t *task) speed() float64 { return float64(t.Bytes) / t.compute }
+
+func (t *task) touches(node int) bool { return t.Node == node || t.Source == node }
+
+// report is the task's next event.
+func (t *task) report(now float64) core.Event {
+	event := core.Event{Kind: t.kind, At: now, Task: t.Task}
+	if t.kind == core.TaskEnded {
+		event.Source, event.Compute = t.Source, t.compute
+		if t.Source != t.Node {
+			event.WANBytes = t.Bytes - int64(math.Round(t.missing))
+		}
+	}
+	return event
+}
 
 // backend is a simulated cluster.
 type backend struct {
@@ -58,8 +78,10 @@ type backend struct {
 
 	now      float64
 	calendar queue[*task]
-	event    [1]core.Event
-	spare    []*task
+	// reports holds what timed events have caused, until the next Wait.
+	reports []core.Event
+	event   [1]core.Event
+	spare   []*task
 }
 
 func newBackend(scenario workloads.Scenario, plan workloads.Plan) *backend {
@@ -74,7 +96,7 @@ func (b *backend) Now() float64 { return b.now }
 func (b *backend) Launch(l core.Launch) error {
 	seconds, _, _ := b.plan.Times(l.Job, l.Block.Index)
 	t := b.newTask()
-	*t = task{Launch: l, compute: seconds * l.Slowdown, member: member[*task]{value: t}}
+	*t = task{Launch: l, compute: seconds * l.Slowdown, started: b.now, kind: core.TaskEnded, member: member[*task]{value: t}}
 	if !(t.compute > 0 && t.compute < never) {
 		return fmt.Errorf("simulate task %d: it would take %g s", l.Task, t.compute)
 	}
@@ -102,10 +124,14 @@ func (b *backend) schedule(t *task, kind core.Kind, due float64) {
 	b.calendar.set(&t.member, due+tieWindow*policy.Draw(b.scenario.Seed, tieKey, t.Task))
 }
 
-// Wait returns one event, which is valid until the next call.
+// Wait returns events that are valid until the next call.
 func (b *backend) Wait(ctx context.Context, deadline float64) ([]core.Event, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
+	}
+	if reports := b.reports; len(reports) > 0 {
+		b.reports = nil
+		return reports, nil
 	}
 	for arrival := b.network.next(); arrival < never && arrival <= min(deadline, b.calendar.least()); arrival = b.network.next() {
 		t, end := b.network.deliver()
@@ -119,19 +145,12 @@ func (b *backend) Wait(ctx context.Context, deadline float64) ([]core.Event, err
 
 	t := b.calendar[0].value
 	b.now = max(b.now, t.due)
-	event := core.Event{Kind: t.kind, At: b.now, Task: t.Task}
-	if t.kind == core.TaskEnded {
-		event.Source, event.Compute = t.Source, t.compute
-		if t.Source != t.Node {
-			event.WANBytes = t.Bytes
-		}
-	}
+	b.event[0] = t.report(b.now)
 	if t.kind == core.TaskEnded && t.Keep {
 		b.schedule(t, core.MoveEnded, b.now+b.validation)
 	} else {
 		b.calendar.remove(&t.member)
 		b.spare = append(b.spare, t)
 	}
-	b.event[0] = event
 	return b.event[:], nil
 }

@@ -114,8 +114,8 @@ func (n *fluid) change(r *route, edit func(served float64)) {
 	n.rebookSoon(r)
 }
 
-// share readies a link for one more route. A guest that had it to itself has
-// not kept its booking up to date.
+// share readies a link for one more route, or a new capacity. A guest that had
+// it to itself has not kept its booking up to date.
 func (n *fluid) share(l *link) {
 	if len(l.guests) == 1 && l.routes() == 1 {
 		n.rebookSoon(l.guests[0].value)

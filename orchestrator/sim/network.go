@@ -1,6 +1,11 @@
 package sim
 
-import "rundata/topologies"
+import (
+	"cmp"
+	"slices"
+
+	"rundata/topologies"
+)
 
 // fluid is a network whose transfers share links max-min fairly.
 //
@@ -42,6 +47,42 @@ func (n *fluid) send(now float64, t *task) {
 		n.attach(r, 0)
 	}
 	n.change(r, func(served float64) { r.add(t, served, now) })
+}
+
+func (n *fluid) setRates(now float64, node int, up, down topologies.Rate) {
+	n.now = now
+	n.resize(&n.up[node], up)
+	n.resize(&n.down[node], down)
+}
+
+func (n *fluid) resize(l *link, rate topologies.Rate) {
+	l.capacity = float64(rate.Payload())
+	n.share(l)
+	n.unsettle(l)
+}
+
+func (n *fluid) sever(now float64, node int) (severed []*task) {
+	n.now = now
+	var touched [][2]int
+	for ends := range n.routes {
+		if ends[0] == node || ends[1] == node {
+			touched = append(touched, ends)
+		}
+	}
+	// The order decides how sums are rounded, and a map's differs from run to run.
+	slices.SortFunc(touched, func(a, b [2]int) int { return cmp.Or(a[0]-b[0], a[1]-b[1]) })
+	for _, ends := range touched {
+		r := n.routes[ends]
+		served := n.detach(r)
+		delete(n.routes, ends)
+		for len(r.transfers) > 0 {
+			missing := r.transfers.least() - served
+			t := r.takeFirst()
+			t.missing = missing
+			severed = append(severed, t)
+		}
+	}
+	return severed
 }
 
 func (n *fluid) next() float64 {

@@ -33,24 +33,45 @@ func cluster(rates ...float64) (t topologies.Topology) {
 	return t
 }
 
-// carry returns when each task ends. The transfers are in order of time.
-func carry(n network, transfers []transfer) []float64 {
-	ends := make([]float64, len(transfers))
-	deliverBefore := func(limit float64) {
-		for n.next() < limit {
+// change gives a node's link a new rate both ways or, with a rate of 0, drops its transfers.
+type change struct {
+	at   float64
+	node int
+	rate float64
+}
+
+// carry returns when each task ends or, for one that was dropped, minus the
+// megabytes that it missed. Transfers and changes are in order of time.
+func carry(n network, transfers []transfer, changes ...change) []float64 {
+	ends, now := make([]float64, len(transfers)), 0.0
+	moveTo := func(limit float64) {
+		for limit > now && n.next() < limit {
 			t, end := n.deliver()
 			ends[t.Task] = end
 		}
+		now = limit
+	}
+	changeUntil := func(limit float64) {
+		for ; len(changes) > 0 && changes[0].at <= limit; changes = changes[1:] {
+			c := changes[0]
+			if moveTo(c.at); c.rate > 0 {
+				link := cluster(c.rate).Nodes[0].Link
+				n.setRates(now, c.node, link.Up, link.Down)
+				continue
+			}
+			for _, t := range n.sever(now, c.node) {
+				ends[t.Task] = -t.missing / 1e6
+			}
+		}
+		moveTo(limit)
 	}
 	for i, x := range transfers {
-		if i == 0 || x.at > transfers[i-1].at {
-			deliverBefore(x.at)
-		}
-		t := &task{Launch: core.Launch{Task: i, Bytes: int64(x.size * 1e6), Source: x.from, Node: x.to}, compute: x.size / x.speed}
+		changeUntil(x.at)
+		t := &task{Launch: core.Launch{Task: i, Bytes: int64(x.size * 1e6), Source: x.from, Node: x.to}, compute: x.size / x.speed, started: now}
 		t.value = t
-		n.send(x.at, t)
+		n.send(now, t)
 	}
-	deliverBefore(never)
+	changeUntil(never)
 	return ends
 }
 
@@ -130,13 +151,16 @@ func fairRates(rates []float64, transfers []transfer, active []int) map[int]floa
 }
 
 // carryNaively follows every transfer and every reader through every interval.
-func carryNaively(rates []float64, transfers []transfer) []float64 {
+func carryNaively(rates []float64, transfers []transfer, changes []change) []float64 {
 	ends, arrived, read := make([]float64, len(transfers)), make([]float64, len(transfers)), make([]float64, len(transfers))
 	var active []int
 	for now, sent := 0.0, 0; sent < len(transfers) || len(active) > 0; {
 		fair, step := fairRates(rates, transfers, active), never
 		if sent < len(transfers) {
 			step = max(0, transfers[sent].at-now)
+		}
+		if len(changes) > 0 {
+			step = min(step, max(0, changes[0].at-now))
 		}
 		for _, i := range active {
 			step = min(step, (transfers[i].size-arrived[i])/fair[i])
@@ -149,6 +173,18 @@ func carryNaively(rates []float64, transfers []transfer) []float64 {
 			ends[i] = now + (x.size-read[i])/x.speed + x.lastBatch()
 			return arrived[i] > x.size-1e-10
 		})
+		for ; len(changes) > 0 && changes[0].at <= now; changes = changes[1:] {
+			c := changes[0]
+			if c.rate > 0 {
+				rates[c.node] = c.rate
+				continue
+			}
+			active = slices.DeleteFunc(active, func(i int) bool {
+				x := transfers[i]
+				ends[i] = arrived[i] - x.size
+				return x.from == c.node || x.to == c.node
+			})
+		}
 		for ; sent < len(transfers) && transfers[sent].at <= now; sent++ {
 			active = append(active, sent)
 		}
@@ -157,7 +193,7 @@ func carryNaively(rates []float64, transfers []transfer) []float64 {
 }
 
 func TestFluidAgainstANaiveReference(t *testing.T) {
-	for seed := range uint64(600) {
+	for seed := range uint64(1000) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		// Half of the cases use whole numbers, which make many bottlenecks and times equal.
 		draw := func(most int) float64 {
@@ -183,8 +219,13 @@ func TestFluidAgainstANaiveReference(t *testing.T) {
 			}
 			transfers[i] = x
 		}
+		// Changes avoid round times, where it would be rounding that decides if a block had arrived.
+		var changes []change
+		for at := random.Float64(); seed%5 > 1 && at < now+20; at += 4 * random.Float64() {
+			changes = append(changes, change{at, random.IntN(len(rates)), draw(6) * float64(min(1, random.IntN(5)))})
+		}
 		n := newFluid(cluster(rates...))
-		require.InDeltaSlice(t, carryNaively(rates, transfers), carry(n, transfers), 1e-6, "seed %d", seed)
+		require.InDeltaSlice(t, carryNaively(rates, transfers, changes), carry(n, transfers, changes...), 1e-6, "seed %d", seed)
 		require.Empty(t, n.routes, "seed %d", seed)
 	}
 }
@@ -205,6 +246,13 @@ func TestReservedAgainstCasesWorkedByHand(t *testing.T) {
 	} {
 		assert.InDeltaSlice(t, c.want, carry(newReserved(cluster(c.rates...)), c.transfers), 1e-9, name)
 	}
+}
+
+func TestReservedKeepsItsWordUntilALinkIsCut(t *testing.T) {
+	transfers := []transfer{{0, 1, 0, 10, 10}, {0, 2, 0, 10, 10}, {6, 1, 0, 10, 10}, {6, 2, 0, 10, 10}}
+	ends := carry(newReserved(cluster(99, 2, 1)), transfers, change{1, 1, 5}, change{4, 2, 0})
+	// The block that was dropped with 6 MB to go no longer halves the rate of the next.
+	assert.InDeltaSlice(t, []float64{6, -6, 9, 17}, ends, 1e-9)
 }
 
 // BenchmarkFullLink keeps the datacenter's link full, with some edges held back by their own.

@@ -3,8 +3,8 @@ package sim
 import "rundata/topologies"
 
 // reserved is the paper's network. The blocks that a job sends from an edge at
-// one moment arrive together, after N·σ, whatever is sent later; then their
-// tasks compute.
+// one moment arrive together, after N·σ, whatever is sent later and however the
+// rates change; then their tasks compute.
 type reserved struct {
 	links []topologies.Link
 	// inFlight counts the transfers out of each node.
@@ -24,6 +24,21 @@ func newReserved(topology topologies.Topology) *reserved {
 }
 
 func (n *reserved) send(now float64, t *task) { n.now, n.leaving = now, append(n.leaving, t) }
+
+func (n *reserved) setRates(_ float64, node int, up, down topologies.Rate) {
+	n.links[node].Up, n.links[node].Down = up, down
+}
+
+func (n *reserved) sever(now float64, node int) []*task {
+	n.next()
+	severed := n.arrival.matching(func(t *task) bool { return t.touches(node) })
+	for _, t := range severed {
+		t.missing = float64(t.Bytes) * (t.due - now) / (t.due - t.started)
+		n.arrival.remove(&t.member)
+		n.inFlight[t.Source]--
+	}
+	return severed
+}
 
 func (n *reserved) next() float64 {
 	if len(n.leaving) > 0 {
@@ -58,7 +73,8 @@ func (n *reserved) reserve() {
 	for _, t := range n.leaving {
 		b := batches[end{t.Job, t.Source}]
 		rate := min(b.rate, float64(n.links[t.Node].Down.Payload())/float64(senders[end{t.Job, t.Node}]))
-		n.arrival.set(&t.member, n.now+float64(b.bytes)/rate)
+		t.due = n.now + float64(b.bytes)/rate
+		n.arrival.set(&t.member, t.due)
 	}
 	n.leaving = n.leaving[:0]
 }

@@ -58,6 +58,16 @@ func (q queue[T]) sift(hole int, entry queued[T]) {
 
 func (q queue[T]) put(i int, entry queued[T]) { q[i], entry.place = entry, i+1 }
 
+// matching returns the values that pass a test.
+func (q queue[T]) matching(test func(T) bool) (values []T) {
+	for _, entry := range q {
+		if test(entry.value) {
+			values = append(values, entry.value)
+		}
+	}
+	return values
+}
+
 // least is the first key, or +Inf if there is none.
 func (q queue[T]) least() float64 {
 	if len(q) == 0 {

@@ -2,8 +2,8 @@
 // same scheduling core and policy processes as the containers.
 //
 // Start with [Run] and [RunAll]. backend.go keeps the clock, network.go shares
-// the links, and paper.go is the paper's simpler network. docs/simulator.md
-// states the model.
+// the links, paper.go is the paper's simpler network, and changes.go plays timed
+// events. docs/simulator.md states the model.
 package sim
 
 import (
@@ -30,6 +30,9 @@ func Run(ctx context.Context, trial experiment.Trial) (results.Record, error) {
 }
 
 func play(ctx context.Context, trial experiment.Trial, plan workloads.Plan) (results.Record, error) {
+	if err := Check(trial.Scenario); err != nil {
+		return results.Record{}, err
+	}
 	return trial.Play(ctx, plan, func() (runloop.Backend, error) { return newBackend(trial.Scenario, plan), nil }, nil)
 }
 

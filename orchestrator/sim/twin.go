@@ -54,7 +54,7 @@ func OpenTwin(dir string) (Twin, error) {
 		}
 		scenario, scenarioErr := workloads.Load(filepath.Join(dir, run.ScenarioFile), nil)
 		spec, specErr := pluginhost.Parse(run.Policy)
-		if err := errors.Join(scenarioErr, specErr); err != nil {
+		if err := errors.Join(scenarioErr, specErr, Check(scenario)); err != nil {
 			return Twin{}, fmt.Errorf("%s: run %d: %w", dir, run.ID, err)
 		}
 		scenario.Seed = run.Seed

@@ -39,6 +39,11 @@ func (f *simFlags) run(cmd *cobra.Command, scenarios []string) error {
 	if err != nil {
 		return err
 	}
+	for _, trial := range trials {
+		if err := sim.Check(trial.Scenario); err != nil {
+			return badInput(err)
+		}
+	}
 	folder, pending, err := f.open(results.Summary{Backend: results.Sim}, trials, progress)
 	if err != nil {
 		return err

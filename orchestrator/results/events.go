@@ -1,0 +1,76 @@
+package results
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+
+	"rundata/orchestrator/core"
+	"rundata/workloads"
+)
+
+const eventsFile = "events.jsonl"
+
+// writeEvents numbers jobs as the tables do.
+func writeEvents(w io.Writer, run int, r Record) error {
+	encoder := json.NewEncoder(w)
+	line := struct {
+		Run int `json:"run"`
+		core.Event
+		Stage string `json:"stage,omitempty"`
+	}{Run: run}
+	for _, line.Event = range r.Events {
+		line.Stage = ""
+		if line.Kind == core.JobArrived || line.Kind == core.TaskEnded || line.Kind == core.MoveEnded {
+			line.Job, line.Stage = r.Plan.StageOf(line.Job)
+		}
+		if err := encoder.Encode(&line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// changeRows has the timed events that were played, and the outages, planned or not.
+func changeRows(r Record, out *rows) {
+	nodes := r.Scenario.Topology.Nodes
+	for i := range r.Events {
+		switch e := &r.Events[i]; e.Kind {
+		case core.NodeDown, core.NodeUp:
+			out.seconds(e.At).text(string(e.Kind), nodes[e.Node].Name, e.Error).end()
+		case core.Changed:
+			node := nodes[e.Change.Node].Name
+			if e.Change.Kind == workloads.SwapPolicy {
+				node = ""
+			}
+			out.seconds(e.At).text(string(e.Change.Kind), node, detail(*e.Change)).end()
+		default:
+		}
+	}
+}
+
+func detail(e workloads.Event) string {
+	switch e.Kind {
+	case workloads.SetRate:
+		return fmt.Sprintf("up=%v down=%v", e.Up, e.Down)
+	case workloads.Slow:
+		return fmt.Sprintf("slowdown=%g", e.Slowdown)
+	case workloads.AddData:
+		return fmt.Sprintf("set=%s blocks=%d", workloads.DataSetName(e.Set), e.Blocks)
+	default:
+		return e.Policy
+	}
+}
+
+// additions returns, by data set, when each block was added. Those of events that were never played have no time.
+func additions(r Record) map[int][]float64 {
+	times := map[int][]float64{}
+	for _, e := range r.Plan.Events[:len(r.Plan.Events)-r.EventsLeft] {
+		if e.Kind == workloads.AddData {
+			for range e.Blocks {
+				times[e.Set] = append(times[e.Set], e.At)
+			}
+		}
+	}
+	return times
+}

@@ -1,0 +1,57 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rundata/orchestrator/core"
+	"rundata/workloads"
+)
+
+// Check refuses a scenario that the simulator could only get wrong.
+func Check(scenario workloads.Scenario) error {
+	node, impaired := scenario.Topology.Impaired()
+	if !impaired {
+		return nil
+	}
+	return fmt.Errorf("%s: the link of %s has %s, and the simulator's links have only rates; remove that, or use `rundata run`",
+		scenario.Name, node.Name, strings.Join(node.Link.Impairments(), " and "))
+}
+
+// Apply makes a timed event happen now. The core sees to slowdowns, added blocks and policies.
+func (b *backend) Apply(e workloads.Event) error {
+	switch e.Kind {
+	case workloads.SetRate:
+		b.network.setRates(b.now, e.Node, e.Up, e.Down)
+	case workloads.Cut, workloads.Kill:
+		b.takeDown(e.Node, "the scenario's "+string(e.Kind))
+	case workloads.Restore, workloads.Restart:
+		b.reports = append(b.reports, core.Event{Kind: core.NodeUp, At: b.now, Node: e.Node})
+	case workloads.Slow, workloads.AddData, workloads.SwapPolicy:
+	default:
+		return fmt.Errorf("the simulator cannot play an event of kind %q", e.Kind)
+	}
+	return nil
+}
+
+// takeDown ends what the containers would: every task that runs on the edge or
+// reads from it, even if its block has arrived, and every move from it.
+func (b *backend) takeDown(node int, cause string) {
+	// An edge that goes down at the instant of its return was never up.
+	b.reports = slices.DeleteFunc(b.reports, func(e core.Event) bool { return e.Kind == core.NodeUp && e.Node == node })
+	b.reports = append(b.reports, core.Event{Kind: core.NodeDown, At: b.now, Node: node, Error: cause})
+
+	lost := b.network.sever(b.now, node)
+	for _, t := range b.calendar.matching(func(t *task) bool { return t.touches(node) }) {
+		b.calendar.remove(&t.member)
+		lost = append(lost, t)
+	}
+	slices.SortFunc(lost, func(a, b *task) int { return a.Task - b.Task })
+	why := fmt.Sprintf("%s went down: %s", b.scenario.Topology.Nodes[node].Name, cause)
+	for _, t := range lost {
+		event := t.report(b.now)
+		event.Error, event.Compute = why, 0
+		b.reports, b.spare = append(b.reports, event), append(b.spare, t)
+	}
+}
