@@ -13,7 +13,7 @@ import (
 )
 
 // ErrLost is in the error of a call to an agent that has died or fallen silent.
-var ErrLost = errors.New("lost its agent")
+var ErrLost = errors.New("lost the node")
 
 // pieceSize is the most data in one call, since a small node could not hold a large block while decoding it.
 const pieceSize = 1 << 20
@@ -42,7 +42,7 @@ func call[Result any](ctx context.Context, c *Client, method string, argument an
 		if _, fromAgent := err.(rpc.ServerError); fromAgent { //nolint:errorlint // net/rpc does not wrap
 			return zero, fmt.Errorf("%s: %w", c.node, err)
 		} else if err != nil {
-			return zero, fmt.Errorf("%s: %w: %w", c.node, ErrLost, err)
+			return zero, fmt.Errorf("%s: %w: its agent is gone: %w", c.node, ErrLost, err)
 		}
 		return result, nil
 	case <-ctx.Done():

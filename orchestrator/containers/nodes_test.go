@@ -62,25 +62,28 @@ jobs: {count: 1, arrival: after-previous}
 give_up_after: 15s
 events: [{at: 1s, cut: edge3}]
 `), nil)
+	require.ErrorIs(t, err, core.ErrUnreachable)
 	require.ErrorContains(t, err, "edge3")
-	require.ErrorContains(t, err, "15")
 }
 
 // This follows a trial that left a link cut.
-func testFrozenAgent(t *testing.T, runner *Runner) {
-	runner.silence = time.Second
+func testUnplannedDeaths(t *testing.T, runner *Runner) {
+	runner.silence = 2 * time.Second
 	defer func() { runner.silence = 0 }()
-	freeze := sync.OnceFunc(func() {
-		status, err := runner.Testbed.Exec(t.Context(), "edge1", []string{"killall", "-STOP", "rundata-agent"}, strings.NewReader(""), io.Discard, io.Discard)
-		require.NoError(t, err)
-		require.Zero(t, status)
+	strike := sync.OnceFunc(func() {
+		for node, command := range map[string]string{"edge1": "killall -STOP rundata-agent", "edge2": "killall -KILL java"} {
+			status, err := runner.Testbed.Exec(t.Context(), node, strings.Fields(command), strings.NewReader(""), io.Discard, io.Discard)
+			require.NoError(t, err)
+			require.Zero(t, status)
+		}
 	})
 	result, err := runner.Run(t.Context(), eventful(t, "localopt", `
 jobs: {count: 2, arrival: after-previous}
 give_up_after: 1h
-`), func(core.Event) { freeze() })
+`), func(core.Event) { strike() })
 	require.NoError(t, err)
 	assert.True(t, result.Checks.CountsVerified)
 	assert.False(t, result.Checks.Faithful)
-	assert.Contains(t, result.Checks.Verdict.String(), "edge1: lost its agent")
+	assert.Contains(t, result.Checks.Verdict.String(), "edge1: lost the node: its agent")
+	assert.Contains(t, result.Checks.Verdict.String(), "edge2: lost the node: its DataNode has stopped")
 }

@@ -91,7 +91,7 @@ jobs: {count: 8, arrival: poisson, gap: 3s, reuse: 2, sizes: [{tasks: [1, 8], sh
 		{"a link slows down", testRateChange},
 		{"edges are cut off and killed", testOutages},
 		{"a block is out of reach for good", testUnreachableBlock},
-		{"an agent freezes", testFrozenAgent},
+		{"an agent freezes and a DataNode dies", testUnplannedDeaths},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, runner) })
 	}

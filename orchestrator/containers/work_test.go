@@ -56,7 +56,7 @@ func testFailingCommand(t *testing.T, runner *Runner) {
 	run := func(command string) error {
 		_, err := runner.Run(t.Context(), written(t, `
 policies: [locality]
-data: {blocks: 3, block_size: 1MB}
+data: {blocks: 3, block_size: 2MB}
 workload: {kind: command, command: '`+command+`', speed: 10MB/s}
 jobs: {count: 1, arrival: after-previous}
 `), nil)

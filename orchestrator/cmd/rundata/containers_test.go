@@ -51,6 +51,7 @@ func TestStandingCluster(t *testing.T) {
 		"users' policies":          testUsersPolicies,
 		"a starved host":           testStarvedHost,
 		"Ctrl-C":                   testInterrupt,
+		"kill -9 in an outage":     testKilledInAnOutage,
 		"overhead":                 testOverhead,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, cluster) })
@@ -78,6 +79,23 @@ func testInterrupt(t *testing.T, cluster string) {
 	require.NoError(t, c.Process.Signal(os.Interrupt))
 	require.Error(t, c.Wait())
 	assert.InDelta(t, 50, nodesOf(t, cluster)[1].UpMbit, 0, "the cluster stays, with its own rates")
+}
+
+func testKilledInAnOutage(t *testing.T, cluster string) {
+	reachable := func() bool {
+		return command("exec", cluster, "edge2", "--", "timeout", "2", "bash", "-c", ": </dev/tcp/edge1/9866").Run() == nil
+	}
+	require.True(t, reachable())
+	c := startUntil(t, "Counting the text", "run", "smoke", cluster, "--out", filepath.Join(t.TempDir(), "out"), "--policy", "locality",
+		"--set", "give_up_after=1h", "--set", "events=[{at: 0s, cut: edge1}]")
+	require.Eventually(t, func() bool { return !reachable() }, time.Minute, 100*time.Millisecond)
+	require.NoError(t, c.Process.Kill())
+	require.Error(t, c.Wait())
+	rundata(t, 0, "exec", cluster, "edge2", "--", "killall", "-KILL", "java")
+
+	summary, _ := play(t, 0, "run", "smoke", cluster, "--policy", "aggregation", "--set", "jobs.count=1")
+	assert.True(t, summary.Runs[0].CountsVerified)
+	assert.Empty(t, summary.Runs[0].Verdict.LostNodes)
 }
 
 func testOtherNodes(t *testing.T, cluster string) {
