@@ -32,13 +32,18 @@ func (w *whereabouts) change(sample, node, by int) {
 	w.changes[sample][w.row(node)] += by
 }
 
-func (w *whereabouts) start(home int) { w.change(0, home, 1) }
+// sample is the first at or after a time.
+func (w *whereabouts) sample(at float64) int {
+	if at >= w.end {
+		return blockSamples + 1
+	}
+	return int(math.Ceil(blockSamples * at / w.end))
+}
+
+func (w *whereabouts) add(home int, at float64) { w.change(w.sample(at), home, 1) }
 
 func (w *whereabouts) move(from int, at float64) {
-	sample := blockSamples + 1
-	if at < w.end {
-		sample = max(1, int(math.Ceil(blockSamples*at/w.end)))
-	}
+	sample := max(1, w.sample(at))
 	w.change(sample, from, -1)
 	w.change(sample, topologies.Master, 1)
 	w.moves, w.lastMove = w.moves+1, max(w.lastMove, at)

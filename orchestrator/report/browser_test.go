@@ -187,6 +187,12 @@ func TestInABrowser(t *testing.T) {
 		assert.True(t, eval[bool](b, `typeof pwned === "undefined" && !document.querySelector("img")`))
 	}, hostileDir)
 
+	changing, _ := simulate(t, "smoke", eventful...)
+	b.visit(func() {
+		assert.Contains(t, b.hover("timeline", 0, "2", "1.015"), "cut edge1, at 2 s")
+		assert.Subset(t, svgTexts(t, b.save("timeline", "svg")), []string{"down", "cut edge1", "policy locality"})
+	}, changing)
+
 	large, _ := simulate(t, "smoke", append(crowded, "policies=[rundata]")...)
 	swept, _ := simulate(t, "smoke", "policies=[rundata]", "repeat=2", "model=paper", "sweep=[{key: links.edge, values: [1Mbit/s, 50Mbit/s]}]")
 	editSummary(t, swept, func(s *results.Summary) { asTestbed(s, "rundata") })

@@ -15,6 +15,7 @@ func (f *folder) readDetails() error {
 	var readers errgroup.Group
 	readers.Go(f.readTasks)
 	readers.Go(f.readBlocks)
+	readers.Go(f.readChanges)
 	if err := readers.Wait(); err != nil {
 		return err
 	}
@@ -29,8 +30,8 @@ func (f *folder) readDetails() error {
 }
 
 func (f *folder) readTasks() error {
-	const run, job, id, node, slot, source, keep, start, end = 0, 1, 2, 3, 4, 5, 6, 7, 8
-	return eachRow(f.path("tasks.csv"), "run,job,task,node,slot,source,keep,start_s,end_s", func(r *row) {
+	const run, job, id, node, slot, source, keep, start, end, stage = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
+	return eachRow(f.path("tasks.csv"), "run,job,task,node,slot,source,keep,start_s,end_s,stage", func(r *row) {
 		d := f.details[r.whole(run)]
 		if d == nil {
 			return
@@ -38,6 +39,7 @@ func (f *folder) readTasks() error {
 		t := task{node: r.node(node, d.nodes), source: r.node(source, d.nodes), start: r.number(start), end: r.number(end)}
 		if d.activity.exact {
 			t.job, t.id, t.slot, t.keep = r.whole(job), r.whole(id), r.index(slot, maxExactSlots+maxExactTasks), r.flag(keep)
+			t.stage = d.activity.stageIndex(printable(r.text(stage)))
 		}
 		d.tasks++
 		d.activity.add(t)
@@ -45,10 +47,10 @@ func (f *folder) readTasks() error {
 }
 
 func (f *folder) readBlocks() error {
-	const run, node, end, moved = 0, 1, 2, 3
-	err := eachRow(f.path("blocks.csv"), "run,home", func(r *row) {
+	const run, node, at, moved = 0, 1, 2, 3
+	err := eachRow(f.path("blocks.csv"), "run,home,added_s", func(r *row) {
 		if d := f.details[r.whole(run)]; d != nil {
-			d.blocks.start(r.node(node, d.nodes))
+			d.blocks.add(r.node(node, d.nodes), r.number(at))
 		}
 	})
 	if err != nil {
@@ -56,7 +58,7 @@ func (f *folder) readBlocks() error {
 	}
 	return eachRow(f.path("moves.csv"), "run,from,end_s,moved", func(r *row) {
 		if d := f.details[r.whole(run)]; d != nil && r.flag(moved) {
-			d.blocks.move(r.node(node, d.nodes), r.number(end))
+			d.blocks.move(r.node(node, d.nodes), r.number(at))
 		}
 	})
 }
@@ -69,7 +71,9 @@ func timelineSection(folders []*folder) section {
 			if d == nil {
 				continue
 			}
-			v := view{Label: f.runLabel(run), Figures: []figure{d.activity.figure(d.arrivals), d.blocks.figure()}}
+			v := view{Label: f.runLabel(run), Figures: []figure{d.activity.figure(d.arrivals), d.blocks.figure()}, Tables: d.changeTables()}
+			d.addChanges(&v.Figures[0])
+			v.Figures[0].Caption += " Drag the handles to zoom."
 			for i := range v.Figures {
 				if unfaithful(run) {
 					v.Figures[i].X.Name += ", in an unfaithful run"

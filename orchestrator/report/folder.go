@@ -52,6 +52,7 @@ type detail struct {
 	tasks    int
 	end      float64
 	arrivals []number
+	changes  []change
 	activity *activity
 	blocks   *whereabouts
 }
@@ -120,7 +121,7 @@ func (f *folder) readRuns(detailed int) error {
 	if len(f.Runs) == 0 {
 		return nil
 	}
-	for _, name := range []string{"jobs.csv", "tasks.csv", "blocks.csv", "moves.csv"} {
+	for _, name := range []string{"jobs.csv", "stages.csv", "tasks.csv", "blocks.csv", "moves.csv", "changes.csv"} {
 		if _, err := os.Stat(f.path(name)); errors.Is(err, os.ErrNotExist) {
 			f.absent = append(f.absent, name)
 		}

@@ -11,6 +11,8 @@ type jobTimes struct {
 	// sums and counts are for groups of width consecutive jobs.
 	width        int
 	sums, counts [maxCurvePoints]float64
+
+	workloads, stages breakdown
 }
 
 func (f *folder) readJobs() error {
@@ -30,9 +32,9 @@ func (f *folder) readJobs() error {
 		}
 	}
 
-	const run, job, arrival, end, jct = 0, 1, 2, 3, 4
+	const run, job, arrival, end, jct, workload = 0, 1, 2, 3, 4, 5
 	rows := make([]int, len(f.Runs))
-	err := eachRow(f.path("jobs.csv"), "run,job,arrival_s,end_s,jct_s", func(r *row) {
+	err := eachRow(f.path("jobs.csv"), "run,job,arrival_s,end_s,jct_s,workload", func(r *row) {
 		id := r.whole(run)
 		if id >= len(f.Runs) { // written after the summary
 			return
@@ -43,6 +45,7 @@ func (f *folder) readJobs() error {
 			jobs.all = append(jobs.all, time)
 			jobs.sums[group] += time
 			jobs.counts[group]++
+			jobs.workloads.add(r.text(workload), id, time)
 		}
 		if d := f.details[id]; d != nil {
 			d.end = max(d.end, r.number(end), resolution)
@@ -56,7 +59,10 @@ func (f *folder) readJobs() error {
 			err = f.checkRows("jobs.csv", run, rows[run.ID], run.Jobs)
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return optional(f.readStages(cellOf))
 }
 
 // resolution is the least time that the tables can hold, in seconds.
@@ -110,7 +116,7 @@ func jobSection(g grid) section {
 		}
 		note := unfaithfulNote(g.byPoint[name])
 		sequence.Caption, spread.Caption = sequence.Caption+note, spread.Caption+note
-		s.Views = append(s.Views, view{Label: name, Figures: []figure{logIfSpread(sequence), spread}})
+		s.Views = append(s.Views, view{Label: name, Figures: []figure{logIfSpread(sequence), spread}, Tables: breakdownTables(g.byPoint[name])})
 	}
 	if drawn := len(s.Views); drawn > 0 && drawn < len(g.points) {
 		s.Notes = []string{fmt.Sprintf("%d of the %s are drawn here.", drawn, counted(len(g.points), "setting"))}

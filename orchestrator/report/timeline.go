@@ -23,6 +23,8 @@ type timeline struct {
 	End      number   `json:"end"`
 	Lanes    []lane   `json:"lanes"`
 	Arrivals []number `json:"arrivals,omitempty"`
+	Marks    []mark   `json:"marks,omitempty"`
+	Stages   []string `json:"stages,omitempty"`
 }
 
 // lane is a slot, a link, or a group of either. It has spans, or a cell for each slice of time.
@@ -32,9 +34,11 @@ type lane struct {
 	Link  bool     `json:"link,omitempty"`
 	Spans []span   `json:"spans,omitempty"`
 	Cells []number `json:"cells,omitempty"`
+	// row is that of its nodes in the grouping.
+	row int
 }
 
-// span is from, to, kind and value and, for a task, its job and its number.
+// span is from, to, kind and value and, for a task, its job, its number and its stage.
 type span []number
 
 // The kinds of span, as in assets/charts.js.
@@ -43,10 +47,11 @@ const (
 	remoteTask  = 1
 	keepingTask = 2
 	linkReaders = 4
+	nodeDown    = 5
 )
 
 type task struct {
-	job, id            int
+	job, id, stage     int
 	node, slot, source int
 	keep               bool
 	start, end         float64
@@ -88,9 +93,10 @@ func slots(nodes []topologies.Node) int {
 // activity gathers a run's tasks. It holds them only if there are few.
 type activity struct {
 	grouping
-	end   float64
-	exact bool
-	tasks []task
+	end    float64
+	exact  bool
+	tasks  []task
+	stages []string
 	// By row and slice of time, the mean number of tasks that run there, and that read from or into there.
 	running, out, in [][timeSlices]float64
 }
@@ -104,6 +110,13 @@ func newActivity(t topologies.Topology, tasks int, end float64) *activity {
 		*rows = make([][timeSlices]float64, a.rows())
 	}
 	return a
+}
+
+func (a *activity) stageIndex(name string) int {
+	if !slices.Contains(a.stages, name) {
+		a.stages = append(a.stages, name)
+	}
+	return slices.Index(a.stages, name)
 }
 
 func (a *activity) add(t task) {
@@ -129,7 +142,7 @@ func (a *activity) spread(row *[timeSlices]float64, t task) {
 func (a *activity) figure(arrivals []number) figure {
 	f := figure{
 		Title: "Slots and links", Wide: true, Kind: lanes, X: axis{Name: "Time (s)"},
-		Timeline: &timeline{End: number(a.end), Lanes: append(a.slotLanes(), a.linkLanes()...), Arrivals: arrivals},
+		Timeline: &timeline{End: number(a.end), Lanes: append(a.slotLanes(), a.linkLanes()...), Arrivals: arrivals, Stages: a.stages},
 		Caption:  "Each bar above is a task on a slot.",
 	}
 	if !a.exact {
@@ -143,7 +156,6 @@ func (a *activity) figure(arrivals []number) figure {
 	if len(arrivals) > 0 {
 		f.Caption += " Dashed lines are job arrivals."
 	}
-	f.Caption += " Drag the handles to zoom."
 	return f
 }
 
@@ -152,7 +164,7 @@ func (a *activity) slotLanes() []lane {
 	for row := range a.rows() {
 		name, count := a.name(row), slots(a.members(row))
 		if !a.exact {
-			all = append(all, lane{Name: name, Label: name, Cells: cells(a.running[row], float64(count))})
+			all = append(all, lane{Name: name, Label: name, Cells: cells(a.running[row], float64(count)), row: row})
 			continue
 		}
 		spans := map[int][]span{}
@@ -164,7 +176,7 @@ func (a *activity) slotLanes() []lane {
 		}
 		first := len(all)
 		for slot := range count {
-			all = append(all, lane{Name: fmt.Sprintf("%s, slot %d", name, slot), Spans: spans[slot]})
+			all = append(all, lane{Name: fmt.Sprintf("%s, slot %d", name, slot), Spans: spans[slot], row: row})
 		}
 		all[first].Label = name
 	}
@@ -179,7 +191,7 @@ func (t task) span() span {
 			kind = keepingTask
 		}
 	}
-	return span{number(t.start), number(t.end), kind, 1, number(t.job), number(t.id)}
+	return span{number(t.start), number(t.end), kind, 1, number(t.job), number(t.id), number(t.stage)}
 }
 
 // linkLanes has the way from each edge to the master, and the opposite ways where they were used.

@@ -90,6 +90,9 @@ func (f *folder) banners() []banner {
 	add(unrun > 0, warn, "The experiment is unfinished: it lacks %d of its %s.", unrun, counted(f.Trials, "run"))
 	add(doubted > 0, warn, "Unfaithful: %d of %s. Their figures are marked * and should not be quoted. See Verdict.", doubted, runs)
 	add(f.Backend == results.Testbed && len(f.Runs) > 0 && len(all) == 0, good, "Every run was faithful, every job's counts were verified, and no block was lost.")
+	for _, note := range f.EventNotes() {
+		add(true, warn, "%s", printable(note))
+	}
 	held := good
 	if f.outcomes.Count(expect.Passed) < len(f.outcomes) {
 		held = bad

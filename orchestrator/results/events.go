@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"rundata/orchestrator/core"
 	"rundata/workloads"
@@ -65,7 +67,7 @@ func detail(e workloads.Event) string {
 // additions returns, by data set, when each block was added. Those of events that were never played have no time.
 func additions(r Record) map[int][]float64 {
 	times := map[int][]float64{}
-	for _, e := range r.Plan.Events[:len(r.Plan.Events)-r.EventsLeft] {
+	for _, e := range r.played() {
 		if e.Kind == workloads.AddData {
 			for range e.Blocks {
 				times[e.Set] = append(times[e.Set], e.At)
@@ -73,4 +75,32 @@ func additions(r Record) map[int][]float64 {
 		}
 	}
 	return times
+}
+
+// successors lists the policies that took over, in order.
+func successors(r Record) (policies []string) {
+	for _, e := range r.played() {
+		if e.Kind == workloads.SwapPolicy {
+			policies = append(policies, e.Policy)
+		}
+	}
+	return policies
+}
+
+func (r Record) played() []workloads.Event { return r.Plan.Events[:len(r.Plan.Events)-r.EventsLeft] }
+
+// EventNotes says how timed events make the runs other than their names suggest.
+func (s Summary) EventNotes() (notes []string) {
+	those := func(that func(Run) bool) []Run {
+		return slices.DeleteFunc(slices.Clone(s.Runs), func(r Run) bool { return !that(r) })
+	}
+	if swapped := those(func(r Run) bool { return len(r.Successors) > 0 }); len(swapped) > 0 {
+		notes = append(notes, fmt.Sprintf("%d of %d runs swapped their policy, and go by the name of the first. One (%v) went on with %s.",
+			len(swapped), len(s.Runs), swapped[0].Trial, strings.Join(swapped[0].Successors, ", then ")))
+	}
+	if early := those(func(r Run) bool { return r.EventsLeft > 0 }); len(early) > 0 {
+		notes = append(notes, fmt.Sprintf("%d of %d runs ended before their last timed event. One (%v) left %d unplayed.",
+			len(early), len(s.Runs), early[0].Trial, early[0].EventsLeft))
+	}
+	return notes
 }

@@ -189,9 +189,7 @@ func notes(s Summary, g grid) []string {
 			lines = append(lines, fmt.Sprintf("%s broke its ε bound in %d of %d jobs, and predicted %d.", policy, total.BrokenMeasured, total.Jobs, total.BrokenPredicted))
 		}
 	}
-	if note := s.UnplayedEvents(); note != "" {
-		lines = append(lines, note)
-	}
+	lines = append(lines, s.EventNotes()...)
 	sound := s.Backend == Testbed
 	for _, run := range s.Runs {
 		if unfaithful(run) {
@@ -207,14 +205,4 @@ func notes(s Summary, g grid) []string {
 		lines = append(lines, "Every run was faithful, every job's counts were verified, and no block was lost.")
 	}
 	return lines
-}
-
-// UnplayedEvents warns of runs that ended before their scenario's last event, or is empty.
-func (s Summary) UnplayedEvents() string {
-	early := slices.DeleteFunc(slices.Clone(s.Runs), func(r Run) bool { return r.EventsLeft == 0 })
-	if len(early) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%d of %d runs ended before their last timed event, and so did not meet them all. The first (%v) left %d unplayed.",
-		len(early), len(s.Runs), early[0].Trial, early[0].EventsLeft)
 }

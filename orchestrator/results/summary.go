@@ -85,6 +85,8 @@ type Run struct {
 
 	// Interruptions counts the attempts at tasks that were lost to an outage.
 	Interruptions int `json:"interruptions,omitempty"`
+	// Successors are the policies that timed events swapped in.
+	Successors []string `json:"successors,omitempty"`
 	// EventsLeft counts the timed events that were not yet due when the last job ended.
 	EventsLeft int `json:"events_left,omitempty"`
 
@@ -147,7 +149,8 @@ func Summarise(r Record) Run {
 	run := Run{
 		Trial: NewTrial(r.Scenario, r.Policy), Utilisation: utilisation(r),
 		Scale: float64(r.Scenario.Scale), Jobs: len(jobs), Tasks: len(r.Tasks), BlocksLost: r.BlocksLost,
-		Decisions: len(r.Decisions), EpsilonBound: epsilonBound(r.Jobs), EventsLeft: r.EventsLeft, Checks: r.Checks,
+		Decisions: len(r.Decisions), EpsilonBound: epsilonBound(r.Jobs), Checks: r.Checks,
+		Successors: successors(r), EventsLeft: r.EventsLeft,
 	}
 	times := make([]float64, len(jobs))
 	for i, job := range jobs {

@@ -41,7 +41,7 @@ func (r Record) jobCells(job core.Job, first, count int, out *rows) {
 	for id := first; id < first+count; id++ {
 		workloads, sets = appendNew(workloads, r.Plan.WorkloadName(id)), appendNew(sets, r.Plan.Sets[r.Jobs[id].Set].Name)
 	}
-	out.text(strings.Join(workloads, " "), strings.Join(sets, " ")).whole(job.Tasks).
+	out.text(strings.Join(workloads, "+"), strings.Join(sets, "+")).whole(job.Tasks).
 		seconds(job.Arrival, job.End, job.Time(), job.RemoteTime()).bytes(job.WANBytes).flag(job.Interrupted).end()
 }
 

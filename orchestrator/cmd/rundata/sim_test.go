@@ -64,6 +64,14 @@ func TestAnEditedPolicyIsAnotherExperiment(t *testing.T) {
 	assert.Contains(t, rundata(t, 2, args...).stderr.String(), "another experiment")
 }
 
+func TestSimRefusesWhatItDoesNotModel(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "out")
+	topology := "topology={master: {cores: 2, link: 1Gbit/s}, edges: [{name: far, cores: 1, slowdown: 2, link: {rate: 5Mbit/s, delay: 20ms, loss: 1%}}]}"
+	refusal := rundata(t, 2, "sim", "smoke", "--out", out, "--set", topology, "--set", "data={blocks: 2, block_size: 1MB}")
+	assert.Contains(t, refusal.stderr.String(), "far has delay and loss")
+	assert.NoDirExists(t, out)
+}
+
 func TestTwinHoldsEachRunToItsTolerance(t *testing.T) {
 	summary, dir := play(t, 0, "sim", "paper-high", "--set", "jobs.count=2", "--policy", "rundata", "--policy", "delay", "--repeat", "3")
 	assert.Contains(t, rundata(t, 2, "twin", dir).stderr.String(), "not from containers")

@@ -4,6 +4,7 @@
 
 const INK = "#1c2430";
 const SOFT = "#5b6675";
+const MARK = "#0b7a5b";
 const RULE = "#e6e9ee";
 const FONT = "Helvetica, Arial, sans-serif";
 const HATCH = { symbol: "rect", dashArrayX: [1, 0], dashArrayY: [2, 5], rotation: -Math.PI / 4, color: "#ffffffb0" };
@@ -177,19 +178,42 @@ function lines(figure, width) {
   return drawn;
 }
 
-// A span is [from, to, kind, value, job, task]; the kinds index this list.
+// A span is [from, to, kind, value, job, task, stage]; the kinds index this list.
 const SPAN_KINDS = [
   { name: "block was local", color: "#6f9fcf" },
   { name: "read over the WAN", color: "#f0b04a" },
   { name: "read over the WAN and kept", color: "#d1432b" },
   { name: "slots busy", color: "#1f5c99", describe: (value) => `${short(100 * value)}% of the slots busy` },
   { name: "tasks reading over the link", color: "#5b3f96", describe: (value) => `${short(value)} tasks reading over it` },
+  { name: "down", color: "#4a5361", describe: () => "An edge is down" },
 ];
 const BUSY = 3;
 const READING = 4;
+const DOWN = 5;
+const MARKS_HEIGHT = 18;
+
+// eventMarks draws each mark as a triangle above the lanes, a line across them, and as much of its label as fits.
+function eventMarks(marks, top, height) {
+  const renderItem = ({ dataIndex, coordSys }, api) => {
+    const xOf = (mark) => api.coord([mark.at, 0])[0];
+    const [mark, next] = marks.slice(dataIndex, dataIndex + 2);
+    const x = xOf(mark);
+    const room = Math.min(coordSys.x + coordSys.width, next ? xOf(next) : Infinity) - x - 12;
+    const text = room < 24 ? "" : echarts.format.truncateText(mark.label, room, `11px ${FONT}`, "…");
+    return {
+      type: "group",
+      children: [
+        { type: "polygon", shape: { points: [[x - 5, top - 11], [x + 5, top - 11], [x, top - 1]] }, style: { fill: MARK } },
+        { type: "line", silent: true, shape: { x1: x, y1: top - 1, x2: x, y2: top + height }, style: { stroke: MARK, lineWidth: 1, opacity: marks.length > 30 ? 0.25 : 0.9 } },
+        { type: "text", style: { x: x + 7, y: top - 13, text, fill: INK, font: `11px ${FONT}` } },
+      ],
+    };
+  };
+  return { type: "custom", z: 5, renderItem, data: marks.map(({ at }) => [at]), encode: { x: 0, y: -1 } };
+}
 
 function timeline(figure, width) {
-  const { lanes, end, arrivals } = figure.timeline;
+  const { lanes, end, arrivals, stages, marks = [] } = figure.timeline;
   const spans = lanes.flatMap((lane, row) => {
     const step = end / lane.cells?.length;
     const cells = (lane.cells ?? []).map((value, i) => [i * step, (i + 1) * step, lane.link ? READING : BUSY, value]);
@@ -197,7 +221,8 @@ function timeline(figure, width) {
   });
   const mostReading = spans.reduce((most, span) => (span[3] === READING ? Math.max(most, span[4]) : most), 1);
   const kinds = SPAN_KINDS.map((kind, id) => ({ ...kind, id, data: spans.filter((span) => span[3] === id) })).filter((kind) => kind.data.length);
-  const { top, option } = frame(kinds.map(({ name }) => ({ name })), width);
+  const { top: legendHeight, option } = frame(kinds.map(({ name }) => ({ name })), width);
+  const top = legendHeight + (marks.length ? MARKS_HEIGHT : 0);
 
   // A lane has the height of a label if it is alone under one, and a gap sets each label's lanes apart.
   const tops = [];
@@ -225,7 +250,9 @@ function timeline(figure, width) {
       // The square root keeps a link with one task visible beside the master's many.
       const depth = kind.id === READING ? Math.sqrt(value / mostReading) : Math.min(1, value);
       const shape = { x: x1, y: top + tops[row], width: Math.max(0.5, x2 - x1 + (kind.describe ? 0.4 : -0.7)), height: heights[row] - 1 };
-      return { type: "rect", shape, style: { fill: echarts.color.lerp(depth, ["#f3f5f8", kind.color]) } };
+      // Other edges in the row may be at work.
+      const opacity = kind.id === DOWN ? 0.55 : 1;
+      return { type: "rect", shape, style: { fill: echarts.color.lerp(depth, ["#f3f5f8", kind.color]), opacity } };
     },
   }));
   const markLine = { silent: true, symbol: "none", label: { show: false }, lineStyle: { color: INK, width: 0.7, type: [3, 3], opacity: 0.6 }, data: (arrivals ?? []).map((xAxis) => ({ xAxis })) };
@@ -233,9 +260,11 @@ function timeline(figure, width) {
     { type: "rect", silent: true, shape: { x: left, y: top + tops[row], width: width - left - 18, height: heights[row] - 1 }, style: { fill: "#f3f5f8" } },
     { type: "text", silent: true, style: { x: left - 8, y: top + tops[row] - 1, lineHeight: 13, text: lane.label ?? "", width: left - 8, overflow: "truncate", align: "right", fill: INK, font: `11px ${FONT}` } },
   ]);
-  const formatter = ({ seriesIndex, data: [row, from, to, , value, job, task] }) => {
+  const formatter = ({ seriesIndex, dataIndex, data: [row, from, to, , value, job, task, stage] }) => {
     const kind = kinds[seriesIndex];
-    return tip([lanes[row].name, kind.describe?.(value) ?? `Job ${job}, task ${task}: ${kind.name}`, `${exact(from)} to ${exact(to)} s`]);
+    if (!kind) return tip([`${marks[dataIndex].label}, at ${exact(marks[dataIndex].at)} s`, ...marks[dataIndex].lines]);
+    const part = stages?.[stage] ? `, stage ${stages[stage]}` : "";
+    return tip([lanes[row].name, kind.describe?.(value) ?? `Job ${job}${part}, task ${task}: ${kind.name}`, `${exact(from)} to ${exact(to)} s`]);
   };
   return {
     height: top + total + 76,
@@ -247,7 +276,7 @@ function timeline(figure, width) {
       dataZoom: [{ type: "slider", filterMode: "weakFilter", showDataShadow: false, brushSelect: false, showDetail: false, height: 16, bottom: 10 }],
       graphic: backdrop.filter((element) => element.style.text !== ""),
       tooltip: { confine: true, formatter },
-      series: [...series, { type: "line", data: [], markLine }],
+      series: [...series, eventMarks(marks, top, total), { type: "line", data: [], markLine }],
     },
   };
 }

@@ -1,0 +1,143 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"rundata/orchestrator/core"
+)
+
+// Past maxChanges, as with a rate trace, those in one slice of time share a mark.
+const (
+	maxChanges = 200
+	maxListed  = 5
+)
+
+// change is a row of changes.csv.
+type change struct {
+	at           float64
+	kind         string
+	node         int
+	name, detail string
+}
+
+func (c change) isOutage() bool {
+	return c.kind == string(core.NodeDown) || c.kind == string(core.NodeUp)
+}
+
+// mark stands for the timed events of one moment.
+type mark struct {
+	At    number   `json:"at"`
+	Label string   `json:"label"`
+	Lines []string `json:"lines"`
+}
+
+func (f *folder) readChanges() error {
+	const run, at, kind, node, detail = 0, 1, 2, 3, 4
+	return eachRow(f.path("changes.csv"), "run,at_s,change,node,detail", func(r *row) {
+		d := f.details[r.whole(run)]
+		if d == nil {
+			return
+		}
+		c := change{at: r.number(at), kind: printable(r.text(kind)), detail: printable(r.text(detail))}
+		if c.name = r.text(node); c.name != "" || c.isOutage() {
+			c.node = r.node(node, d.nodes)
+		}
+		d.changes = append(d.changes, c)
+	})
+}
+
+// grain is the time within which changes are drawn as one.
+func (d *detail) grain() float64 {
+	if len(d.changes) > maxChanges {
+		return d.end / timeSlices
+	}
+	return 0
+}
+
+func (d *detail) marks() []mark {
+	var marks []mark
+	events := 0 // of the last mark
+	for _, c := range d.changes {
+		if c.isOutage() || c.at > d.end {
+			continue
+		}
+		label := c.kind + " " + c.name
+		if c.name == "" {
+			label += c.detail
+		}
+		if len(marks) == 0 || c.at > float64(marks[len(marks)-1].At)+d.grain() {
+			marks, events = append(marks, mark{At: number(c.at), Label: label}), 0
+		}
+		m := &marks[len(marks)-1]
+		if events++; events > 1 {
+			m.Label = counted(events, "event")
+		}
+		if events <= maxListed {
+			m.Lines = append(m.Lines, strings.Join(strings.Fields(c.kind+" "+c.name+" "+c.detail), " "))
+		}
+	}
+	return marks
+}
+
+// outages returns, by row, the stretches in which some edge there was down.
+func (d *detail) outages(g grouping) map[int][]span {
+	spans, down, inRow := map[int][]span{}, map[int]bool{}, map[int]int{}
+	for _, c := range d.changes {
+		// A back end may say twice that a node is down.
+		goesDown := c.kind == string(core.NodeDown)
+		if !c.isOutage() || c.at > d.end || down[c.node] == goesDown {
+			continue
+		}
+		down[c.node] = goesDown
+		row := g.row(c.node)
+		earlier := spans[row]
+		switch last := len(earlier) - 1; {
+		case !goesDown:
+			if inRow[row]--; inRow[row] == 0 {
+				earlier[last][1] = number(c.at)
+			}
+			continue
+		case last >= 0 && c.at <= float64(earlier[last][1])+d.grain():
+			earlier[last][1] = number(d.end)
+		default:
+			spans[row] = append(earlier, span{number(c.at), number(d.end), nodeDown, 1})
+		}
+		inRow[row]++
+	}
+	return spans
+}
+
+// addChanges puts the timed events and the outages on a figure of slots and links.
+func (d *detail) addChanges(f *figure) {
+	f.Timeline.Marks = d.marks()
+	if len(f.Timeline.Marks) > 0 {
+		f.Caption += " Triangles are timed events."
+	}
+	outages := d.outages(d.activity.grouping)
+	for i := range f.Timeline.Lanes {
+		if l := &f.Timeline.Lanes[i]; !l.Link {
+			l.Spans = append(l.Spans, outages[l.row]...)
+		}
+	}
+	if len(outages) > 0 {
+		f.Caption += " A row is grey while an edge in it is down; the attempts that were lost with it are not drawn."
+	}
+	if d.grain() > 0 {
+		f.Caption += fmt.Sprintf(" Aggregated: events and outages within %s s of each other are drawn as one.", amount(d.grain()))
+	}
+}
+
+func (d *detail) changeTables() []table {
+	if len(d.changes) == 0 {
+		return nil
+	}
+	t := table{Title: "Events and outages", Header: []string{"Time (s)", "Change", "Node", "Detail"}, Remarks: 3}
+	for _, c := range d.changes[:min(maxChanges, len(d.changes))] {
+		t.add(fixed(c.at, 2), c.kind, c.name, c.detail)
+	}
+	if len(d.changes) > maxChanges {
+		t.Caption = english.Sprintf("These are the first %d of the run's %d rows in changes.csv.", maxChanges, len(d.changes))
+	}
+	return []table{t.trimmed()}
+}
