@@ -9,7 +9,7 @@ Vagrant.configure("2") do |config|
 
   # A copy needs no guest additions or NFS, and keeps each side's binaries and results apart.
   config.vm.synced_folder ".", "/vagrant", type: "rsync",
-    rsync__exclude: ["/bin/", "/.tools/", "/results/"]
+    rsync__exclude: ["/bin/", "/dist/", "/.tools/", "/results/"]
 
   ["virtualbox", "libvirt"].each do |name|
     config.vm.provider name do |machine|
