@@ -50,11 +50,16 @@ func Load(nameOrPath string, overrides []string) (Scenario, error) {
 // An override or a sweep of the topology, links, data, workload, jobs or events drops
 // the file's published figures, since they are those of another experiment.
 func LoadSweep(nameOrPath string, overrides []string) ([]Scenario, error) {
+	return LoadChecked(nameOrPath, overrides, PolicyChecks{})
+}
+
+// LoadChecked is [LoadSweep] for a caller that knows which policies exist.
+func LoadChecked(nameOrPath string, overrides []string, policies PolicyChecks) ([]Scenario, error) {
 	file, err := catalog.Open(nameOrPath)
 	if err != nil {
 		return nil, err
 	}
-	return read(file, overrides, sources{topology: once(topologies.Load), trace: once(swim.Load), rates: once(ratetrace.Load)})
+	return read(file, overrides, sources{topology: once(topologies.Load), trace: once(swim.Load), rates: once(ratetrace.Load), policies: policies})
 }
 
 // sources loads the other files that a scenario names.
@@ -62,6 +67,7 @@ type sources struct {
 	topology func(nameOrPath string) (topologies.Topology, error)
 	trace    func(path string) (swim.Trace, error)
 	rates    func(path string) ([]ratetrace.Step, error)
+	policies PolicyChecks
 }
 
 // once has all the points of a sweep share one reading of each file.
@@ -88,6 +94,7 @@ func read(file *strict.File, overrides []string, from sources) ([]Scenario, erro
 	events := 0
 	for setting := range sweep.points {
 		point, err := readPoint(file.Root(), from)
+		from.policies.apply(file.Root())
 		point.Setting = setting
 		points, namedErr = append(points, point), cmp.Or(namedErr, err)
 		if events += len(point.Events); events > maxSweptEvents {

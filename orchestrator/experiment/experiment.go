@@ -50,10 +50,14 @@ func (r Request) Trials() ([]Trial, error) {
 	}
 	given, err := parsePolicies(r.Policies)
 	problems := []error{err}
+	checks := workloads.PolicyChecks{Swapped: checkPolicy}
+	if len(r.Policies) == 0 {
+		checks.Listed = checkPolicy
+	}
 	var trials []Trial
 	sources := map[string]string{}
 	for _, source := range r.Scenarios {
-		points, err := workloads.LoadSweep(source, r.Overrides)
+		points, err := workloads.LoadChecked(source, r.Overrides, checks)
 		if err != nil {
 			problems = append(problems, err)
 			continue
@@ -80,9 +84,6 @@ func (r Request) expand(trials []Trial, scenario workloads.Scenario, policies []
 			return trials, err
 		}
 	}
-	if _, err := successors(scenario); err != nil {
-		return trials, err
-	}
 	seeds := cmp.Or(r.Repeat, scenario.Repeat, 1)
 	if scenario.Seed > math.MaxInt64-uint64(seeds-1) {
 		return trials, fmt.Errorf("seed %d is too large to count up from", scenario.Seed)
@@ -97,6 +98,11 @@ func (r Request) expand(trials []Trial, scenario workloads.Scenario, policies []
 		scenario.Seed++
 	}
 	return trials, nil
+}
+
+func checkPolicy(text string) error {
+	_, err := pluginhost.Parse(text)
+	return err
 }
 
 func parsePolicies(texts []string) ([]pluginhost.Spec, error) {
@@ -126,6 +132,9 @@ func successors(scenario workloads.Scenario) (specs []pluginhost.Spec, problems 
 // policies returns the trial's own policy, and then its successors.
 func (t Trial) policies() ([]pluginhost.Spec, error) {
 	later, err := successors(t.Scenario)
+	for i := range later {
+		later[i].Timeout = t.Policy.Timeout
+	}
 	return append([]pluginhost.Spec{t.Policy}, later...), err
 }
 

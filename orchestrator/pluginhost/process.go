@@ -63,7 +63,7 @@ func Start(ctx context.Context, spec Spec, seed uint64, explain bool) (*Process,
 	p.launcher = newLauncher(p.life, p.abort, cmd, spec.Stderr)
 	p.client = p.launcher.client()
 	p.deadline = time.AfterFunc(spec.Timeout, func() {
-		p.abort(fmt.Errorf("%w: no answer within %s", ErrHung, p.spec.Timeout))
+		p.abort(fmt.Errorf("%w: no answer within %s (--policy-timeout allows more)", ErrHung, p.spec.Timeout))
 	})
 	err = p.await(ctx, func() error {
 		return p.connect(&policyv1.Setup{Seed: seed, Options: spec.options, Explain: explain})

@@ -159,6 +159,12 @@ func (s *Spec) findLanguage() (err error) {
 	return nil
 }
 
+// Build builds the policy if it is a folder. [Start] does so too.
+func (s Spec) Build(ctx context.Context) error {
+	_, err := s.command(ctx)
+	return err
+}
+
 // command returns the policy's program, built from the present source if it is a folder.
 func (s Spec) command(ctx context.Context) (*exec.Cmd, error) {
 	switch s.kind {

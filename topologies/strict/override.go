@@ -2,6 +2,7 @@ package strict
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -113,6 +114,12 @@ func (v Value) Against(other Value) Value {
 // Locate returns where a path that was typed at v leads. One in a file starts
 // at the file's folder, and one in a flag where the user stands, like any other.
 func (v Value) Locate(path string) string {
+	// No shell expands a tilde in a file, or after the = of a flag.
+	if rest, found := strings.CutPrefix(path, "~/"); found {
+		if home, err := os.UserHomeDir(); err == nil {
+			return home + "/" + rest
+		}
+	}
 	if v.place.flag != "" || filepath.IsAbs(path) {
 		return path
 	}

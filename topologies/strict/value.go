@@ -88,6 +88,14 @@ func (v Value) List(most int) []Value {
 		v.Problemf("the list has %d items; the limit is %d", len(v.keys), most)
 		return nil
 	}
+	return v.Items()
+}
+
+// Items returns those of a list, and nothing for any other value. It records no problem.
+func (v Value) Items() []Value {
+	if v.kind != list {
+		return nil
+	}
 	items := make([]Value, len(v.keys))
 	for i, key := range v.keys {
 		items[i] = v.file.value(join(v.path, key))

@@ -69,8 +69,8 @@ func (f *clusterFlag) withCluster(cmd *cobra.Command, progress *progress, args [
 
 // takesTopology lets a command have one optional argument, for loadTopology.
 func takesTopology(cmd *cobra.Command) {
-	cmd.Args = cobra.MaximumNArgs(1)
-	cmd.ValidArgsFunction = cobra.FixedCompletions(topologies.Stock(), cobra.ShellCompDirectiveDefault)
+	cmd.Args = needs("", 0, 1)
+	cmd.ValidArgsFunction = completeWith(topologies.Stock())
 }
 
 func loadTopology(args []string) (topologies.Topology, error) {
@@ -110,9 +110,10 @@ func upCommand() *cobra.Command {
 func downCommand() *cobra.Command {
 	var cluster clusterFlag
 	cmd := &cobra.Command{
-		Use:   "down",
-		Short: "Remove a cluster, if there is one",
-		Args:  cobra.NoArgs,
+		Use:     "down",
+		Short:   "Remove a cluster, if there is one",
+		Example: "  rundata down\n  rundata down --name second",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return cluster.with(cmd, func(ctx context.Context, bed *testbed.Testbed) error { return bed.Down(ctx) })
 		},
@@ -127,7 +128,7 @@ func execCommand() *cobra.Command {
 		Use:     "exec NODE -- COMMAND...",
 		Short:   "Run a command on a node, and exit with its status",
 		Example: "  rundata exec master -- hdfs fsck /data -files -blocks -locations\n  rundata exec edge1 -- cat /var/log/datanode.log",
-		Args:    cobra.MinimumNArgs(2),
+		Args:    needs("a node and a command, as in: rundata exec master -- hdfs dfs -ls /", 2, anyNumber),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return cluster.with(cmd, func(ctx context.Context, bed *testbed.Testbed) error {
 				status, err := bed.Exec(ctx, args[0], args[1:], cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
@@ -145,8 +146,9 @@ func execCommand() *cobra.Command {
 func doctorCommand() *cobra.Command {
 	var out output
 	cmd := &cobra.Command{
-		Use:   "doctor [TOPOLOGY]",
-		Short: "Say whether this host can run the testbed, and how to mend it",
+		Use:     "doctor [TOPOLOGY]",
+		Short:   "Say whether this host can run the testbed, and how to mend it",
+		Example: "  rundata doctor\n  rundata doctor lab.yaml --json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			topology, err := loadTopology(args)
 			if err != nil {

@@ -4,74 +4,44 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"rundata/orchestrator/expect"
 	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/results"
-	"rundata/workloads"
 )
 
 // experimentFlags are the flags of every command that plays scenarios.
 type experimentFlags struct {
 	output
-	request     experiment.Request
-	seed, scale string
-	out         string
+	scenarioFlags
+	policyTimeout time.Duration
+	out           string
 
-	expectations expectFlag
+	expectations expect.Checklist
 }
 
 func (f *experimentFlags) register(cmd *cobra.Command) {
 	f.output.register(cmd)
-	f.expectations.register(cmd)
-	flags := cmd.Flags()
-	flags.StringArrayVar(&f.request.Policies, "policy", nil, "`NAME`[:key=value,…] or a path to run in place of the scenario's policies; repeatable")
-	flags.StringVar(&f.seed, "seed", "", "the first seed, a `number`, in place of the scenario's")
-	flags.Func("repeat", "how many seeds to run, counting up, in place of the scenario's `number`", func(text string) (err error) {
-		if f.request.Repeat, err = strconv.Atoi(text); err != nil || f.request.Repeat < 1 || f.request.Repeat > experiment.MaxRepeat {
-			return fmt.Errorf("it must be from 1 to %d", experiment.MaxRepeat)
-		}
-		return nil
-	})
-	flags.StringVar(&f.scale, "scale", "", "shrink data and timers by this `fraction`, such as 1/16, in place of the scenario's")
-	flags.StringArrayVar(&f.request.Overrides, "set", nil, "change a scenario's `key=value`, such as links.edge=50Mbit/s; repeatable")
-	flags.StringVar(&f.out, "out", "", "the result `folder`: new, empty, or that of the same command to resume (default results/DATE-TIME)")
-	cmd.Args = cobra.MinimumNArgs(1)
-	cmd.ValidArgsFunction = cobra.FixedCompletions(workloads.Stock(), cobra.ShellCompDirectiveDefault)
+	f.scenarioFlags.register(cmd)
+	registerPolicyTimeout(cmd, &f.policyTimeout)
+	registerOut(cmd, &f.out)
 }
 
-// trials is list for a command that does not resume.
-func (f *experimentFlags) trials(scenarios []string) ([]experiment.Trial, error) {
-	trials, err := f.list(scenarios)
-	return trials, badInput(errors.Join(err, results.CheckUnused(f.out)))
-}
-
-// list checks the scenarios, policies and expectations, before anything is started or written.
-func (f *experimentFlags) list(scenarios []string) ([]experiment.Trial, error) {
-	request := f.request
-	request.Scenarios, request.Overrides = scenarios, slices.Clone(request.Overrides)
-	if f.seed != "" {
-		request.Overrides = append(request.Overrides, "seed="+f.seed)
+// list checks the scenarios, policies and expectations, before anything is started
+// or written. coming gives the back end and corpus that the results will have.
+func (f *experimentFlags) list(scenarios []string, coming results.Summary) ([]experiment.Trial, error) {
+	trials, err := f.expand(scenarios)
+	for i := range trials {
+		trials[i].Policy.Timeout = f.policyTimeout
 	}
-	if f.scale != "" {
-		if _, err := workloads.ParseScale(f.scale); err != nil {
-			return nil, badInput(fmt.Errorf("--scale: %w", err))
-		}
-		request.Overrides = append(request.Overrides, "scale="+f.scale)
-	}
-	if f.out == "" {
-		f.out = filepath.Join("results", time.Now().Format("2006-01-02-150405.000"))
-	}
-	trials, err := request.Trials()
 	if err == nil {
-		err = f.expectations.prepare(trials)
+		f.expectations, err = expect.Prepare(trials, coming)
 	}
-	return trials, badInput(err)
+	return trials, err
 }
 
 // open starts or resumes the result folder, and returns the trials that it

@@ -45,18 +45,21 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "rundata",
 		Short: "A testbed for geo-distributed data analytics",
-		Long: `rundata runs WordCount job sequences on a cluster of edges behind thin links,
+		Long: `rundata runs sequences of jobs on a cluster of edges behind thin links,
 under the scheduling policies of the runData paper or your own.
 
 Exit status: 0 success, 1 a run, a check or an expectation failed, 2 bad input,
 3 a run was unfaithful and its scenario states expectations.`,
-		Example:       "  rundata run smoke\n  rundata run paper-high --policy localopt --policy rundata",
+		Example: `  rundata doctor
+  rundata run smoke
+  rundata run paper-high --policy localopt --policy rundata
+  rundata init mine.yaml && rundata sim mine.yaml`,
 		Version:       version,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.AddCommand(
-		runCommand(), simCommand(), twinCommand(), reproduceCommand(), overheadCommand(), reportCommand(), validateCommand(), planCommand(), policyCommand(),
+		runCommand(), simCommand(), twinCommand(), reproduceCommand(), overheadCommand(), reportCommand(), initCommand(), validateCommand(), planCommand(), policyCommand(),
 		doctorCommand(), upCommand(), statusCommand(), execCommand(), checkCommand(), downCommand(),
 	)
 	return root

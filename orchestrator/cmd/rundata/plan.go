@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,22 +13,24 @@ import (
 
 func planCommand() *cobra.Command {
 	var (
-		out  output
-		name string
-		seed uint64
+		out     output
+		name    string
+		seed    uint64
+		timeout time.Duration
 	)
 	cmd := &cobra.Command{
 		Use:     "plan CASE.json",
 		Short:   "Explain how a policy places one job",
 		Long:    "Put one job before a policy, in the paper's model, and explain the answer.\ndocs/policies.md describes the file.",
 		Example: "  rundata plan case.json --policy rundata:slots=drawn --seed 7",
-		Args:    cobra.ExactArgs(1),
+		Args:    needs("a case's JSON file", 1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job, caseErr := plan.Load(args[0])
 			spec, specErr := pluginhost.Parse(name)
 			if err := errors.Join(caseErr, specErr); err != nil {
 				return badInput(err)
 			}
+			spec.Timeout = timeout
 			process, err := pluginhost.Start(cmd.Context(), spec, seed, true)
 			if err != nil {
 				return err
@@ -45,5 +48,7 @@ func planCommand() *cobra.Command {
 	out.register(cmd)
 	cmd.Flags().StringVar(&name, "policy", "rundata", "`NAME`[:key=value,…] or a path")
 	cmd.Flags().Uint64Var(&seed, "seed", 1, "the seed of the policy's draws")
+	completeFlag(cmd, "policy", policyNames()...)
+	registerPolicyTimeout(cmd, &timeout)
 	return cmd
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,8 +18,9 @@ import (
 func policyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "policy", Short: "List, write and test scheduling policies",
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }, // so that a mistyped command is refused
+		Example: "  rundata policy list\n  rundata policy new mine\n  rundata policy test ./mine",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() }, // so that a mistyped command is refused
 	}
 	cmd.AddCommand(policyListCommand(), policyNewCommand(), policyTestCommand())
 	return cmd
@@ -40,9 +42,10 @@ type optionJSON struct {
 func policyListCommand() *cobra.Command {
 	var out output
 	cmd := &cobra.Command{
-		Use:   "list",
-		Short: "List the built-in policies and their options",
-		Args:  cobra.NoArgs,
+		Use:     "list",
+		Short:   "List the built-in policies and their options",
+		Example: "  rundata policy list\n  rundata policy list --json",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var list []policyJSON
 			for _, builtin := range policies.All() {
@@ -81,7 +84,7 @@ func policyNewCommand() *cobra.Command {
 		Use:     "new NAME",
 		Short:   "Write a working policy, with its test, into the new folder NAME",
 		Example: "  rundata policy new mine\n  rundata policy new ~/policies/mine --lang python",
-		Args:    cobra.ExactArgs(1),
+		Args:    needs("the new policy's folder", 1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir := filepath.Clean(args[0])
 			if err := scaffold.New(dir, filepath.Base(dir), language); err != nil {
@@ -90,28 +93,31 @@ func policyNewCommand() *cobra.Command {
 			if filepath.IsLocal(dir) {
 				dir = "./" + dir
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s; its README says what to edit. Try it with:\n  rundata policy test %[1]s\n  rundata run smoke --policy %[1]s\n", dir)
+			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s; its README says what to edit. Try it with:\n  rundata policy test %s\n  rundata run smoke --policy %[2]s\n", dir, forShell(dir))
 			return nil
 		},
 	}
 	cmd.Flags().StringVar(&language, "lang", "go", "go or python")
+	completeFlag(cmd, "lang", "go", "python")
 	return cmd
 }
 
 func policyTestCommand() *cobra.Command {
 	var out output
+	var timeout time.Duration
 	cmd := &cobra.Command{
 		Use:   "test PATH",
 		Short: "Try a policy on stock cases, with no Docker",
 		Long: `Try a policy on stock cases. It reports illegal placements, tasks left waiting
 for ever, different answers to one seed, and decision times.`,
 		Example: "  rundata policy test ./mine\n  rundata policy test delay:wait=1s",
-		Args:    cobra.ExactArgs(1),
+		Args:    needs("a policy: a path, or one that `rundata policy list` shows", 1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			spec, err := pluginhost.Parse(args[0])
 			if err != nil {
 				return badInput(err)
 			}
+			spec.Timeout = timeout
 			report, err := policytest.Run(cmd.Context(), spec)
 			if err == nil {
 				err = out.print(cmd, report, report.WriteText)
@@ -121,7 +127,9 @@ for ever, different answers to one seed, and decision times.`,
 			}
 			return err
 		},
+		ValidArgsFunction: completeWith(policyNames()),
 	}
 	out.register(cmd)
+	registerPolicyTimeout(cmd, &timeout)
 	return cmd
 }

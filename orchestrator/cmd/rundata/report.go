@@ -22,7 +22,7 @@ func reportCommand() *cobra.Command {
 		Long: `Draw result folders as one HTML file that opens offline, and print its path.
 Later folders are compared with the first. Only an earlier report is ever replaced.`,
 		Example: "  rundata report results/monday\n  rundata report results/monday results/tuesday --out change.html",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    needs("a result folder", 1, anyNumber),
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			switch {
 			case out != "":

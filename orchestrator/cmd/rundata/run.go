@@ -51,19 +51,10 @@ It starts a cluster and removes it, or uses the one that "up" made.`,
 
 func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 	ctx, progress := cmd.Context(), newProgress(cmd)
-	trials, err := f.trials(scenarios)
-	if err != nil {
-		return err
-	}
-	if !(f.slowMotion >= 1 && f.slowMotion <= verdict.MaxSlowMotion) {
-		return badInput(fmt.Errorf("--slow-motion %g: it must be from 1 to %d", f.slowMotion, verdict.MaxSlowMotion))
-	}
-	runner := &containers.Runner{SlowMotion: f.slowMotion, Profile: f.batches, Phase: progress.phase}
-	if runner.Tuning, err = f.tuning.parse(); err != nil {
+	trials, err := f.list(scenarios, results.Summary{Backend: results.Testbed, Corpus: f.corpus})
+	runner, runnerErr := f.newRunner(progress)
+	if err := errors.Join(err, runnerErr, checkOut(&f.out)); err != nil {
 		return badInput(err)
-	}
-	if runner.Files, err = containers.ReadFiles(f.files); err != nil {
-		return badInput(fmt.Errorf("--file: %w", err))
 	}
 	if len(f.corpus) > 0 {
 		files, err := f.openCorpus(ctx, trials)
@@ -73,10 +64,11 @@ func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 		defer files.Close()
 		runner.Corpus = files
 	}
-	for _, trial := range trials {
-		if err := runner.Check(trial); err != nil {
-			return badInput(err)
-		}
+	if err := checkEach(trials, runner.Check); err != nil {
+		return badInput(err)
+	}
+	if err := experiment.BuildPolicies(ctx, trials); err != nil {
+		return err
 	}
 
 	if runner.Testbed, err = f.cluster.connect(ctx, progress); err != nil {
@@ -91,6 +83,19 @@ func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 		return errors.Join(badInput(err), runner.Close(ctx))
 	}
 	return errors.Join(runTrials(ctx, runner, trials, folder, progress), runner.Close(ctx), f.conclude(cmd, folder))
+}
+
+func (f *runFlags) newRunner(progress *progress) (_ *containers.Runner, problems error) {
+	runner := &containers.Runner{SlowMotion: f.slowMotion, Profile: f.batches, Phase: progress.phase}
+	runner.Tuning, problems = f.tuning.parse()
+	if !(f.slowMotion >= 1 && f.slowMotion <= verdict.MaxSlowMotion) {
+		problems = errors.Join(problems, fmt.Errorf("--slow-motion %g: it must be from 1 to %d", f.slowMotion, verdict.MaxSlowMotion))
+	}
+	var err error
+	if runner.Files, err = containers.ReadFiles(f.files); err != nil {
+		problems = errors.Join(problems, fmt.Errorf("--file: %w", err))
+	}
+	return runner, problems
 }
 
 func (f *runFlags) openCorpus(ctx context.Context, trials []experiment.Trial) (*corpus.Files, error) {

@@ -30,14 +30,15 @@ resumes a sweep that was interrupted.`,
 		RunE: f.run,
 	}
 	f.register(cmd)
+	cmd.Flag("out").Usage = "the result `folder`: new, empty, or that of the same command to resume" + defaultOutHelp
 	return cmd
 }
 
 func (f *simFlags) run(cmd *cobra.Command, scenarios []string) error {
 	ctx, progress := cmd.Context(), newProgress(cmd)
-	trials, err := f.list(scenarios)
-	if err != nil {
-		return err
+	trials, err := f.list(scenarios, results.Summary{Backend: results.Sim})
+	if err := errors.Join(err, nameOut(&f.out)); err != nil {
+		return badInput(err)
 	}
 	for _, trial := range trials {
 		if err := sim.Check(trial.Scenario); err != nil {

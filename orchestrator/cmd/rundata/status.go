@@ -34,9 +34,10 @@ func statusCommand() *cobra.Command {
 	var cluster clusterFlag
 	var out output
 	cmd := &cobra.Command{
-		Use:   "status",
-		Short: "Show a cluster's nodes, with the limits that the kernel reports",
-		Args:  cobra.NoArgs,
+		Use:     "status",
+		Short:   "Show a cluster's nodes, with the limits that the kernel reports",
+		Example: "  rundata status\n  rundata status --name second --json",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return cluster.with(cmd, func(ctx context.Context, bed *testbed.Testbed) error {
 				found, err := bed.Status(ctx)

@@ -17,7 +17,7 @@ func twinCommand() *cobra.Command {
 and seed, and compare the mean job times. It fails if they differ by over 5%, or
 for one seed of delay by over 10%. It starts the policies that the folder names.`,
 		Example: "  rundata run smoke --out smoke\n  rundata twin smoke",
-		Args:    cobra.ExactArgs(1),
+		Args:    needs("a result folder that `rundata run` wrote", 1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			twin, err := sim.OpenTwin(args[0])
 			if err != nil {

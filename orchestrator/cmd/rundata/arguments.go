@@ -1,0 +1,47 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"rundata/orchestrator/policies"
+)
+
+const anyNumber = math.MaxInt
+
+// needs lets a command have from least to most arguments. Cobra's own checks count them, and do not say what they are.
+func needs(what string, least, most int) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("name %s", what)
+		case len(args) > most:
+			return fmt.Errorf("%q is one argument too many; put a name that has spaces in quotes", args[most])
+		}
+		return nil
+	}
+}
+
+// completeWith offers the names that fit. A shell offers files only when there are none.
+func completeWith(names []string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasPrefix(name, typed) }), cobra.ShellCompDirectiveDefault
+	}
+}
+
+func completeFlag(cmd *cobra.Command, flag string, values ...string) {
+	if err := cmd.RegisterFlagCompletionFunc(flag, completeWith(values)); err != nil {
+		panic(err) // The flag was not defined, or was given values twice.
+	}
+}
+
+func policyNames() (names []string) {
+	for _, builtin := range policies.All() {
+		names = append(names, builtin.Name)
+	}
+	return names
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"rundata/orchestrator/containers"
+	"rundata/orchestrator/expect"
+	"rundata/orchestrator/experiment"
+	"rundata/orchestrator/results"
+	"rundata/testbed"
+	"rundata/topologies"
+	"rundata/topologies/strict"
+	"rundata/workloads"
+)
+
+// refusals is what each of the two commands has against a file that reads well.
+type refusals struct{ run, sim error }
+
+type validateFlags struct {
+	scenarioFlags
+	command string
+}
+
+func validateCommand() *cobra.Command {
+	var f validateFlags
+	cmd := &cobra.Command{
+		Use:   "validate FILE...",
+		Short: "Check scenario and topology files, and start nothing",
+		Long: `Check files, and the files that they name, as "run" and "sim" would with these
+flags. A file that only one of the two can use is valid, and the other's reason
+is printed. "doctor" checks the host, and "policy test" a policy's code.`,
+		Example: `  rundata validate mine.yaml lab.yaml
+  rundata validate mine.yaml --for run --scale 1/64`,
+		RunE: func(cmd *cobra.Command, files []string) error {
+			var problems []error
+			for _, file := range files {
+				verdict, err := f.judge(file)
+				if problems = append(problems, err); err == nil {
+					fmt.Fprintln(cmd.OutOrStdout(), verdict)
+				}
+			}
+			return badInput(errors.Join(problems...))
+		},
+	}
+	f.register(cmd)
+	cmd.Flags().Func("for", "refuse a file that this `command`, run or sim, cannot use", func(text string) (err error) {
+		f.command, err = strict.OneOf("run", "sim")(text)
+		return err
+	})
+	completeFlag(cmd, "for", "run", "sim")
+	return cmd
+}
+
+// judge returns a sentence about a valid file.
+func (f *validateFlags) judge(file string) (string, error) {
+	kind, against, err := f.read(file)
+	switch {
+	case err != nil:
+		return "", err
+	case against.run == nil && against.sim == nil:
+		return fmt.Sprintf("%s is a valid %s.", file, kind), nil
+	case against.sim == nil && f.command != "run":
+		return fmt.Sprintf("%s is a valid %s for `sim` only: %v", file, kind, against.run), nil
+	case against.run == nil && f.command != "sim":
+		return fmt.Sprintf("%s is a valid %s for `run` only: %v", file, kind, against.sim), nil
+	case f.command == "run":
+		return "", fmt.Errorf("%s: %w", file, against.run)
+	case f.command == "sim" || strings.Contains(against.run.Error(), against.sim.Error()):
+		return "", fmt.Errorf("%s: %w", file, against.sim)
+	}
+	return "", fmt.Errorf("%s, for `run`: %w\n%[1]s, for `sim`: %[3]w", file, against.run, against.sim)
+}
+
+func (f *validateFlags) read(file string) (kind string, against refusals, _ error) {
+	trials, err := f.expand([]string{file})
+	if errors.Is(err, workloads.ErrIsTopology) || slices.Contains(topologies.Stock(), file) {
+		topology, err := topologies.Load(file)
+		if err == nil {
+			against.run = testbed.CheckTopology(topology)
+		}
+		return "topology", against, err
+	}
+	if err != nil {
+		return "", against, err
+	}
+	_, against.sim = expect.Prepare(trials, results.Summary{Backend: results.Sim})
+	_, against.run = expect.Prepare(trials, results.Summary{Backend: results.Testbed})
+	runner := containers.Runner{SlowMotion: 1}
+	against.run = errors.Join(against.run, checkEach(trials, runner.Check))
+	return "scenario", against, nil
+}
+
+// checkEach returns the first refusal of each scenario. A back end's limits do not depend on the policy.
+func checkEach(trials []experiment.Trial, check func(experiment.Trial) error) error {
+	var problems []error
+	refused, checked := map[string]bool{}, map[string]bool{}
+	for _, trial := range trials {
+		draw := fmt.Sprintln(trial.Name().Point(), trial.Scenario.Seed)
+		if refused[trial.Scenario.Name] || checked[draw] {
+			continue
+		}
+		checked[draw] = true
+		if err := check(trial); err != nil {
+			refused[trial.Scenario.Name], problems = true, append(problems, err)
+		}
+	}
+	return errors.Join(problems...)
+}
