@@ -26,6 +26,8 @@ const checkFolder = "/check"
 type Check struct {
 	Links []LinkCheck `json:"links"`
 	Slots []SlotCheck `json:"slots"`
+	// Routes is empty on one host.
+	Routes []RouteCheck `json:"routes,omitempty"`
 }
 
 // LinkCheck is one direction of a link: "up" from the node, or "down" to it.
@@ -69,11 +71,22 @@ func (c Check) Failures() (failures int) {
 			failures++
 		}
 	}
+	for _, route := range c.Routes {
+		if !route.OK() {
+			failures++
+		}
+	}
 	return failures
 }
 
-// Check measures every link, both ways, and every node's slots.
+// Check measures every link, both ways, every node's slots, and the network between the hosts.
 func (c *Cluster) Check(ctx context.Context) (check Check, err error) {
+	if len(c.testbed.hosts) > 1 {
+		c.testbed.phase("Measuring the network between the hosts")
+		if check.Routes, err = c.CheckRoutes(ctx, c.topology.Nodes, everyPair); err != nil {
+			return Check{}, err
+		}
+	}
 	if check.Slots, err = c.checkSlots(ctx); err != nil {
 		return Check{}, err
 	}
@@ -109,16 +122,11 @@ func (c *Cluster) checkLink(ctx context.Context, node int) (links []LinkCheck, e
 		from, to  int
 		rate      topologies.Rate
 	}{{"up", node, far, spec.Link.Up}, {"down", far, node, spec.Link.Down}} {
-		address, err := c.Agents[way.from].OfferStream(ctx)
+		got, err := c.stream(ctx, way.from, way.to, period/8, period)
 		if err != nil {
 			return nil, err
 		}
-		payload, err := c.Agents[way.to].MeasureStream(ctx, api.Probe{Address: address, Settle: period / 8, Measure: period})
-		if err != nil {
-			return nil, err
-		}
-		want := way.rate.Mbit()
-		links = append(links, LinkCheck{spec.Name, way.direction, want, want * float64(payload/way.rate.Payload())})
+		links = append(links, LinkCheck{spec.Name, way.direction, way.rate.Mbit(), got.Mbit()})
 	}
 	return links, errors.Join(c.Agents[node].Shape(ctx, spec.Link), c.Agents[far].Shape(ctx, c.topology.Nodes[far].Link))
 }

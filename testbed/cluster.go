@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -46,6 +47,46 @@ func (c *Cluster) Each(ctx context.Context, do func(ctx context.Context, node in
 	return group.Wait()
 }
 
+// Guard runs do. If a host goes away meanwhile, it cancels do's context and returns an error that names the host.
+func (c *Cluster) Guard(ctx context.Context, do func(context.Context) error) error {
+	return guard(ctx, c.testbed.hosts, do)
+}
+
+// firstOn returns the first of a host's nodes, or -1 if it has none.
+func (c *Cluster) firstOn(h *host) int {
+	for node := range c.members {
+		if c.members[node].host == h {
+			return node
+		}
+	}
+	return -1
+}
+
+// HostCPU is the CPU time of one host. The current engine has no name.
+type HostCPU struct {
+	Name string
+	api.HostCPU
+}
+
+// HostsCPU reads the counters of every host that runs a node, always in one order.
+func (c *Cluster) HostsCPU(ctx context.Context) ([]HostCPU, error) {
+	hosts := slices.DeleteFunc(slices.Clone(c.testbed.hosts), func(h *host) bool { return c.firstOn(h) < 0 })
+	counters := make([]HostCPU, len(hosts))
+	err := eachHost(ctx, hosts, func(ctx context.Context, i int, h *host) (err error) {
+		agent := c.Agents[topologies.Master]
+		if node := c.firstOn(h); node != topologies.Master { // a scenario may have killed an edge's own agent
+			if agent, err = c.testbed.dial(ctx, c.members[node]); err != nil {
+				return err
+			}
+			defer agent.Close()
+		}
+		counters[i].Name = h.Name
+		counters[i].HostCPU, err = agent.HostCPU(ctx)
+		return err
+	})
+	return counters, err
+}
+
 // Close removes a cluster that Open started. One that Up made is mended, and gets
 // its own limits back. It does so even if ctx is cancelled.
 func (c *Cluster) Close(ctx context.Context) error {
@@ -53,16 +94,18 @@ func (c *Cluster) Close(ctx context.Context) error {
 	defer cancel()
 	defer c.disconnect()
 	if c.members[topologies.Master].Standing {
-		if err := c.Mend(ctx); err != nil {
-			return err
-		}
-		return c.Each(ctx, func(ctx context.Context, i int, _ *api.Client) error {
-			_, err := c.limit(ctx, i, c.members[i].Node, DefaultSpeed)
-			return err
+		return c.Guard(ctx, func(ctx context.Context) error {
+			if err := c.Mend(ctx); err != nil {
+				return err
+			}
+			return c.Each(ctx, func(ctx context.Context, i int, _ *api.Client) error {
+				_, err := c.limit(ctx, i, c.members[i].Node, DefaultSpeed)
+				return err
+			})
 		})
 	}
 	c.testbed.phase("Removing the cluster")
-	return c.testbed.Down(ctx)
+	return c.testbed.remove(ctx)
 }
 
 func (c *Cluster) disconnect() {
@@ -94,6 +137,13 @@ func (t *Testbed) dial(ctx context.Context, m member) (*api.Client, error) {
 // Fits returns why a cluster started with have cannot play want, or nil. Link
 // rates and slowdowns may differ, since they can be changed as it runs.
 func Fits(have, want topologies.Topology) error {
+	if !slices.Equal(have.Hosts, want.Hosts) {
+		return errors.New("it has other hosts")
+	}
+	return sameNodes(have, want)
+}
+
+func sameNodes(have, want topologies.Topology) error {
 	if len(have.Nodes) != len(want.Nodes) {
 		return fmt.Errorf("it has %d edges, not %d", len(have.Edges()), len(want.Edges()))
 	}
@@ -107,6 +157,9 @@ func Fits(have, want topologies.Topology) error {
 	for i, node := range have.Nodes {
 		if got, wanted := describe(node), describe(want.Nodes[i]); got != wanted {
 			return fmt.Errorf("it has %s in place of %s", got, wanted)
+		}
+		if pin := want.Nodes[i].Host; pin != "" && pin != node.Host {
+			return fmt.Errorf("it was not started with %s pinned to host %s", node.Name, pin)
 		}
 	}
 	return nil

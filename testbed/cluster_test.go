@@ -51,10 +51,10 @@ func TestCluster(t *testing.T) {
 		require.NoError(t, c.Close(ctx))
 		members, err := bed.members(ctx)
 		require.NoError(t, err)
-		networks, err := bed.docker.Networks(ctx, clusterLabel, bed.name)
+		networked, err := bed.hasNetwork(ctx)
 		require.NoError(t, err)
 		assert.Empty(t, members)
-		assert.Empty(t, networks)
+		assert.False(t, networked)
 	})
 
 	for _, test := range []struct {

@@ -5,19 +5,36 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"rundata/edgeagent/api"
 	"rundata/testbed/engine"
+	"rundata/testbed/image"
 	"rundata/topologies"
 )
 
+const (
+	// startsAtOnce is how many containers a host is asked to start at a time.
+	startsAtOnce = 4
+	// finishTime is how long a call that makes something may go on after Ctrl-C.
+	finishTime = 8 * time.Second
+)
+
 // create brings a cluster up, and removes what it made if any step fails.
-func (t *Testbed) create(ctx context.Context, topology topologies.Topology, standing bool) (_ *Cluster, err error) {
-	host, err := t.docker.Host(ctx)
-	if err != nil {
+func (t *Testbed) create(ctx context.Context, topology topologies.Topology, standing bool) (*Cluster, error) {
+	if err := CheckTopology(topology); err != nil {
 		return nil, err
 	}
-	if err := suits(host, topology); err != nil {
+	if err := t.survey(ctx); err != nil {
+		return nil, err
+	}
+	if err := t.checkSwarm(ctx); err != nil {
+		return nil, err
+	}
+	places, err := place(topology, t.hosts)
+	if err != nil {
 		return nil, err
 	}
 	tag, err := t.ensureImage(ctx)
@@ -25,47 +42,132 @@ func (t *Testbed) create(ctx context.Context, topology topologies.Topology, stan
 		return nil, err
 	}
 
-	if node, impaired := topology.Impaired(); impaired { // not every kernel can
-		if err := t.tryLimits(ctx, node, tag); err != nil {
+	if _, impaired := topology.Impaired(); impaired { // not every kernel can
+		err := t.try(ctx, trialNodes(topology, places, t.hosts), tag, func(ctx context.Context, c *Cluster) error {
+			return c.Each(ctx, func(ctx context.Context, i int, agent *api.Client) error {
+				return c.members[i].host.blame(agent.Shape(ctx, c.members[i].Node.Link))
+			})
+		})
+		if err != nil {
 			return nil, err
 		}
 	}
 
 	t.phase(fmt.Sprintf("Starting %d containers", len(topology.Nodes)))
-	if err := t.createNetwork(ctx); err != nil {
-		return nil, err
-	}
-	c := &Cluster{testbed: t, Agents: make([]*api.Client, len(topology.Nodes))}
-	for i, node := range topology.Nodes {
-		c.members = append(c.members, member{Topology: topology.Name, Index: i, Nodes: len(topology.Nodes), Node: node, Image: tag, Standing: standing})
-	}
-	defer func() {
-		if err != nil {
-			c.members[topologies.Master].Standing = false
-			err = errors.Join(err, c.Close(ctx))
+	c := t.newCluster(topology, places, tag, standing)
+	err = c.start(ctx, func(ctx context.Context) error {
+		// Limits come last: a JVM that starts under a quota takes minutes.
+		t.phase("Starting and warming HDFS")
+		if err := c.boot(ctx); err != nil {
+			return err
 		}
-	}()
-	if err := c.startContainers(ctx); err != nil {
+		if err := c.Configure(ctx, topology, DefaultSpeed); err != nil {
+			return err
+		}
+		return c.Agents[topologies.Master].MarkReady(ctx)
+	})
+	if err != nil {
 		return nil, err
 	}
+	return c, nil
+}
 
-	// Limits come last: a JVM that starts under a quota takes minutes.
-	t.phase("Starting and warming HDFS")
-	if err := c.boot(ctx); err != nil {
-		return nil, err
+// ensureImage builds the image once for each architecture, unless a host has
+// it, and sends it to those that do not.
+func (t *Testbed) ensureImage(ctx context.Context) (string, error) {
+	tag, err := image.Tag()
+	if err != nil {
+		return "", err
 	}
-	if err := c.Configure(ctx, topology, DefaultSpeed); err != nil {
-		return nil, err
+	has := make([]bool, len(t.hosts))
+	err = eachHost(ctx, t.hosts, func(ctx context.Context, i int, h *host) (err error) {
+		has[i], err = h.docker.HasImage(ctx, tag)
+		return err
+	})
+	if err != nil {
+		return "", err
 	}
-	return c, c.Agents[topologies.Master].MarkReady(ctx)
+	sources := map[string]*host{}
+	for i, h := range t.hosts {
+		if has[i] {
+			sources[h.facts.Arch] = h
+		}
+	}
+	return tag, guard(ctx, t.hosts, func(ctx context.Context) error {
+		for i, h := range t.hosts {
+			var err error
+			if source := sources[h.facts.Arch]; source == nil {
+				sources[h.facts.Arch] = h
+				_, err = image.Ensure(ctx, h.docker, func() { t.phase("Building the image, which takes a minute or two, once") })
+			} else if !has[i] {
+				t.phase(fmt.Sprintf("Sending the image from %s to %s", source.Name, h.Name))
+				err = source.docker.SendImage(ctx, tag, h.docker)
+			}
+			if err != nil {
+				return h.blame(err)
+			}
+		}
+		return nil
+	})
+}
+
+func (t *Testbed) newCluster(topology topologies.Topology, places []*host, tag string, standing bool) *Cluster {
+	c := &Cluster{testbed: t, Agents: make([]*api.Client, len(topology.Nodes)), topology: topology, speed: DefaultSpeed}
+	for i, node := range topology.Nodes {
+		c.members = append(c.members, member{
+			Topology: topology.Name, Index: i, Nodes: len(topology.Nodes), Node: node,
+			Hosts: t.named(), Image: tag, Standing: standing, host: places[i],
+		})
+	}
+	return c
+}
+
+// start makes the network and the containers, and then calls finish. It removes them if that fails.
+func (c *Cluster) start(ctx context.Context, finish func(context.Context) error) error {
+	t := c.testbed
+	if err := t.noteHosts(); err != nil {
+		return err
+	}
+	// Without the network, whatever has this cluster's name is another command's.
+	if err := c.Guard(ctx, c.createNetwork); err != nil {
+		return err
+	}
+	err := c.Guard(ctx, func(ctx context.Context) error {
+		if err := c.startContainers(ctx); err != nil {
+			return err
+		}
+		return finish(ctx)
+	})
+	if err != nil {
+		c.members[topologies.Master].Standing = false
+		return errors.Join(err, c.Close(ctx))
+	}
+	return nil
+}
+
+// toTheEnd is the context for a call that makes something. Were it interrupted,
+// the engine would finish it all the same, perhaps after the clean-up.
+func toTheEnd(ctx context.Context) (context.Context, context.CancelFunc) {
+	late, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(finishTime, cancel) })
+	return late, func() {
+		stop()
+		cancel()
+	}
 }
 
 func (t *Testbed) network() string { return "rundata." + t.name }
 
-// createNetwork, like every call that makes something, is not interrupted: the
-// engine would finish it all the same, perhaps after the clean-up.
-func (t *Testbed) createNetwork(ctx context.Context) error {
-	return t.docker.CreateNetwork(context.WithoutCancel(ctx), t.network(), map[string]string{clusterLabel: t.name})
+func (c *Cluster) createNetwork(ctx context.Context) error {
+	t := c.testbed
+	ctx, cancel := toTheEnd(ctx)
+	defer cancel()
+	manager, labels := t.manager(), map[string]string{clusterLabel: t.name}
+	if len(t.hosts) == 1 {
+		return manager.blame(manager.docker.CreateNetwork(ctx, t.network(), labels))
+	}
+	// Each host takes an address too.
+	return manager.blame(manager.docker.CreateOverlay(ctx, t.network(), labels, len(c.members)+len(t.hosts)))
 }
 
 // startContainers claims the master first, so that another command can soon
@@ -79,15 +181,48 @@ func (c *Cluster) startContainers(ctx context.Context) error {
 	} else if !claimed {
 		return c.testbed.inUse()
 	}
-	turns := make(chan struct{}, 4)
-	return c.Each(ctx, func(ctx context.Context, node int, _ *api.Client) error {
-		turns <- struct{}{}
-		defer func() { <-turns }()
-		if node == topologies.Master || ctx.Err() != nil {
-			return ctx.Err()
+	// A host's first container brings the overlay network there. Others that came with it could miss it.
+	first := func(node int) bool { return node == c.firstOn(c.members[node].host) }
+	for _, wave := range []bool{true, false} {
+		err := c.inTurns(ctx, func(*host) int { return startsAtOnce }, func(ctx context.Context, node int) error {
+			if node == topologies.Master || first(node) != wave {
+				return nil
+			}
+			return c.startContainer(ctx, node)
+		})
+		if err != nil {
+			return err
 		}
-		return c.startContainer(ctx, node)
-	})
+	}
+	return nil
+}
+
+// inTurns calls do for every node, in order on each host and for so many at once. It stops at the first error.
+func (c *Cluster) inTurns(ctx context.Context, atOnce func(*host) int, do func(ctx context.Context, node int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, h := range c.testbed.hosts {
+		queue := make(chan int, len(c.members))
+		for node := range c.members {
+			if c.members[node].host == h {
+				queue <- node
+			}
+		}
+		close(queue)
+		for range atOnce(h) {
+			group.Go(func() error {
+				for node := range queue {
+					if ctx.Err() != nil {
+						return context.Cause(ctx)
+					}
+					if err := do(ctx, node); err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+		}
+	}
+	return group.Wait()
 }
 
 func (c *Cluster) startContainer(ctx context.Context, node int) error {
@@ -96,13 +231,15 @@ func (c *Cluster) startContainer(ctx context.Context, node int) error {
 	if err != nil {
 		return err
 	}
-	m.container, err = t.docker.Run(context.WithoutCancel(ctx), engine.Spec{
+	making, cancel := toTheEnd(ctx)
+	defer cancel()
+	m.container, err = m.host.docker.Run(making, engine.Spec{
 		Name: t.network() + "." + m.Node.Name, Hostname: m.Node.Name, Image: m.Image, Network: t.network(),
 		Labels: map[string]string{clusterLabel: t.name, memberLabel: string(label)},
 		Memory: int64(m.Node.Memory),
 	})
 	if err != nil {
-		return err
+		return m.host.blame(err)
 	}
 	c.Agents[node], err = t.dial(ctx, *m)
 	return err
@@ -114,7 +251,9 @@ func (c *Cluster) boot(ctx context.Context) error {
 	for _, m := range c.members {
 		boot.Peers = append(boot.Peers, api.Peer{Name: m.Node.Name, Rack: m.Node.Rack, Address: m.container.Address})
 	}
-	if err := c.Each(ctx, func(ctx context.Context, _ int, agent *api.Client) error { return agent.Boot(ctx, boot) }); err != nil {
+	// JVMs that start all at once only push each other out of the processor's caches.
+	err := c.inTurns(ctx, func(h *host) int { return 2 * max(2, h.facts.Cores) }, func(ctx context.Context, node int) error { return c.Agents[node].Boot(ctx, boot) })
+	if err != nil {
 		return err
 	}
 	return c.Agents[topologies.Master].RemoveAll(ctx, api.WarmUpFolder)

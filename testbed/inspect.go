@@ -16,26 +16,29 @@ import (
 type NodeStatus struct {
 	topologies.Node
 	api.Status
+	// RunsOn is the name of its host, or empty for the current engine.
+	RunsOn      string
 	Running     bool
 	Address     string
 	MemoryInUse topologies.Size
 }
 
-// Status describes every node, or none if no cluster is up. It does not disturb a run.
+// Status describes every node, or none if no cluster is up. It does not
+// disturb a run. If a host is lost, it returns the others' nodes with the error.
 func (t *Testbed) Status(ctx context.Context) ([]NodeStatus, error) {
-	members, err := t.members(ctx)
-	if err != nil {
-		return nil, err
-	}
+	members, unlisted := t.members(ctx)
 	nodes := make([]NodeStatus, len(members))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, m := range members {
-		nodes[i] = NodeStatus{Node: m.Node, Running: m.container.Running, Address: m.container.Address}
+		nodes[i] = NodeStatus{Node: m.Node, RunsOn: m.host.Name, Running: m.container.Running, Address: m.container.Address}
 		if m.container.Running {
 			group.Go(func() error { return t.inspect(ctx, m, &nodes[i]) })
 		}
 	}
-	return nodes, group.Wait()
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return nodes, unlisted
 }
 
 func (t *Testbed) inspect(ctx context.Context, m member, node *NodeStatus) error {
@@ -56,18 +59,23 @@ func (t *Testbed) inspect(ctx context.Context, m member, node *NodeStatus) error
 // Exec runs a command on a node and returns its exit status.
 func (t *Testbed) Exec(ctx context.Context, node string, command []string, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
 	members, err := t.members(ctx)
+	var names []string
+	for _, m := range members {
+		if m.Node.Name == node {
+			var status int
+			err := guard(ctx, []*host{m.host}, func(ctx context.Context) (err error) {
+				status, err = t.engineOf(m).Exec(ctx, m.container.ID, command, stdin, stdout, stderr)
+				return err
+			})
+			return status, err
+		}
+		names = append(names, m.Node.Name)
+	}
 	if err != nil {
 		return 0, err
 	}
 	if len(members) == 0 {
 		return 0, fmt.Errorf("cluster %s is not up; `rundata up` starts it", t.name)
-	}
-	var names []string
-	for _, m := range members {
-		if m.Node.Name == node {
-			return t.engineOf(m).Exec(ctx, m.container.ID, command, stdin, stdout, stderr)
-		}
-		names = append(names, m.Node.Name)
 	}
 	return 0, Mismatch{fmt.Errorf("cluster %s has no node %q; its nodes are %s", t.name, node, strings.Join(names, ", "))}
 }

@@ -3,12 +3,10 @@ package testbed
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 
 	"rundata/edgeagent/api"
-	"rundata/testbed/engine"
 	"rundata/topologies"
 )
 
@@ -26,8 +24,6 @@ const (
 	MaxEdges = 1000
 	// The least memory that holds a node's JVMs and its agent.
 	minEdgeMemory, minMasterMemory topologies.Size = 256 << 20, 1 << 30
-	// usualMemory is what an idle node takes, for judging whether a cluster fits.
-	usualMemory = 130 << 20
 )
 
 // quota is a node's share of the host, in cores.
@@ -60,7 +56,7 @@ func (t Tuning) Check(topology topologies.Topology) error {
 // Configure sets every link's rate, slot's pace and container's quota, and
 // reads the limits back from the kernel. speed is a datacenter core's.
 func (c *Cluster) Configure(ctx context.Context, topology topologies.Topology, speed topologies.Rate) error {
-	if err := Fits(labelled(c.members), topology); err != nil {
+	if err := sameNodes(labelled(c.members), topology); err != nil {
 		return fmt.Errorf("configure the cluster: %w", err)
 	}
 	c.topology, c.speed = topology, speed
@@ -119,18 +115,4 @@ func CheckTopology(topology topologies.Topology) error {
 		}
 	}
 	return nil
-}
-
-// suits returns why a host cannot run a topology, or nil.
-func suits(host engine.Host, topology topologies.Topology) error {
-	switch need := int64(len(topology.Nodes)+2) * usualMemory; {
-	case host.OS != "linux":
-		return fmt.Errorf("the Docker engine runs %s containers; switch it to Linux ones", host.OS)
-	case !host.CPUQuotas || !host.MemoryLimits:
-		return errors.New("the Docker engine cannot enforce CPU quotas and memory limits; use one that runs as root, or delegate the cpu and memory cgroup controllers to it")
-	case host.Memory < need:
-		return fmt.Errorf("topology %s needs about %.1f GiB, and the Docker host has %.1f GiB; give it more, or use fewer edges",
-			topology.Name, float64(need)/(1<<30), float64(host.Memory)/(1<<30))
-	}
-	return CheckTopology(topology)
 }

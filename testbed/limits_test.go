@@ -34,16 +34,15 @@ func TestOnlyRatesAndSlowdownsMayDifferFromTheCluster(t *testing.T) {
 }
 
 func TestUnsuitableHostsAreRefusedByCause(t *testing.T) {
-	good := engine.Host{OS: "linux", Memory: 8 << 30, CPUQuotas: true, MemoryLimits: true}
-	require.NoError(t, suits(good, pair))
+	good := engine.Host{OS: "linux", CPUQuotas: true, MemoryLimits: true}
+	require.NoError(t, suits(good))
 	for cause, spoil := range map[string]func(*engine.Host){
-		"Linux":       func(h *engine.Host) { h.OS = "windows" },
-		"CPU quotas":  func(h *engine.Host) { h.CPUQuotas = false },
-		"fewer edges": func(h *engine.Host) { h.Memory = 256 << 20 },
+		"Linux":      func(h *engine.Host) { h.OS = "windows" },
+		"CPU quotas": func(h *engine.Host) { h.CPUQuotas = false },
 	} {
 		host := good
 		spoil(&host)
-		require.ErrorContains(t, suits(host, pair), cause)
+		require.ErrorContains(t, suits(host), cause)
 	}
-	assert.ErrorContains(t, suits(good, changed(func(n *topologies.Node) { n.Memory = 64 << 20 })), "at least 256MiB")
+	assert.ErrorContains(t, CheckTopology(changed(func(n *topologies.Node) { n.Memory = 64 << 20 })), "at least 256MiB")
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"rundata/edgeagent/api"
@@ -20,7 +21,7 @@ type Mismatch struct{ error }
 
 // Up starts a cluster that stays until Down. It succeeds if the same one is up already.
 func (t *Testbed) Up(ctx context.Context, topology topologies.Topology) error {
-	c, err := t.standing(ctx)
+	c, err := t.find(ctx, topology)
 	switch {
 	case err != nil:
 		return err
@@ -38,22 +39,59 @@ func (t *Testbed) Up(ctx context.Context, topology topologies.Topology) error {
 // Open returns the standing cluster if there is one, and otherwise starts one
 // that Close removes. The caller then sets its limits with Configure.
 func (t *Testbed) Open(ctx context.Context, topology topologies.Topology) (*Cluster, error) {
-	c, err := t.standing(ctx)
+	c, err := t.find(ctx, topology)
 	if err != nil {
 		return nil, err
 	}
 	if c == nil {
 		return t.create(ctx, topology, false)
 	}
-	if err := Fits(labelled(c.members), topology); err != nil {
+	if err := sameNodes(labelled(c.members), topology); err != nil {
 		c.disconnect()
 		return nil, Mismatch{fmt.Errorf("cluster %s is up and does not fit topology %s: %w; %s, or choose another --name", t.name, topology.Name, err, t.tryDown())}
+	}
+	c.topology.Hosts = topology.Hosts
+	return c, nil
+}
+
+// find claims the standing cluster, wherever it is. If there is none, it leaves
+// the topology's hosts in use and clear of whatever dead commands left.
+func (t *Testbed) find(ctx context.Context, topology topologies.Topology) (c *Cluster, err error) {
+	wanted := t.wanted(topology)
+	noted, err := t.notedHosts()
+	if err != nil {
+		return nil, err
+	}
+	if noted != nil && !slices.Equal(noted, wanted) {
+		t.use(ctx, noted)
+		if c, err = t.standing(ctx); lostOf(t.hosts) != nil {
+			return nil, fmt.Errorf("%w\ncluster %s was started there; %s from the other hosts", err, t.name, t.tryDown())
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	if c == nil {
+		t.use(ctx, wanted)
+		if c, err = t.standing(ctx); err != nil {
+			return nil, err
+		}
+	}
+	t.clearDeadProbe(ctx)
+	if c == nil || len(wanted) == 0 {
+		return c, nil
+	}
+	if have := c.members[topologies.Master].Hosts; len(have) > 0 && !within(have, wanted) || len(wanted) > 1 && !within(wanted, have) {
+		c.disconnect()
+		return nil, Mismatch{fmt.Errorf("cluster %s is up on other hosts than %s; %s, or choose another --name", t.name, list(wanted), t.tryDown())}
 	}
 	return c, nil
 }
 
 // StandingTopology returns the topology of the cluster that Up made, if there is one.
 func (t *Testbed) StandingTopology(ctx context.Context) (_ topologies.Topology, found bool, _ error) {
+	if lostOf(t.hosts) != nil { // Open will say so, if it needs that host
+		return topologies.Topology{}, false, nil
+	}
 	members, err := t.members(ctx)
 	if err != nil || len(members) == 0 || !members[0].Standing || len(members) != members[0].Nodes {
 		return topologies.Topology{}, false, err
@@ -69,21 +107,38 @@ func (t *Testbed) standing(ctx context.Context) (*Cluster, error) {
 		if err != nil {
 			return nil, err
 		}
-		networks, err := t.docker.Networks(ctx, clusterLabel, t.name)
-		if err != nil || len(members)+len(networks) == 0 {
+		if networked, err := t.hasNetwork(ctx); err != nil {
 			return nil, err
+		} else if len(members) == 0 && !networked {
+			return nil, t.forgetHosts()
 		}
-		c, err := t.claim(ctx, members)
+		var c *Cluster
+		err = guard(ctx, t.hosts, func(ctx context.Context) (err error) {
+			c, err = t.claim(ctx, members)
+			return err
+		})
 		switch {
-		case c != nil, err != nil && (attempt > 0 || !errors.Is(err, errInUse)):
+		case c != nil, err != nil && (attempt > 0 || ctx.Err() != nil):
 			return c, err
 		case attempt == 0:
-			// Its owner may have only just started, or only just died.
+			// Its owner may have only just started, or only just died, perhaps while removing it.
 			time.Sleep(claimDelay)
 		}
 	}
 	t.phase("Removing what an interrupted command left")
-	return nil, t.Down(ctx)
+	return nil, t.remove(ctx)
+}
+
+func (t *Testbed) hasNetwork(ctx context.Context) (bool, error) {
+	var found atomic.Bool
+	err := eachHost(ctx, t.hosts, func(ctx context.Context, _ int, h *host) error {
+		networks, err := h.docker.Networks(ctx, clusterLabel, t.name)
+		if len(networks) > 0 {
+			found.Store(true)
+		}
+		return err
+	})
+	return found.Load(), err
 }
 
 var errInUse = errors.New("in use by another rundata command")

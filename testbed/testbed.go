@@ -1,8 +1,9 @@
 // Package testbed runs a topology as Docker containers with real HDFS.
 //
-// A [Testbed] is a name on one Docker engine, under which at most one cluster
-// lives. Docker's labels are the only state. [Testbed.Open] gives a [Cluster]
-// to run on; create.go reads in the order that one comes up.
+// A [Testbed] is a name on one or more Docker engines, under which at most one
+// cluster lives. Docker's labels are the only state, but for a note of which
+// engines to ask. [Testbed.Open] gives a [Cluster] to run on; create.go reads
+// in the order that one comes up.
 package testbed
 
 import (
@@ -12,8 +13,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"strings"
 
 	"rundata/testbed/engine"
 	"rundata/topologies"
@@ -29,9 +29,10 @@ const (
 
 // Testbed is where one cluster lives.
 type Testbed struct {
-	name   string
-	docker *engine.Engine
-	phase  func(string)
+	name  string
+	asked []topologies.Host
+	hosts []*host
+	phase func(string)
 }
 
 // No name has a dot, so no two clusters' container names can be alike.
@@ -45,76 +46,86 @@ func CheckName(name string) error {
 	return nil
 }
 
-// Connect reaches the Docker engine. phase is told of each slow step as it begins.
-func Connect(ctx context.Context, name string, phase func(string)) (*Testbed, error) {
+// Connect reaches the hosts: those given, which overrule any topology's, or else
+// those that the cluster is on, or else the current Docker engine. One that is
+// out of reach is an error once it is needed. phase is told of each slow step as it begins.
+func Connect(ctx context.Context, name string, phase func(string), hosts ...topologies.Host) (*Testbed, error) {
 	if err := CheckName(name); err != nil {
 		return nil, err
 	}
-	docker, err := engine.Connect(ctx)
-	if err != nil {
-		return nil, err
+	t := &Testbed{name: name, asked: hosts, phase: phase}
+	if len(hosts) == 0 {
+		var err error
+		if hosts, err = t.notedHosts(); err != nil {
+			return nil, err
+		}
 	}
-	return &Testbed{name: name, docker: docker, phase: phase}, nil
+	t.use(ctx, hosts)
+	return t, nil
 }
 
-// Close releases the connection to the engine, and leaves any cluster as it is.
-func (t *Testbed) Close() { t.docker.Close() }
+// Close releases the connections to the engines, and leaves any cluster as it is.
+func (t *Testbed) Close() {
+	for _, h := range t.hosts {
+		if h.docker != nil {
+			h.docker.Close()
+		}
+	}
+}
 
 // member is what a container's label says about it.
 type member struct {
 	Topology     string
 	Index, Nodes int
 	Node         topologies.Node
-	Image        string
+	// Hosts is all of the cluster's.
+	Hosts []topologies.Host
+	Image string
 	// Standing marks a cluster that Up made, which outlives the command.
 	Standing bool
 
+	host      *host
 	container engine.Container
 }
 
+func memberOf(h *host, container engine.Container) (member, error) {
+	m := member{host: h, container: container}
+	err := json.Unmarshal([]byte(container.Labels[memberLabel]), &m)
+	return m, err
+}
+
 // engineOf returns the engine that runs a member's container.
-func (t *Testbed) engineOf(member) *engine.Engine { return t.docker }
+func (t *Testbed) engineOf(m member) *engine.Engine { return m.host.docker }
 
-// members lists the cluster's containers in the topology's order.
+// members lists the cluster's containers in the topology's order. With an
+// error, it still gives those of the hosts that answered.
 func (t *Testbed) members(ctx context.Context) ([]member, error) {
-	containers, err := t.docker.Containers(ctx, clusterLabel, t.name)
-	if err != nil {
-		return nil, err
-	}
-	members := make([]member, len(containers))
-	for i, container := range containers {
-		members[i].container = container
-		if err := json.Unmarshal([]byte(container.Labels[memberLabel]), &members[i]); err != nil {
-			return nil, fmt.Errorf("read the label of container %.12s: %w; %s", container.ID, err, t.tryDown())
+	found := make([][]member, len(t.hosts))
+	err := eachHost(ctx, t.hosts, func(ctx context.Context, i int, h *host) error {
+		containers, err := h.docker.Containers(ctx, clusterLabel, t.name)
+		for _, container := range containers {
+			m, err := memberOf(h, container)
+			if err != nil {
+				return fmt.Errorf("read the label of container %.12s: %w; %s", container.ID, err, t.tryDown())
+			}
+			found[i] = append(found[i], m)
 		}
-	}
+		return err
+	})
+	members := slices.Concat(found...)
 	slices.SortFunc(members, func(a, b member) int { return a.Index - b.Index })
-	return members, nil
+	// A part would look like the remains of a cluster, and be cleared away.
+	if len(members) > 0 && len(members[0].Hosts) > 1 && !within(members[0].Hosts, t.named()) {
+		err = errors.Join(err, Mismatch{fmt.Errorf("cluster %s has more hosts; give --hosts %s", t.name, list(members[0].Hosts))})
+	}
+	return members, err
 }
 
-func (t *Testbed) tryDown() string {
-	if t.name == DefaultName {
-		return "`rundata down` removes it"
+func (t *Testbed) downCommand() string {
+	if name := strings.TrimSuffix(t.name, probeSuffix); name != DefaultName {
+		return "rundata down --name " + name
 	}
-	return fmt.Sprintf("`rundata down --name %s` removes it", t.name)
+	return "rundata down"
 }
 
-// Down removes the cluster, whatever state it is in. It succeeds if there is none.
-func (t *Testbed) Down(ctx context.Context) error {
-	containers, err := t.docker.Containers(ctx, clusterLabel, t.name)
-	if err != nil {
-		return err
-	}
-	var removals errgroup.Group
-	for _, container := range containers {
-		removals.Go(func() error { return t.docker.RemoveContainer(ctx, container.ID) })
-	}
-	if err := removals.Wait(); err != nil {
-		return err
-	}
-	networks, err := t.docker.Networks(ctx, clusterLabel, t.name)
-	for _, id := range networks {
-		err = errors.Join(err, t.docker.RemoveNetwork(ctx, id))
-	}
-	return err
-}
+func (t *Testbed) tryDown() string { return "`" + t.downCommand() + "` removes it" }

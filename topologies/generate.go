@@ -28,13 +28,13 @@ type recipe struct {
 
 // readGenerated reads a topology whose edges are a number and not a list.
 func readGenerated(v strict.Value, readName func(strict.Value) string) Topology {
-	m := v.Mapping("format", "name", "seed", "edges", "cores", "slowdown", "link", "master")
+	m := v.Mapping("format", "name", "hosts", "seed", "edges", "cores", "slowdown", "link", "master")
 	r := recipe{
 		seed:     strict.Read(m.Get("seed"), 1, strict.Seed),
 		edges:    strict.Read(m.Get("edges"), 0, parseCount),
 		slowdown: strict.Range[float64]{Least: 1, Most: 1},
 	}
-	t := Topology{Name: readName(m.Get("name"))}
+	t := Topology{Name: readName(m.Get("name")), Hosts: readHosts(m.Get("hosts"))}
 	if !m.Has("cores") && !m.Has("link") {
 		if r.edges > 0 {
 			m.Get("edges").Problemf("a number of edges is generated from ranges; add cores: [3, 6] and link: [20MB/s, 50MB/s] beside it, "+
@@ -80,6 +80,7 @@ func (r recipe) nodes() []Node {
 
 type recipeEntry struct {
 	Name     string    `yaml:"name"`
+	Hosts    []Host    `yaml:"hosts,omitempty"`
 	Seed     uint64    `yaml:"seed"`
 	Edges    int       `yaml:"edges"`
 	Cores    []int     `yaml:"cores,flow"`
@@ -91,9 +92,9 @@ type recipeEntry struct {
 	} `yaml:"master,flow"`
 }
 
-func (r recipe) entry(name string) recipeEntry {
+func (r recipe) entry(name string, hosts []Host) recipeEntry {
 	out := recipeEntry{
-		Name: name, Seed: r.seed, Edges: r.edges,
+		Name: name, Hosts: hosts, Seed: r.seed, Edges: r.edges,
 		Cores:    []int{r.cores.Least, r.cores.Most},
 		Slowdown: []float64{r.slowdown.Least, r.slowdown.Most},
 		Link:     []string{r.link.Least.ByteString(), r.link.Most.ByteString()},

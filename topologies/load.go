@@ -69,28 +69,28 @@ func read(v strict.Value, readName func(strict.Value) string) Topology {
 	if v.Get("edges").IsScalar() {
 		return readGenerated(v, readName)
 	}
-	m := v.Mapping("format", "name", "master", "edges")
-	t := Topology{Name: readName(m.Get("name"))}
+	m := v.Mapping("format", "name", "hosts", "master", "edges")
+	t := Topology{Name: readName(m.Get("name")), Hosts: readHosts(m.Get("hosts"))}
 	names := nameSet{}
 
-	entry := m.Need("master", "{cores: 15, link: 200Mbit/s}").Mapping("name", "rack", "cores", "memory", "link")
-	master := readNode(entry, "master")
+	entry := m.Need("master", "{cores: 15, link: 200Mbit/s}").Mapping("name", "rack", "cores", "memory", "link", "host")
+	master := readNode(entry, "master", t.Hosts)
 	names.claim(master.Name, entry)
 
-	if edges := readEdges(m.Need("edges", "[{count: 3, cores: 4, link: 15Mbit/s}]"), names); edges != nil {
+	if edges := readEdges(m.Need("edges", "[{count: 3, cores: 4, link: 15Mbit/s}]"), names, t.Hosts); edges != nil {
 		t.Nodes = append([]Node{master}, edges...)
 	}
 	return t
 }
 
 // readEdges expands the groups. It returns nil if the edges cannot be counted.
-func readEdges(list strict.Value, names nameSet) []Node {
+func readEdges(list strict.Value, names nameSet, hosts []Host) []Node {
 	var edges []Node
 	numbered := map[string]int{}
 	total, counted := 0, true
 	for _, item := range list.List(MaxEdges) {
-		entry := item.Mapping("name", "count", "rack", "cores", "memory", "slowdown", "link")
-		like := readNode(entry, "edge")
+		entry := item.Mapping("name", "count", "rack", "cores", "memory", "slowdown", "link", "host")
+		like := readNode(entry, "edge", hosts)
 		like.Slowdown = strict.Read(entry.Get("slowdown"), 1, parseSlowdown)
 		count := strict.Read(entry.Get("count"), 1, parseCount)
 		counted = counted && count > 0
@@ -118,7 +118,7 @@ func readEdges(list strict.Value, names nameSet) []Node {
 	return edges
 }
 
-func readNode(m strict.Mapping, defaultName string) Node {
+func readNode(m strict.Mapping, defaultName string, hosts []Host) Node {
 	return Node{
 		Name:     strict.Read(m.Get("name"), defaultName, parseNodeName),
 		Rack:     strict.Read(m.Get("rack"), defaultRack, parseRack),
@@ -126,5 +126,6 @@ func readNode(m strict.Mapping, defaultName string) Node {
 		Memory:   strict.Read(m.Get("memory"), defaultMemory, parseMemory),
 		Slowdown: 1,
 		Link:     readLink(m.Need("link", "15Mbit/s")),
+		Host:     readPin(m.Get("host"), hosts),
 	}
 }

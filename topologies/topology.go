@@ -17,6 +17,8 @@ type Topology struct {
 	Name string
 	// Nodes holds the master and then the edges, in the file's order.
 	Nodes []Node
+	// Hosts is the Docker engines to run on, or empty for the current one.
+	Hosts []Host
 
 	// recipe is what the nodes were generated from, or zero if they were listed.
 	recipe recipe
@@ -32,6 +34,8 @@ type Node struct {
 	// Slowdown (γ) is how many times longer a task takes here than on the master.
 	Slowdown float64
 	Link     Link
+	// Host names the host that the node is pinned to, if it is.
+	Host string
 }
 
 // Edges returns every node but the master.

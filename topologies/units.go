@@ -20,9 +20,24 @@ type Rate float64
 // Mbit is one megabit a second.
 const Mbit Rate = 1e6 / 8
 
+// A topology's links carry Ethernet's usual packets. The headers are IP's and
+// TCP's, with timestamps.
+const (
+	usualMTU      = 1500
+	packetHeaders = 52
+	frameHeader   = 14
+)
+
 // Payload is what TCP delivers over a link of this rate: 1448 bytes of each
 // 1514-byte frame.
-func (r Rate) Payload() Rate { return r * 1448 / 1514 }
+func (r Rate) Payload() Rate { return r * (usualMTU - packetHeaders) / (usualMTU + frameHeader) }
+
+// Stretch is the factor on a rate at which a device with another MTU delivers
+// the same [Rate.Payload]. Smaller packets, as on an overlay network, spend
+// more of a link on headers.
+func Stretch(mtu int) Rate {
+	return Rate((usualMTU-packetHeaders)*(mtu+frameHeader)) / Rate((usualMTU+frameHeader)*(mtu-packetHeaders))
+}
 
 // Mbit returns the rate in megabits a second.
 func (r Rate) Mbit() float64 { return float64(r / Mbit) }

@@ -9,6 +9,7 @@ import (
 
 type topologyEntry struct {
 	Name   string      `yaml:"name"`
+	Hosts  []Host      `yaml:"hosts,omitempty"`
 	Master nodeEntry   `yaml:"master"`
 	Edges  []nodeEntry `yaml:"edges"`
 }
@@ -21,6 +22,7 @@ type nodeEntry struct {
 	Memory   string  `yaml:"memory"`
 	Slowdown float64 `yaml:"slowdown,omitempty"`
 	Link     Link    `yaml:"link"`
+	Host     string  `yaml:"host,omitempty"`
 }
 
 // MarshalYAML gives the mapping that [ReadInline] reads: a generated
@@ -30,9 +32,9 @@ func (t Topology) MarshalYAML() (any, error) {
 		return nil, errors.New("the topology has no nodes")
 	}
 	if t.recipe != (recipe{}) && slices.Equal(t.Nodes, t.recipe.nodes()) {
-		return t.recipe.entry(t.Name), nil
+		return t.recipe.entry(t.Name, t.Hosts), nil
 	}
-	out := topologyEntry{Name: t.Name, Master: entryOf(t.Nodes[Master])}
+	out := topologyEntry{Name: t.Name, Hosts: t.Hosts, Master: entryOf(t.Nodes[Master])}
 	out.Master.Slowdown = 0 // It is 1 by definition, and has no key.
 	numbered := map[string]int{}
 	for _, edge := range t.Edges() {
@@ -52,7 +54,7 @@ func (t Topology) MarshalYAML() (any, error) {
 }
 
 func entryOf(n Node) nodeEntry {
-	return nodeEntry{Name: n.Name, Rack: n.Rack, Cores: n.Cores, Memory: n.Memory.String(), Slowdown: n.Slowdown, Link: n.Link}
+	return nodeEntry{Name: n.Name, Rack: n.Rack, Cores: n.Cores, Memory: n.Memory.String(), Slowdown: n.Slowdown, Link: n.Link, Host: n.Host}
 }
 
 func sameGroup(group, edge nodeEntry) bool {

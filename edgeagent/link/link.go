@@ -47,7 +47,7 @@ func Shape(want topologies.Link, urgentPort uint16) error {
 		return err
 	}
 	for device, rate := range map[netlink.Link]topologies.Rate{out: want.Up, in: want.Down} {
-		if err := limit(device, rate, want, urgentPort); err != nil {
+		if err := limit(device, rate*topologies.Stretch(out.Attrs().MTU), want, urgentPort); err != nil {
 			return fmt.Errorf("shape %s: %w", device.Attrs().Name, explain(err))
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 // State is the link as the kernel reports it.
 type State struct {
-	// Up and Down are 0 where there is no limit.
+	// Up and Down are 0 where there is no limit. They are in packets of the usual size.
 	Up, Down topologies.Rate
 	// Sent and Received count the bytes that have passed the limits. The
 	// interface would leave out the headers of segments that travel as one packet.
@@ -33,7 +33,8 @@ func Read() (State, error) {
 		return State{}, err
 	}
 	var state State
-	state.Up, state.Sent = state.add(found.bucket)
+	stretch := topologies.Stretch(out.Attrs().MTU)
+	state.Up, state.Sent = state.add(found.bucket, stretch)
 	if !found.ingress {
 		return state, nil
 	}
@@ -42,17 +43,17 @@ func Read() (State, error) {
 		return State{}, fmt.Errorf("find %s: %w", inward, err)
 	}
 	found, err = queues(in)
-	state.Down, state.Received = state.add(found.bucket)
+	state.Down, state.Received = state.add(found.bucket, stretch)
 	return state, err
 }
 
 // add counts a bucket's drops, and returns its rate and the bytes that it has passed.
-func (s *State) add(bucket *netlink.Tbf) (topologies.Rate, int64) {
+func (s *State) add(bucket *netlink.Tbf, stretch topologies.Rate) (topologies.Rate, int64) {
 	if bucket == nil {
 		return 0, 0
 	}
 	s.Drops += int64(bucket.Statistics.Queue.Drops)
-	return topologies.Rate(bucket.Rate), int64(bucket.Statistics.Basic.Bytes)
+	return topologies.Rate(bucket.Rate) / stretch, int64(bucket.Statistics.Basic.Bytes)
 }
 
 // qdiscs is what Shape has put on a device. Any may be absent.

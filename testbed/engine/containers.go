@@ -36,10 +36,11 @@ func (e *Engine) Run(ctx context.Context, spec Spec) (Container, error) {
 	created, err := e.api.ContainerCreate(ctx,
 		&container.Config{Image: spec.Image, Hostname: spec.Hostname, Labels: spec.Labels},
 		&container.HostConfig{
-			NetworkMode: container.NetworkMode(spec.Network),
-			CapAdd:      []string{"NET_ADMIN"},
-			Init:        new(true),
-			Resources:   container.Resources{Memory: spec.Memory, MemorySwap: spec.Memory},
+			NetworkMode:  container.NetworkMode(spec.Network),
+			CapAdd:       []string{"NET_ADMIN"},
+			CgroupnsMode: container.CgroupnsModePrivate,
+			Init:         new(true),
+			Resources:    container.Resources{Memory: spec.Memory, MemorySwap: spec.Memory},
 		}, nil, nil, spec.Name)
 	if err == nil {
 		err = e.api.ContainerStart(ctx, created.ID, container.StartOptions{})
@@ -81,6 +82,7 @@ func (e *Engine) list(ctx context.Context, filter filters.KeyValuePair) ([]Conta
 
 // RemoveContainer kills and deletes a container. It is no error if it is gone.
 func (e *Engine) RemoveContainer(ctx context.Context, id string) error {
+	defer e.takeTurn(ctx)()
 	for {
 		err := e.api.ContainerRemove(ctx, id, container.RemoveOptions{Force: true, RemoveVolumes: true})
 		switch {
@@ -95,6 +97,7 @@ func (e *Engine) RemoveContainer(ctx context.Context, id string) error {
 
 // SetCPUQuota limits a container to a number of the host's cores, which may be more than it has.
 func (e *Engine) SetCPUQuota(ctx context.Context, id string, cores float64) error {
+	defer e.takeTurn(ctx)()
 	quota := container.Resources{CPUPeriod: quotaPeriod, CPUQuota: int64(math.Round(cores * quotaPeriod))}
 	if _, err := e.api.ContainerUpdate(ctx, id, container.UpdateConfig{Resources: quota}); err != nil {
 		return fmt.Errorf("set a CPU quota: %w", err)
@@ -104,6 +107,7 @@ func (e *Engine) SetCPUQuota(ctx context.Context, id string, cores float64) erro
 
 // MemoryInUse is a container's memory, less the file cache that the kernel can drop.
 func (e *Engine) MemoryInUse(ctx context.Context, id string) (int64, error) {
+	defer e.takeTurn(ctx)()
 	response, err := e.api.ContainerStatsOneShot(ctx, id)
 	if err != nil {
 		return 0, fmt.Errorf("read memory use: %w", err)

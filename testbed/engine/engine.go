@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/docker/cli/cli/config"
 	"github.com/docker/cli/cli/connhelper"
@@ -16,12 +17,21 @@ import (
 )
 
 // Engine is a connection to one Docker engine.
-type Engine struct{ api *client.Client }
+type Engine struct {
+	api *client.Client
+	// turns bounds the calls that are made for every container at once. Over SSH
+	// each may be a new connection, and sshd drops some once ten are logging in.
+	turns chan struct{}
+}
 
 // Connect reaches the engine that the docker command would: the one at
 // DOCKER_HOST, or else the current context's.
-func Connect(ctx context.Context) (*Engine, error) {
-	options, err := endpoint()
+func Connect(ctx context.Context) (*Engine, error) { return ConnectTo(ctx, "") }
+
+// ConnectTo reaches the engine of a context, or at an address. For TLS, an
+// address uses the certificates that DOCKER_CERT_PATH names.
+func ConnectTo(ctx context.Context, name string) (*Engine, error) {
+	options, err := endpoint(name)
 	if err != nil {
 		return nil, fmt.Errorf("find the Docker engine: %w", err)
 	}
@@ -32,17 +42,23 @@ func Connect(ctx context.Context) (*Engine, error) {
 	ping, err := api.Ping(ctx)
 	if err != nil {
 		api.Close()
+		if name != "" {
+			return nil, fmt.Errorf("reach its Docker engine: %w", err)
+		}
 		return nil, fmt.Errorf("reach the Docker engine (`make setup` installs and starts one): %w", err)
 	}
 	api.NegotiateAPIVersionPing(ping)
-	return &Engine{api}, nil
+	return &Engine{api, make(chan struct{}, 6)}, nil
 }
 
-func endpoint() ([]client.Opt, error) {
-	if host := os.Getenv(client.EnvOverrideHost); host != "" {
-		ssh, err := connhelper.GetConnectionHelper(host)
+func endpoint(name string) ([]client.Opt, error) {
+	if name == "" || name == "default" {
+		name = cmp.Or(os.Getenv(client.EnvOverrideHost), name)
+	}
+	if strings.Contains(name, "://") {
+		ssh, err := connhelper.GetConnectionHelper(name)
 		if ssh == nil {
-			return []client.Opt{client.FromEnv}, err
+			return []client.Opt{client.FromEnv, client.WithHost(name)}, err
 		}
 		return []client.Opt{client.WithHost(ssh.Host), client.WithDialContext(ssh.Dialer)}, nil
 	}
@@ -50,7 +66,7 @@ func endpoint() ([]client.Opt, error) {
 	if err != nil {
 		return nil, err
 	}
-	name := cmp.Or(os.Getenv("DOCKER_CONTEXT"), settings.CurrentContext, "default")
+	name = cmp.Or(name, os.Getenv("DOCKER_CONTEXT"), settings.CurrentContext, "default")
 	if name == "default" {
 		return []client.Opt{client.FromEnv}, nil
 	}
@@ -75,6 +91,22 @@ func endpoint() ([]client.Opt, error) {
 // Close releases the connection.
 func (e *Engine) Close() { e.api.Close() }
 
+// Ping returns nil if the engine answers.
+func (e *Engine) Ping(ctx context.Context) error {
+	_, err := e.api.Ping(ctx)
+	return err
+}
+
+// takeTurn waits for one, and returns what gives it back.
+func (e *Engine) takeTurn(ctx context.Context) func() {
+	select {
+	case e.turns <- struct{}{}:
+		return func() { <-e.turns }
+	case <-ctx.Done(): // the call will fail at once
+		return func() {}
+	}
+}
+
 // Host is the machine that runs the containers.
 type Host struct {
 	Version, Kernel string
@@ -84,6 +116,7 @@ type Host struct {
 	Memory   int64
 	// CPUQuotas and MemoryLimits say whether the engine can enforce them.
 	CPUQuotas, MemoryLimits bool
+	Swarm                   Swarm
 }
 
 // Host describes the engine's machine.
@@ -100,5 +133,6 @@ func (e *Engine) Host(ctx context.Context) (Host, error) {
 		Version: version.Version, Kernel: info.KernelVersion, OS: version.Os, Arch: version.Arch,
 		Cores: info.NCPU, Memory: info.MemTotal,
 		CPUQuotas: info.CPUCfsQuota && info.CPUCfsPeriod, MemoryLimits: info.MemoryLimit,
+		Swarm: swarmOf(info.Swarm),
 	}, nil
 }

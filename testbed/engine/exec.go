@@ -17,6 +17,7 @@ import (
 const killed = 128 + 9
 
 func (e *Engine) attach(ctx context.Context, id string, command []string) (string, types.HijackedResponse, error) {
+	defer e.takeTurn(ctx)()
 	exec, err := e.api.ContainerExecCreate(ctx, id, container.ExecOptions{Cmd: command, AttachStdin: true, AttachStdout: true, AttachStderr: true})
 	if err != nil {
 		return "", types.HijackedResponse{}, fmt.Errorf("start %s: %w", command[0], err)

@@ -17,15 +17,23 @@ func (e *Engine) CreateNetwork(ctx context.Context, name string, labels map[stri
 	return nil
 }
 
-// Networks returns the IDs of the networks with a label.
+// Networks returns the IDs of the networks with a label. It leaves out a
+// Swarm's unless this is a manager: a worker drops them by itself.
 func (e *Engine) Networks(ctx context.Context, label, value string) ([]string, error) {
 	networks, err := e.api.NetworkList(ctx, network.ListOptions{Filters: filters.NewArgs(filters.Arg("label", label+"="+value))})
 	if err != nil {
 		return nil, fmt.Errorf("list networks: %w", err)
 	}
-	ids := make([]string, len(networks))
-	for i, n := range networks {
-		ids[i] = n.ID
+	var ids []string
+	for _, n := range networks {
+		if n.Scope == "swarm" {
+			if host, err := e.Host(ctx); err != nil {
+				return nil, err
+			} else if !host.Swarm.Manager {
+				continue
+			}
+		}
+		ids = append(ids, n.ID)
 	}
 	return ids, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/spf13/cobra"
@@ -20,6 +21,7 @@ func checkCommand() *cobra.Command {
 		Short: "Measure every link and every node's slots against the topology",
 		Long: fmt.Sprintf(`Measure every link, both ways, and time real tasks on every node, alone and with
 all of its slots busy. Links must be within %g%% and tasks within %g%%.
+The network between several hosts must carry all that their links could send.
 The topology is by default that of the cluster that is up, or else %q.`,
 			100*testbed.LinkTolerance, 100*testbed.SlotTolerance, defaultTopology),
 		Example: "  rundata check\n  rundata check small --json",
@@ -28,6 +30,11 @@ The topology is by default that of the cluster that is up, or else %q.`,
 				check, err := c.Check(ctx)
 				if err == nil {
 					err = out.print(cmd, check, func(w io.Writer) error { return printCheck(w, check) })
+				}
+				for _, route := range check.Routes {
+					if !route.OK() {
+						return fmt.Errorf("the network %s is slower than the links that it carries", route.Ends())
+					}
 				}
 				if failures := check.Failures(); err == nil && failures > 0 {
 					return fmt.Errorf("%d measurements are out of tolerance; is other work running on this host?", failures)
@@ -54,5 +61,13 @@ func printCheck(w io.Writer, check testbed.Check) error {
 	_, err := fmt.Fprintf(w, "Links, in Mbit/s\n%s\n\nTask times, in seconds\n%s\n",
 		results.Table(table.Row{"node", "direction", "want", "got", "off by", ""}, links),
 		results.Table(table.Row{"node", "busy slots", "want", "got", "off by", ""}, slots))
+	if err != nil || len(check.Routes) == 0 {
+		return err
+	}
+	var routes []table.Row
+	for _, r := range check.Routes {
+		routes = append(routes, table.Row{strings.Join(r.From, ", "), strings.Join(r.To, ", "), fmt.Sprintf("%.0f", r.WantMbit), fmt.Sprintf("%.0f", r.GotMbit), verdictWord(r.OK())})
+	}
+	_, err = fmt.Fprintf(w, "\nThe network between hosts, in Mbit/s\n%s\n", results.Table(table.Row{"from", "to", "needs", "carried", ""}, routes))
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -15,18 +16,26 @@ import (
 // defaultTopology is what commands mean unless they are given another.
 const defaultTopology = "paper"
 
-// clusterFlag is a command's --name flag.
-type clusterFlag struct{ name string }
+// clusterFlag is a command's --name and --hosts flags.
+type clusterFlag struct {
+	name  string
+	hosts []string
+}
 
 func (f *clusterFlag) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.name, "name", testbed.DefaultName, "the cluster's name, so that several can live side by side")
+	cmd.Flags().StringSliceVar(&f.hosts, "hosts", nil, "the Docker `engines` of one Swarm to run on, in place of the topology's: contexts, ssh:// or tcp:// addresses, with commas between")
 }
 
 func (f *clusterFlag) connect(ctx context.Context, progress *progress) (*testbed.Testbed, error) {
 	if err := testbed.CheckName(f.name); err != nil {
 		return nil, badInput(err)
 	}
-	return testbed.Connect(ctx, f.name, progress.phase)
+	hosts, err := topologies.ParseHosts(f.hosts)
+	if err != nil {
+		return nil, badInput(fmt.Errorf("--hosts: %w", err))
+	}
+	return testbed.Connect(ctx, f.name, progress.phase, hosts...)
 }
 
 // with runs do with a connection to the engine.
@@ -61,9 +70,12 @@ func (f *clusterFlag) withCluster(cmd *cobra.Command, progress *progress, args [
 	if err != nil {
 		return err
 	}
-	if err = cluster.Configure(ctx, topology, testbed.DefaultSpeed); err == nil {
-		err = do(ctx, cluster)
-	}
+	err = cluster.Guard(ctx, func(ctx context.Context) error {
+		if err := cluster.Configure(ctx, topology, testbed.DefaultSpeed); err != nil {
+			return err
+		}
+		return do(ctx, cluster)
+	})
 	return errors.Join(err, cluster.Close(ctx))
 }
 
@@ -144,6 +156,7 @@ func execCommand() *cobra.Command {
 }
 
 func doctorCommand() *cobra.Command {
+	var cluster clusterFlag
 	var out output
 	cmd := &cobra.Command{
 		Use:     "doctor [TOPOLOGY]",
@@ -154,20 +167,29 @@ func doctorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			findings := testbed.Doctor(cmd.Context(), topology, newProgress(cmd).phase)
+			bed, err := cluster.connect(cmd.Context(), newProgress(cmd))
+			if err != nil {
+				return err
+			}
+			defer bed.Close()
+			findings := bed.Doctor(cmd.Context(), topology)
 			err = out.print(cmd, map[string]any{"findings": findings}, func(w io.Writer) error {
 				for _, finding := range findings {
+					if finding.Host != "" {
+						finding.Subject += " (" + finding.Host + ")"
+					}
 					fmt.Fprintf(w, "%-7s %s: %s\n", verdictWord(finding.OK), finding.Subject, finding.Detail)
 				}
 				return nil
 			})
-			if !findings[len(findings)-1].OK {
-				return errors.New("this host cannot run the testbed yet")
+			if slices.ContainsFunc(findings, func(f testbed.Finding) bool { return !f.OK }) {
+				return errors.New("the testbed cannot run here yet")
 			}
 			return err
 		},
 	}
 	takesTopology(cmd)
+	cluster.register(cmd)
 	out.register(cmd)
 	return cmd
 }

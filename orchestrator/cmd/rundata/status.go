@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -15,6 +16,7 @@ import (
 // nodeJSON is a node in the output of status --json. Its limits are the kernel's.
 type nodeJSON struct {
 	Node        string  `json:"node"`
+	Host        string  `json:"host,omitempty"`
 	Rack        string  `json:"rack"`
 	Running     bool    `json:"running"`
 	DataNode    bool    `json:"datanode"`
@@ -40,21 +42,21 @@ func statusCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return cluster.with(cmd, func(ctx context.Context, bed *testbed.Testbed) error {
-				found, err := bed.Status(ctx)
-				if err != nil {
-					return err
+				found, partial := bed.Status(ctx)
+				if partial != nil && len(found) == 0 {
+					return partial
 				}
 				nodes := make([]nodeJSON, len(found))
 				for i, n := range found {
 					nodes[i] = nodeJSON{
-						n.Name, n.Rack, n.Running, n.DataNode, n.Address, n.Cores, n.Slowdown, n.Up.Mbit(), n.Down.Mbit(),
+						n.Name, n.RunsOn, n.Rack, n.Running, n.DataNode, n.Address, n.Cores, n.Slowdown, n.Up.Mbit(), n.Down.Mbit(),
 						n.Sent, n.Received, n.CPUQuota, int64(n.MemoryInUse), int64(n.MemoryLimit),
 					}
 				}
-				return out.print(cmd, map[string]any{"name": cluster.name, "nodes": nodes}, func(w io.Writer) error {
+				return errors.Join(partial, out.print(cmd, map[string]any{"name": cluster.name, "nodes": nodes}, func(w io.Writer) error {
 					_, err := io.WriteString(w, describeNodes(cluster.name, nodes))
 					return err
-				})
+				}))
 			})
 		},
 	}
@@ -78,6 +80,9 @@ func describeNodes(cluster string, nodes []nodeJSON) string {
 		}
 		if n.UpMbit == 0 {
 			link = "unshaped"
+		}
+		if n.Host != "" {
+			state += " on " + n.Host
 		}
 		rows = append(rows, table.Row{
 			n.Node, state, n.Rack, n.Slots, n.Slowdown, link, fmt.Sprintf("%.2f", n.CPUQuota),

@@ -1,0 +1,31 @@
+//go:build linux
+
+package link
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/vishvananda/netlink"
+
+	"rundata/topologies"
+)
+
+// Left alone, packets this small would deliver 10% less.
+func TestSmallPacketsDeliverTheSamePayload(t *testing.T) {
+	if !inNamespace(t) {
+		return
+	}
+	_, stream := farEnd(t)
+	device, err := netlink.LinkByName(outward)
+	require.NoError(t, err)
+	require.NoError(t, netlink.LinkSetMTU(device, 450))
+	link := topologies.Symmetric(10 * topologies.Mbit)
+	require.NoError(t, Shape(link, 8020))
+
+	rate, err := MeasureStream(stream, 250*time.Millisecond, time.Second)
+	require.NoError(t, err)
+	assert.InEpsilon(t, float64(link.Down.Payload()), float64(rate), 0.04)
+}

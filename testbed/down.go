@@ -1,0 +1,85 @@
+package testbed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"rundata/topologies"
+)
+
+const (
+	// settleTime is for the engine to finish making what a killed command had asked for.
+	settleTime = 500 * time.Millisecond
+	// detachTime is how long a Swarm may take to learn that containers have left a network.
+	detachTime = 10 * time.Second
+)
+
+// Down removes the cluster, whatever state it is in, from every host that it
+// can reach. It succeeds if there is none.
+func (t *Testbed) Down(ctx context.Context) error {
+	began := time.Now()
+	pass := func() error {
+		probeErr := t.withProbe(ctx, func(probe *Testbed) error { return probe.remove(ctx) })
+		if err := t.remove(ctx); err != nil {
+			return err
+		}
+		return probeErr
+	}
+	if err := pass(); err != nil {
+		return err
+	}
+	time.Sleep(settleTime - time.Since(began))
+	return pass()
+}
+
+func (t *Testbed) remove(ctx context.Context) error {
+	// The master goes first, so that whatever a kill then leaves is plainly dead.
+	// The second round meets any error of the first again.
+	_ = t.removeContainers(ctx, func(m member) bool { return m.Index == topologies.Master })
+	err := t.removeContainers(ctx, func(member) bool { return true })
+	present := slices.DeleteFunc(slices.Clone(t.hosts), func(h *host) bool { return h.lost() != nil })
+	err = errors.Join(err, eachHost(ctx, present, t.removeNetworks))
+
+	switch {
+	case len(t.named()) > 0 && len(present) < len(t.hosts) && ctx.Err() == nil:
+		// A note of a host that never returns would make the name useless.
+		return errors.Join(err, t.forgetHosts(), fmt.Errorf("the cluster is removed only from the hosts that answer; when all do, run `%s --hosts %s`", t.downCommand(), list(t.named())))
+	case err != nil:
+		return err
+	}
+	return t.forgetHosts()
+}
+
+func (t *Testbed) removeContainers(ctx context.Context, chosen func(member) bool) error {
+	return eachHost(ctx, t.hosts, func(ctx context.Context, _ int, h *host) error {
+		containers, err := h.docker.Containers(ctx, clusterLabel, t.name)
+		if err != nil {
+			return err
+		}
+		var removals errgroup.Group
+		for _, container := range containers {
+			if m, err := memberOf(h, container); err != nil || chosen(m) {
+				removals.Go(func() error { return h.docker.RemoveContainer(ctx, container.ID) })
+			}
+		}
+		return removals.Wait()
+	})
+}
+
+func (t *Testbed) removeNetworks(ctx context.Context, _ int, h *host) error {
+	networks, err := h.docker.Networks(ctx, clusterLabel, t.name)
+	for _, id := range networks {
+		failure := h.docker.RemoveNetwork(ctx, id)
+		for deadline := time.Now().Add(detachTime); failure != nil && ctx.Err() == nil && time.Now().Before(deadline); {
+			time.Sleep(200 * time.Millisecond)
+			failure = h.docker.RemoveNetwork(ctx, id)
+		}
+		err = errors.Join(err, failure)
+	}
+	return err
+}
