@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -156,7 +157,13 @@ func toTheEnd(ctx context.Context) (context.Context, context.CancelFunc) {
 	}
 }
 
-func (t *Testbed) network() string { return "rundata." + t.name }
+// network is a name with no dot, which a Swarm would refuse. Its ending keeps a probe's from any cluster's.
+func (t *Testbed) network() string {
+	if name, isProbe := strings.CutSuffix(t.name, probeSuffix); isProbe {
+		return "rundata-" + name + "-doctor"
+	}
+	return "rundata-" + t.name + "-net"
+}
 
 func (c *Cluster) createNetwork(ctx context.Context) error {
 	t := c.testbed
@@ -234,7 +241,7 @@ func (c *Cluster) startContainer(ctx context.Context, node int) error {
 	making, cancel := toTheEnd(ctx)
 	defer cancel()
 	m.container, err = m.host.docker.Run(making, engine.Spec{
-		Name: t.network() + "." + m.Node.Name, Hostname: m.Node.Name, Image: m.Image, Network: t.network(),
+		Name: "rundata." + t.name + "." + m.Node.Name, Hostname: m.Node.Name, Image: m.Image, Network: t.network(),
 		Labels: map[string]string{clusterLabel: t.name, memberLabel: string(label)},
 		Memory: int64(m.Node.Memory),
 	})

@@ -10,13 +10,12 @@ import (
 	"rundata/orchestrator/runloop"
 	"rundata/orchestrator/verdict"
 	"rundata/testbed"
-	"rundata/topologies"
 )
 
 // meter gathers the evidence for a run's verdict.
 type meter struct {
 	cluster *testbed.Cluster
-	cpu     api.HostCPU
+	cpu     []testbed.HostCPU
 	links   []api.Status
 }
 
@@ -31,13 +30,13 @@ func startMeter(ctx context.Context, cluster *testbed.Cluster) (m *meter, err er
 	if err != nil {
 		return nil, err
 	}
-	m.cpu, err = cluster.Agents[topologies.Master].HostCPU(ctx)
+	m.cpu, err = cluster.HostsCPU(ctx)
 	return m, err
 }
 
 func (m *meter) finish(ctx context.Context, b *backend, outcome runloop.Outcome) (*results.Checks, error) {
 	elapsed := time.Since(b.began)
-	cpu, err := m.cluster.Agents[topologies.Master].HostCPU(ctx)
+	cpu, err := m.cluster.HostsCPU(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +61,10 @@ func (m *meter) finish(ctx context.Context, b *backend, outcome runloop.Outcome)
 		LinkReached: reached[worst], WorstLink: m.cluster.Topology().Nodes[worst].Name,
 		FailedMoves: b.failedMoves, LostNodes: b.lostNodes, SlowMotion: b.slowMotion,
 	}
-	evidence.SpareCPU, evidence.StolenCPU = cpu.Since(m.cpu)
+	evidence.SetHosts(hostsBetween(m.cpu, cpu))
+	if evidence.Routes, err = b.measureRoutes(ctx, outcome.Tasks); err != nil {
+		return nil, err
+	}
 	var sent int64
 	for node, link := range links {
 		// A container that was started again has new counters.

@@ -72,7 +72,7 @@ func (r *Runner) Check(trial experiment.Trial) error {
 }
 
 // Run plays a trial. watch sees each event.
-func (r *Runner) Run(ctx context.Context, trial experiment.Trial, watch func(core.Event)) (Result, error) {
+func (r *Runner) Run(ctx context.Context, trial experiment.Trial, watch func(core.Event)) (result Result, err error) {
 	data, err := newData(&trial.Scenario, r.Corpus)
 	if err != nil {
 		return Result{}, err
@@ -80,6 +80,14 @@ func (r *Runner) Run(ctx context.Context, trial experiment.Trial, watch func(cor
 	if err := r.Open(ctx, trial.Scenario.Topology); err != nil {
 		return Result{}, err
 	}
+	err = r.cluster.Guard(ctx, func(ctx context.Context) (err error) {
+		result, err = r.play(ctx, trial, data, watch)
+		return err
+	})
+	return result, err
+}
+
+func (r *Runner) play(ctx context.Context, trial experiment.Trial, data data, watch func(core.Event)) (Result, error) {
 	topology, speed := slowed(trial.Scenario.Topology, r.SlowMotion), trial.Scenario.TopSpeed()/topologies.Rate(r.SlowMotion)
 	r.cluster.Tuning = r.Tuning
 	if err := r.cluster.Mend(ctx); err != nil { // the last trial may have ended early
@@ -126,8 +134,10 @@ func (r *Runner) Open(ctx context.Context, topology topologies.Topology) (err er
 	if r.cluster, err = r.Testbed.Open(ctx, topology); err != nil {
 		return err
 	}
-	r.stage, err = newStage(ctx, r.Testbed, r.cluster, r.Files)
-	return err
+	return r.cluster.Guard(ctx, func(ctx context.Context) (err error) {
+		r.stage, err = newStage(ctx, r.Testbed, r.cluster, r.Files)
+		return err
+	})
 }
 
 // Close removes the cluster, or hands it back if it was up already.

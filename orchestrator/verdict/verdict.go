@@ -47,6 +47,9 @@ type Evidence struct {
 	// SpareCPU is the host's idle time, and StolenCPU what its hypervisor withheld.
 	SpareCPU  float64 `json:"spare_cpu"`
 	StolenCPU float64 `json:"stolen_cpu"`
+	// Hosts and Routes are empty for a run on the current engine.
+	Hosts  []Host  `json:"hosts,omitempty"`
+	Routes []Route `json:"routes,omitempty"`
 	// FailedTasks counts attempts that had to be repeated, and FailedMoves the
 	// kept blocks that stayed where they were, other than for a node that was down.
 	FailedTasks int `json:"failed_tasks"`
@@ -82,12 +85,19 @@ func Judge(e Evidence) Verdict {
 	blame(e.ArrivalLag > maxArrivalLag, "a job or event came late by %.1f%% of the mean job time", 100*e.ArrivalLag)
 	blame(e.DecisionLag > maxDecisionLag, "the scale magnified the policy's own time to %.1f%% of the jobs'", 100*e.DecisionLag)
 	blame(e.Throttled > maxThrottled, "%s stood at its CPU quota for %.0f%% of the run", e.MostThrottled, 100*e.Throttled)
-	blame(e.SpareCPU < MinSpareCPU, "the host had %.0f%% of its CPU to spare", 100*e.SpareCPU)
-	blame(e.StolenCPU > maxStolenCPU, "other virtual machines took %.0f%% of the host's CPU", 100*e.StolenCPU)
+	for _, h := range e.titledHosts() {
+		blame(h.SpareCPU < MinSpareCPU, "%s had %.0f%% of its CPU to spare", h.Name, 100*h.SpareCPU)
+		blame(h.StolenCPU > maxStolenCPU, "other virtual machines took %.0f%% of %s's CPU", 100*h.StolenCPU, h.Name)
+	}
+	var shortfall float64
+	for _, r := range e.Routes {
+		blame(r.GotMbit < minRouteReached*r.WantMbit, "the network %s carried %.0f Mbit/s, and its links could send %.0f", r.ends(), r.GotMbit, r.WantMbit)
+		shortfall = max(shortfall, r.WantMbit/r.GotMbit)
+	}
 	if !v.Faithful() {
 		// A saturated host hides how much more it needed; the lag shows some of it.
 		demand := (1 - e.SpareCPU) / comfortableLoad * (1 + e.SlotLag)
-		factor := max(2, demand, e.SlotLag/(maxSlotLag/2), e.DecisionLag/(maxDecisionLag/2))
+		factor := max(2, demand, shortfall, e.SlotLag/(maxSlotLag/2), e.DecisionLag/(maxDecisionLag/2))
 		if slower := math.Ceil(e.SlowMotion * factor); slower <= MaxSlowMotion {
 			v.Advice = fmt.Sprintf("stop other work on the host, or run with --slow-motion %g", slower)
 		} else {

@@ -26,9 +26,14 @@ func TestEachFaultAloneIsNamed(t *testing.T) {
 		"edge2 stood at its CPU quota for 30%":                                                             func(e *Evidence) { e.Throttled, e.MostThrottled = 0.3, "edge2" },
 		"no --slow-motion would be enough":                                                                 func(e *Evidence) { e.SlotLag = 2 },
 		"did not plan this: edge1: lost":                                                                   func(e *Evidence) { e.LostNodes = []string{"edge1: lost"} },
-		"dropped 3 packets":                                                                                func(e *Evidence) { e.Drops = 3 },
-		"2 tasks failed":                                                                                   func(e *Evidence) { e.FailedTasks = 2 },
-		"4 kept blocks did not move":                                                                       func(e *Evidence) { e.FailedMoves = 4 },
+		"host beta had 2% of its CPU":                                                                      func(e *Evidence) { e.SetHosts([]Host{{"alpha", 0.9, 0}, {"beta", 0.02, 0}}) },
+		"20% of host beta's CPU":                                                                           func(e *Evidence) { e.SetHosts([]Host{{"alpha", 0.5, 0}, {"beta", 0.9, 0.2}}) },
+		"from b and c to a carried 22 Mbit/s, and its links could send 100; stop other work on the host, or run with --slow-motion 5": func(e *Evidence) {
+			e.Routes = []Route{{[]string{"b"}, []string{"a"}, 20, 22}, {[]string{"b", "c"}, []string{"a"}, 100, 22}}
+		},
+		"dropped 3 packets":          func(e *Evidence) { e.Drops = 3 },
+		"2 tasks failed":             func(e *Evidence) { e.FailedTasks = 2 },
+		"4 kept blocks did not move": func(e *Evidence) { e.FailedMoves = 4 },
 	} {
 		evidence := quiet
 		spoil(&evidence)
