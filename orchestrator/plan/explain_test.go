@@ -3,13 +3,16 @@ package plan
 import (
 	"encoding/json"
 	"errors"
+	"iter"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/stat"
 
 	"rundata/orchestrator/policies"
 	"rundata/orchestrator/policy"
@@ -38,20 +41,30 @@ func example(t *testing.T) Case {
 	return c
 }
 
-func TestEveryPolicyOnTheSolvedCases(t *testing.T) {
+// solvedCases yields each stored case with the HiGHS solver's answers.
+func solvedCases(t *testing.T) iter.Seq2[Case, map[string]float64] {
 	lines, err := os.ReadFile("../policies/testdata/single-job.jsonl")
 	require.NoError(t, err)
 	require.Equal(t, 60, strings.Count(string(lines), "\n"))
-	for line := range strings.Lines(string(lines)) {
-		c, err := read(strings.NewReader(line))
-		require.NoError(t, err)
-		var solved struct{ Want map[string]float64 }
-		require.NoError(t, json.Unmarshal([]byte(line), &solved))
+	return func(yield func(Case, map[string]float64) bool) {
+		for line := range strings.Lines(string(lines)) {
+			c, err := read(strings.NewReader(line))
+			require.NoError(t, err)
+			var solved struct{ Want map[string]float64 }
+			require.NoError(t, json.Unmarshal([]byte(line), &solved))
+			if !yield(c, solved.Want) {
+				return
+			}
+		}
+	}
+}
 
+func TestEveryPolicyOnTheSolvedCases(t *testing.T) {
+	for c, want := range solvedCases(t) {
 		for _, builtin := range policies.All() {
 			e := explain(t, c, builtin.Name, nil)
-			require.InEpsilon(t, solved.Want["lp_bound_s"], e.Bound, 1e-5)
-			require.GreaterOrEqual(t, e.Predicted, solved.Want["optimum_s"]*(1-1e-5), "%s beats the best schedule of %s", builtin.Name, line)
+			require.InEpsilon(t, want["lp_bound_s"], e.Bound, 1e-5)
+			require.GreaterOrEqual(t, e.Predicted, want["optimum_s"]*(1-1e-5), "%s beats the best schedule of %+v", builtin.Name, c)
 			for i, p := range e.Placements {
 				require.Equal(t, c.Tasks[i].ID, p.Task)
 				require.Equal(t, p.Node == "dc", p.Slot == nil)
@@ -166,4 +179,15 @@ func TestTextShowsAnyPolicysFiguresAndQuotesControlCharacters(t *testing.T) {
 	require.NoError(t, e.WriteText(&text))
 	assert.Regexp(t, `(?m)^load +0\.5$`, text.String())
 	assert.Contains(t, text.String(), `"a\tb"  dc        2.00 s  0         dc       2.00 s  no    "\x1b[2J" rank=3`)
+}
+
+func TestHeadroomFindsTheBestSchedules(t *testing.T) {
+	var excess []float64
+	for c, want := range solvedCases(t) {
+		e := explain(t, c, "headroom", map[string]string{"model": "paper", "extra": "off"})
+		excess = append(excess, e.Predicted/want["optimum_s"]-1)
+	}
+	t.Logf("above the best schedule by %.4f%% on average, and %.4f%% at most", 100*stat.Mean(excess, nil), 100*slices.Max(excess))
+	assert.Less(t, stat.Mean(excess, nil), 0.01)
+	assert.Less(t, slices.Max(excess), 0.1)
 }

@@ -7,10 +7,11 @@ import (
 )
 
 // admit gives a job its due time, and queues its tasks where their blocks are.
-func (s *scheduler) admit(tasks []policy.Task) {
+// Only its first admission is recorded and paid for.
+func (s *scheduler) admit(tasks []policy.Task, first bool) {
 	j, moving := newJob(s.state, tasks)
-	j.reuse = s.history.reuse(&tasks[0])
-	j.thrifty = s.Thrift && j.reuse < rareReuse
+	j.reused = s.history.expectsReuse(&tasks[0])
+	j.thrifty = s.Thrift && !j.reused
 	longest := 0.0
 	for i := range tasks {
 		longest = max(longest, tasks[i].Estimate)
@@ -20,7 +21,10 @@ func (s *scheduler) admit(tasks []policy.Task) {
 		s.look(&outlooks[i], p.node)
 	}
 	s.setDue(j, outlooks, longest, totalTime(moving))
-	if s.Thrift && s.history.rereadShare() < rareReuse {
+	if first {
+		s.decision.Figures = append(s.decision.Figures, policy.Figure{Job: j.id, Name: figureDue, Value: j.due - s.state.Now})
+	}
+	if first && s.Thrift && s.history.reuseIsRare() {
 		s.account.allowed += s.allowance(j, outlooks)
 		for _, p := range j.parts {
 			s.account.spent += float64(p.quota)
@@ -33,7 +37,8 @@ func (s *scheduler) admit(tasks []policy.Task) {
 	for _, p := range j.parts {
 		e := s.edgeAt[p.node]
 		if e == nil {
-			e = &edge{node: p.node}
+			node := &s.state.Nodes[p.node]
+			e = &edge{node: p.node, slowdown: node.Slowdown, rate: node.Up.Rate}
 			s.edgeAt[p.node], s.edges = e, append(s.edges, e)
 		}
 		e.parts, e.wakeAt = append(e.parts, p), s.state.Now
@@ -82,7 +87,6 @@ func (s *scheduler) setDue(j *job, outlooks []outlook, longest, moving float64) 
 		share := min(1, room.work/max(whole.work, instant), room.bytes/max(whole.bytes, 1))
 		j.spare = int(math.Floor(max(0, share) * float64(whole.blocks)))
 	}
-	s.decision.Figures = append(s.decision.Figures, policy.Figure{Job: j.id, Name: "due_s", Value: span})
 }
 
 // setHomes works out where the job's blocks belong if it is run again: in the
@@ -102,7 +106,7 @@ func (s *scheduler) setHomes(j *job, outlooks []outlook, longest, moving float64
 		return !s.Datacenter || work/slots <= j.settled
 	}
 	fits(earliest(0, fits))
-	if s.Extra && j.reuse >= rareReuse {
+	if s.Extra && j.reused {
 		for i, p := range j.parts {
 			p.wanted = outlooks[i].fewest(p.tasks, p.movable, comfort*j.settled)
 		}

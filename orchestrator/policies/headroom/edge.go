@@ -10,6 +10,8 @@ import (
 type edge struct {
 	node  int
 	parts []*part
+	// slowdown and rate are the node's as the parts were planned.
+	slowdown, rate float64
 
 	// idle is how many slots were left idle.
 	idle   int
@@ -132,7 +134,6 @@ func (s *scheduler) send(e *edge, p *part) {
 	p.tasks, p.quota = p.tasks[1:], p.quota-1
 	if !keep {
 		p.wanted--
-		return
 	}
 	// Other jobs' tasks follow at the next call, which the block's move brings
 	// about. Placed now, one of an earlier job would take the transfer over.
@@ -140,10 +141,16 @@ func (s *scheduler) send(e *edge, p *part) {
 		if other.job.set != p.job.set {
 			continue
 		}
-		other.movable, other.wanted = other.movable-1, other.wanted-1
-		if i := slices.IndexFunc(other.tasks, func(o task) bool { return o.block == t.block }); i >= 0 {
+		if keep {
+			other.movable, other.wanted = other.movable-1, other.wanted-1
+		}
+		switch i := slices.IndexFunc(other.tasks, func(o task) bool { return o.block == t.block }); {
+		case i < 0:
+		case keep:
 			s.followers = append(s.followers, other.tasks[i])
 			other.tasks = slices.Delete(other.tasks, i, i+1)
+		default:
+			s.stayers = append(s.stayers, other.tasks[i])
 		}
 	}
 }

@@ -5,16 +5,15 @@
 // need in order to meet its due time is headroom, which goes to other jobs and
 // to moving blocks that will be read again.
 //
-// Start reading at [scheduler.Decide]. admit.go sets due times, edge.go serves
-// an edge, and split.go is the search that both use. docs/headroom.md explains
-// the algorithm and measures each of its ideas.
+// Start reading at [scheduler.Decide]. news.go finds what has changed, admit.go
+// sets due times, edge.go serves an edge, and split.go is the search that those
+// two use. docs/headroom.md explains the algorithm and measures each of its ideas.
 package headroom
 
 import (
 	"cmp"
 	"math"
 	"slices"
-	"sort"
 
 	"rundata/orchestrator/policy"
 )
@@ -53,7 +52,7 @@ const (
 	comfort = 0.7
 	// refetch is the job time that a second of link time costs, when a block is fetched again.
 	refetch = 0.2
-	// rareReuse is the chance of another read below which none is planned for.
+	// rareReuse is the share of jobs that must come back to a data set for more to be expected.
 	rareReuse = 0.05
 )
 
@@ -71,6 +70,9 @@ const (
 	reasonFollower = "block is on its way"
 )
 
+// figureDue is the time that a job is given when it arrives.
+const figureDue = "due_s"
+
 var never = math.Inf(1)
 
 type scheduler struct {
@@ -85,8 +87,12 @@ type scheduler struct {
 	edgeAt map[int]*edge
 	// followers are tasks whose block is on its way to the datacenter.
 	followers []task
-	// unplaced counts the tasks in all of those. No task from nextTask on has been seen.
-	unplaced, nextTask int
+	// unplaced counts the tasks in all of those. No job from nextJob on has been seen.
+	unplaced, nextJob int
+	// What else the plans rest on: the rate of the datacenter's link, and that the
+	// blocks of these tasks, which the last call sent for another job, stay on their edge.
+	datacenterRate float64
+	stayers        []task
 
 	// The rest lasts for one call.
 	state      *policy.State
@@ -113,9 +119,7 @@ func (s *scheduler) Decide(state *policy.State) (policy.Decision, error) {
 	s.state, s.decision = state, policy.Decision{}
 	s.datacenter = newDatacenter(state)
 
-	for tasks := range byJob(s.unseen()) {
-		s.admit(tasks)
-	}
+	s.catchUp()
 	for _, t := range s.followers {
 		s.place(t, policy.Datacenter, false, reasonFollower)
 	}
@@ -125,23 +129,6 @@ func (s *scheduler) Decide(state *policy.State) (policy.Decision, error) {
 
 	s.state = nil
 	return s.decision, nil
-}
-
-// unseen returns the tasks that have yet to be admitted. If an old task has come
-// back or gone, which is rare, it forgets every plan and returns them all.
-func (s *scheduler) unseen() []policy.Task {
-	tasks := s.state.Tasks
-	seen := sort.Search(len(tasks), func(i int) bool { return tasks[i].ID >= s.nextTask })
-	for job := range byJob(tasks[seen:]) {
-		s.history.record(&job[0], s.state.Now)
-		s.nextTask = job[len(job)-1].ID + 1
-	}
-	if seen == s.unplaced {
-		return tasks[seen:]
-	}
-	s.jobs, s.edges, s.followers, s.unplaced = nil, nil, nil, 0
-	clear(s.edgeAt)
-	return tasks
 }
 
 func (s *scheduler) place(t task, node int, keep bool, reason string) {
@@ -163,7 +150,7 @@ func (s *scheduler) serveEdges() {
 	var ready []*edge
 	for _, e := range s.edges {
 		node := &s.state.Nodes[e.node]
-		if node.Alive && (e.wakeAt <= s.state.Now || idleSlots(node) > e.idle || (e.blocked && s.datacenter.idle() > 0)) {
+		if e.wakeAt <= s.state.Now || idleSlots(node) > e.idle || (e.blocked && s.datacenter.idle() > 0) {
 			slices.SortFunc(e.parts, func(a, b *part) int { return s.compare(a.job, b.job) })
 			ready = append(ready, e)
 		}

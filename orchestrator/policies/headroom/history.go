@@ -22,21 +22,23 @@ func (h *history) record(t *policy.Task, now float64) {
 	if h.lastRead == nil {
 		h.lastRead = map[int]float64{}
 	}
-	if last, read := h.lastRead[t.DataSet]; read {
+	if t.Accesses > 0 {
 		h.rereads++
+	}
+	if last, read := h.lastRead[t.DataSet]; read {
 		h.gaps = append(h.gaps[max(0, len(h.gaps)+1-remembered):], now-last)
 	}
 	h.jobs++
 	h.lastRead[t.DataSet] = now
 }
 
-// reuse is the chance that a task's block is read again: the share of jobs that
-// came back to a set, by Laplace's rule, or more if this block has been read often.
-func (h *history) reuse(t *policy.Task) float64 {
-	return max(float64(h.rereads+1)/float64(h.jobs+2), float64(t.Accesses)/float64(t.Accesses+1))
+// expectsReuse reports whether a task's block is likely to be read again. The
+// first job could not have come back to anything, and gets the benefit of the doubt.
+func (h *history) expectsReuse(t *policy.Task) bool {
+	return t.Accesses > 0 || h.jobs <= 1 || !h.reuseIsRare()
 }
 
-func (h *history) rereadShare() float64 { return float64(h.rereads) / float64(h.jobs) }
+func (h *history) reuseIsRare() bool { return float64(h.rereads) < rareReuse*float64(h.jobs) }
 
 // overlap is how much of the next span seconds is expected to be left when a set is next read.
 func (h *history) overlap(span float64) float64 {

@@ -29,8 +29,8 @@ type job struct {
 	due float64
 	// settled is how long the job would take once its blocks were where they belong.
 	settled float64
-	// reuse is the chance that its blocks are read again.
-	reuse float64
+	// reused says that its blocks are expected to be read again.
+	reused bool
 	// thrifty says that its transfers are unlikely to help any later job.
 	thrifty bool
 	// spare is how many blocks the datacenter can take by then, beyond the parts' quotas.

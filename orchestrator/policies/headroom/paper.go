@@ -21,6 +21,8 @@ const (
 type paper struct {
 	extra   bool
 	history history
+	// nextJob is the first job that has not been seen.
+	nextJob int
 }
 
 // NewPaper returns the policy that searches each edge for its best schedule in the paper's model.
@@ -33,7 +35,9 @@ func (m *paper) Decide(state *policy.State) (policy.Decision, error) {
 	}
 	outlooks := map[int]*outlook{}
 	for tasks := range byJob(state.Tasks) {
-		if slices.ContainsFunc(state.Arrivals, func(a policy.Arrival) bool { return a.Job == tasks[0].Job }) {
+		first := tasks[0].Job >= m.nextJob
+		if first {
+			m.nextJob = tasks[0].Job + 1
 			m.history.record(&tasks[0], state.Now)
 		}
 		j, moving := newJob(state, tasks)
@@ -51,7 +55,7 @@ func (m *paper) Decide(state *policy.State) (policy.Decision, error) {
 			}
 			span = earliest(span, func(span float64) bool { return outlooks[p.node].fit(&schedules[i], p.tasks, span) })
 		}
-		extra := m.extra && m.history.reuse(&tasks[0]) >= rareReuse
+		extra := m.extra && m.history.expectsReuse(&tasks[0])
 		for i, p := range j.parts {
 			o, s := outlooks[p.node], &schedules[i]
 			// A later edge may have raised the span. If the search then fails, the old schedule stands.
@@ -61,7 +65,9 @@ func (m *paper) Decide(state *policy.State) (policy.Decision, error) {
 			}
 			d.Placements = o.carryOut(d.Placements, p, s)
 		}
-		d.Figures = append(d.Figures, policy.Figure{Job: j.id, Name: "due_s", Value: span})
+		if first {
+			d.Figures = append(d.Figures, policy.Figure{Job: j.id, Name: figureDue, Value: span})
+		}
 	}
 	return d, nil
 }

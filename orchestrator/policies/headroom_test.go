@@ -1,0 +1,146 @@
+package policies
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"rundata/orchestrator/policy"
+)
+
+func equal(count int, estimate float64) []float64 { return slices.Repeat([]float64{estimate}, count) }
+
+func sent(b *testbed, d policy.Decision) (count int) {
+	for _, node := range b.nodes(d) {
+		if node == dc {
+			count++
+		}
+	}
+	return count
+}
+
+// Four tasks take 12 s each on the one slot, and 5 s each on the link. Sending three ends at 15 s.
+func crowded() *testbed { return newTestbed(8).edge(3, 5, 0).tasks(0, 1, equal(4, 4)...) }
+
+func TestHeadroomStartsOneTransferAndFillsTheSlots(t *testing.T) {
+	b := crowded()
+	d := b.decide(t, start(t, "headroom", 1))
+	assert.Equal(t, 15.0, figure(t, d, 0, "due_s"))
+	assert.Equal(t, []int{dc, unplaced, unplaced, 1}, b.nodes(d))
+	assert.Equal(t, 4.5, d.WakeAt, "the next transfer overlaps this one by a tenth")
+
+	assert.Equal(t, []int{dc, dc, dc, 1}, b.nodes(b.decide(t, start(t, "headroom:hold=off", 1))))
+}
+
+func TestHeadroomStartsALongTaskOutOfTurn(t *testing.T) {
+	b := newTestbed(8).edge(3, 5, 0).tasks(0, 1, 40, 40, 1)
+	d := b.decide(t, start(t, "headroom:extra=off", 1))
+	assert.Equal(t, 40.0, figure(t, d, 0, "due_s"))
+	assert.Equal(t, []int{dc, dc, 1}, b.nodes(d))
+}
+
+func TestHeadroomCountsTheLinksBacklog(t *testing.T) {
+	b := crowded()
+	b.Nodes[1].Up.BusyUntil = 20
+	assert.Equal(t, 30.0, figure(t, b.decide(t, start(t, "headroom", 1)), 0, "due_s"), "two blocks, after the backlog")
+	assert.Equal(t, 15.0, figure(t, b.decide(t, start(t, "headroom:backlog=off", 1)), 0, "due_s"))
+}
+
+func TestHeadroomLeavesTasksOnTheEdgeOfAFullDatacenter(t *testing.T) {
+	// The link is fast, but the datacenter's one slot runs only six tasks while the edge runs two.
+	b := newTestbed(1).edge(3, 0.1, 0).tasks(0, 1, equal(8, 4)...)
+	d := b.decide(t, start(t, "headroom:hold=off", 1))
+	assert.InDelta(t, 24, figure(t, d, 0, "due_s"), 0.03)
+	assert.Equal(t, 6, sent(b, d))
+	assert.Equal(t, 8, sent(b, b.decide(t, start(t, "headroom:hold=off,datacenter=off", 1))))
+}
+
+func TestHeadroomServesTheJobThatIsDueFirst(t *testing.T) {
+	b := newTestbed(1).edge(1, 1000, 0).tasks(0, 1, 9, 9, 9).tasks(1, 1, 2)
+	assert.Equal(t, []int{unplaced, unplaced, unplaced, 1}, b.nodes(b.decide(t, start(t, "headroom", 1))))
+	assert.Equal(t, []int{1, unplaced, unplaced, unplaced}, b.nodes(b.decide(t, start(t, "headroom:order=off", 1))))
+}
+
+func TestHeadroomAllowsForALowEstimate(t *testing.T) {
+	// The edge would end at 27 s of the job's 30 s.
+	b := newTestbed(8).edge(3, 1, 0).tasks(0, dc, 30).tasks(0, 1, 9)
+	assert.Equal(t, []int{dc, dc}, b.nodes(b.decide(t, start(t, "headroom:extra=off", 1))))
+	assert.Equal(t, []int{dc, 1}, b.nodes(b.decide(t, start(t, "headroom:extra=off,margin=off", 1))))
+}
+
+func TestHeadroomSpendsSpareLinkTimeOnlyOnDataThatComesBack(t *testing.T) {
+	// Edge 1 holds the job up for 12 s, so edge 2 need send nothing.
+	job := func(id, accesses int) *testbed {
+		b := newTestbed(8).edge(3, 50, 0).edge(2, 1, 0).tasks(id, 1, 4).tasks(id, 2, 4)
+		for i := range b.Tasks {
+			b.Tasks[i].DataSet, b.Tasks[i].Accesses = id, accesses
+		}
+		return b
+	}
+	second := func(typed string, accesses int) []int {
+		p := start(t, typed, 1)
+		job(0, 0).decide(t, p)
+		b := job(1, accesses)
+		return b.nodes(b.decide(t, p))
+	}
+	assert.Equal(t, []int{1, dc}, second("headroom", 1))
+	assert.Equal(t, []int{1, 2}, second("headroom", 0))
+	assert.Equal(t, []int{1, 2}, second("headroom:extra=off", 1))
+}
+
+// shared is two jobs that want one block, which takes 1 s to send and 4 s to read.
+func shared() *testbed {
+	b := newTestbed(8).edge(10, 1, 0).tasks(0, 1, 4).tasks(1, 1, 4)
+	b.Tasks[1].Block = b.Tasks[0].Block
+	return b
+}
+
+func TestHeadroomFetchesABlockAgainIfThatBeatsWaitingForItsMove(t *testing.T) {
+	b := shared()
+	d := b.decide(t, start(t, "headroom", 1))
+	require.Equal(t, []int{dc, dc}, b.nodes(d))
+	assert.False(t, d.Placements[0].Keep)
+}
+
+func TestHeadroomSendsASharedBlockOnce(t *testing.T) {
+	b, p := shared(), start(t, "headroom:selective=off", 1)
+	d := b.decide(t, p)
+	require.Equal(t, []int{dc, unplaced}, b.nodes(d))
+	assert.True(t, d.Placements[0].Keep)
+
+	b.Remove(d.Placements)
+	b.Tasks[0].Moving = true
+	assert.Equal(t, []policy.Placement{{Task: 1, Node: dc, Slot: policy.AnySlot, Reason: "block is on its way"}}, b.decide(t, p).Placements)
+}
+
+// waiting returns a policy that has planned three tasks for a slot that is busy until 10 s.
+func waiting(t *testing.T) (*testbed, policy.Policy) {
+	b, p := newTestbed(8).edge(1, 1000, 10).edge(1, 1000, 0).tasks(0, 1, 4, 4, 4), start(t, "headroom", 1)
+	require.Empty(t, b.decide(t, p).Placements)
+	return b, p
+}
+
+func TestHeadroomPlansAgainWhenTheClusterChanges(t *testing.T) {
+	t.Run("as many tasks come back as are withdrawn", func(t *testing.T) {
+		b, p := waiting(t)
+		b.Nodes[1].Alive = false
+		for i := range b.Tasks {
+			b.Tasks[i].ID, b.Tasks[i].At = 3+i, 2
+		}
+		d := b.decide(t, p)
+		assert.Equal(t, []int{2, unplaced, unplaced}, b.nodes(d))
+		assert.Empty(t, d.Figures, "the job's first due time stands")
+	})
+	t.Run("a link gets faster", func(t *testing.T) {
+		b, p := waiting(t)
+		b.Nodes[1].Up.Rate *= 1000
+		assert.Positive(t, sent(b, b.decide(t, p)))
+	})
+	t.Run("an edge gets slower", func(t *testing.T) {
+		b, p := waiting(t)
+		b.Nodes[1].Slowdown = 1000
+		assert.Positive(t, sent(b, b.decide(t, p)))
+	})
+}
