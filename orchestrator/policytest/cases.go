@@ -2,6 +2,7 @@ package policytest
 
 import (
 	"fmt"
+	"math"
 
 	"rundata/orchestrator/policy"
 	"rundata/topologies"
@@ -21,6 +22,16 @@ type stockCase struct {
 	// keep treats the policy as NAME+, so that blocks move even if it keeps none.
 	keep      bool
 	failEvery int
+}
+
+// swaps is how often the policy hands over to a new process of itself.
+func (c stockCase) swaps() (count int) {
+	for _, e := range c.plan.Events {
+		if e.Kind == workloads.SwapPolicy {
+			count++
+		}
+	}
+	return count
 }
 
 func stockCases() ([]stockCase, error) {
@@ -59,6 +70,22 @@ func stockCases() ([]stockCase, error) {
 			topology: paper, plan: plan(2, workloads.Job{Gap: 20}, spread(60, 1, 10)), failEvery: 5,
 		},
 		{
+			name: "outage", about: "edges go down under overlapping jobs and come back; offloaded blocks are kept, as with +",
+			topology: paper, keep: true, plan: during(plan(5, workloads.Job{Gap: 7}, spread(85, 1, 10)),
+				workloads.Event{At: 3, Kind: workloads.Cut, Node: 4},
+				workloads.Event{At: 16, Kind: workloads.Kill, Node: 5},
+				workloads.Event{At: 16, Kind: workloads.Restore, Node: 4},
+				workloads.Event{At: 200, Kind: workloads.Restart, Node: 5}),
+		},
+		{
+			name: "changes", about: "links and an edge change speed, and a new process of the policy takes over in mid-job",
+			topology: paper, plan: during(plan(4, workloads.Job{Gap: 10}, spread(85, 1, 10)),
+				workloads.Event{At: 2, Kind: workloads.SetRate, Node: 4, Up: topologies.Mbit, Down: topologies.Mbit},
+				workloads.Event{At: 5, Kind: workloads.Slow, Node: 5, Slowdown: 10},
+				workloads.Event{At: 13, Kind: workloads.SwapPolicy},
+				workloads.Event{At: 22, Kind: workloads.SetRate, Node: policy.Datacenter, Up: 20 * topologies.Mbit, Down: 20 * topologies.Mbit}),
+		},
+		{
 			name: "large", about: "one job of 2,000 tasks on 200 edges",
 			topology: cluster(100, 200, 4), plan: plan(1, inTurn, spread(2000, 1, 200)),
 		},
@@ -72,6 +99,12 @@ func plan(count int, job workloads.Job, sets ...workloads.DataSet) workloads.Pla
 		job.Set = i % len(sets)
 		p.Jobs = append(p.Jobs, job)
 	}
+	return p
+}
+
+// during adds timed events to a plan, whose jobs wait for as long as an edge is down.
+func during(p workloads.Plan, events ...workloads.Event) workloads.Plan {
+	p.Events, p.Patience = events, math.Inf(1)
 	return p
 }
 

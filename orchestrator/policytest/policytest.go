@@ -8,7 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
 	"rundata/orchestrator/pluginhost"
 	"rundata/orchestrator/runloop"
@@ -62,29 +62,42 @@ func (c stockCase) try(ctx context.Context, spec pluginhost.Spec) (Result, error
 	return result, nil
 }
 
+// play starts a process for the policy, and one more for each time that it hands over to itself.
 func (c stockCase) play(ctx context.Context, spec pluginhost.Spec, run *recorder) error {
-	process, err := pluginhost.Start(ctx, spec, seed, false)
-	if err != nil {
-		return err
+	var processes []runloop.Policy
+	for range 1 + c.swaps() {
+		process, err := pluginhost.Start(ctx, spec, seed, false)
+		if err != nil {
+			return err
+		}
+		defer process.Close()
+		processes = append(processes, process)
 	}
-	defer process.Close()
-	run.process, run.keep = process, c.keep
-	_, err = runloop.Run(ctx, runloop.Config{
-		Topology: c.topology, Plan: c.plan, Policy: run,
-		Backend: &backend{topology: c.topology, failEvery: c.failEvery},
-	})
+	_, err := c.run(ctx, processes, run)
 	return err
+}
+
+func (c stockCase) run(ctx context.Context, policies []runloop.Policy, run *recorder) (runloop.Outcome, error) {
+	run.started, run.keep = true, c.keep
+	var taps []runloop.Policy
+	for _, p := range policies {
+		taps = append(taps, tap{p, run})
+	}
+	return runloop.Run(ctx, runloop.Config{
+		Topology: c.topology, Plan: c.plan, Policy: taps[0], Successors: taps[1:],
+		Backend: &backend{nodes: slices.Clone(c.topology.Nodes), failEvery: c.failEvery},
+	})
 }
 
 func verdictOn(fault *pluginhost.Error, run *recorder) Verdict {
 	switch {
 	case errors.Is(fault, pluginhost.ErrHung):
 		return Hung
-	case run.process == nil:
+	case !run.started:
 		return NoStart
 	case !run.blamed:
 		return NoAnswer
-	case strings.Contains(fault.Cause.Error(), "waiting for ever"):
+	case errors.Is(fault, runloop.ErrStalled):
 		return Starved
 	}
 	return Illegal

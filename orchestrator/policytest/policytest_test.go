@@ -53,6 +53,10 @@ func (f *faulty) Decide(state *policy.State) (d policy.Decision, err error) {
 			d.Placements = append(d.Placements, p)
 		case f.fault == "node":
 			p.Node = 2
+		case f.fault == "ignores-alive" && len(state.Nodes) > 4:
+			p.Node = 4
+		case f.fault == "counts-jobs" && len(f.seen) == 1 && !again && task.Job > 0:
+			return d, fmt.Errorf("job %d came first", task.Job)
 		case f.fault == "slot" && task.Moving:
 			p.Slot = 99
 		case f.fault == "ignores-datacenter" && task.At == policy.Datacenter,
@@ -90,12 +94,9 @@ func withFault(t *testing.T, fault string) string {
 }
 
 func TestSoundPoliciesPass(t *testing.T) {
-	texts := []string{withFault(t, "timed")}
+	texts := []string{withFault(t, "timed"), "aggregation+"}
 	for _, builtin := range policies.All() {
 		texts = append(texts, builtin.Name)
-		if !testing.Short() {
-			texts = append(texts, builtin.Name+"+")
-		}
 	}
 	for _, text := range texts {
 		report := run(t, text, 0)
@@ -107,7 +108,7 @@ func TestSoundPoliciesPass(t *testing.T) {
 }
 
 func TestEachFaultIsFoundByItsCase(t *testing.T) {
-	all := []string{"paper", "overlap", "in-datacenter", "on-the-way", "busy", "one-edge", "failures", "large"}
+	all := []string{"paper", "overlap", "in-datacenter", "on-the-way", "busy", "one-edge", "failures", "outage", "changes", "large"}
 	for fault, want := range map[string]struct {
 		verdict Verdict
 		problem string
@@ -115,9 +116,11 @@ func TestEachFaultIsFoundByItsCase(t *testing.T) {
 	}{
 		"twice":              {Illegal, "placed task 0 twice", all},
 		"node":               {Illegal, "unknown node 2", []string{"one-edge"}},
-		"slot":               {Illegal, "unknown slot 99", []string{"on-the-way"}},
-		"ignores-datacenter": {Starved, "waiting for ever", []string{"in-datacenter", "on-the-way"}},
-		"ignores-failures":   {Starved, "left 24 tasks waiting for ever", []string{"failures"}},
+		"slot":               {Illegal, "unknown slot 99", []string{"on-the-way", "outage"}},
+		"ignores-datacenter": {Starved, "waiting for ever", []string{"in-datacenter", "on-the-way", "outage"}},
+		"ignores-failures":   {Starved, "waiting for ever", []string{"failures", "outage"}},
+		"ignores-alive":      {Illegal, "on edge4, which is not alive", []string{"outage"}},
+		"counts-jobs":        {NoAnswer, "job 1 came first", []string{"changes"}},
 		"snoozes":            {Starved, "waiting for ever", all},
 		"unseeded":           {Unrepeatable, "with one seed, call 1 ", all},
 		"crash":              {NoAnswer, "crashed", []string{"large"}},

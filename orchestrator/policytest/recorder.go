@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"time"
 
-	"rundata/orchestrator/pluginhost"
 	"rundata/orchestrator/policy"
+	"rundata/orchestrator/runloop"
 )
 
-// recorder stands between the run loop and the policy.
+// recorder is what passed between the run loop and the policy in one run.
 type recorder struct {
-	process *pluginhost.Process
+	started bool
 	// keep treats the policy as NAME+.
 	keep bool
 
@@ -26,7 +26,13 @@ type answer struct {
 	policy.Decision
 }
 
-func (r *recorder) Decide(ctx context.Context, u policy.Update) (policy.Decision, error) {
+// tap stands between the run loop and one of the policy's processes.
+type tap struct {
+	process runloop.Policy
+	*recorder
+}
+
+func (r tap) Decide(ctx context.Context, u policy.Update) (policy.Decision, error) {
 	began := time.Now()
 	decision, err := r.process.Decide(ctx, u)
 	if err != nil {
@@ -40,7 +46,7 @@ func (r *recorder) Decide(ctx context.Context, u policy.Update) (policy.Decision
 	return decision, nil
 }
 
-func (r *recorder) Blame(cause error) error {
+func (r tap) Blame(cause error) error {
 	r.blamed = true
 	return r.process.Blame(cause)
 }

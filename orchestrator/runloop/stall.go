@@ -1,6 +1,7 @@
 package runloop
 
 import (
+	"errors"
 	"fmt"
 	"math"
 )
@@ -11,6 +12,9 @@ const (
 	maxStall      = 600
 	maxStallCalls = 100_000
 )
+
+// ErrStalled is wrapped by the error of a policy that will never place its tasks.
+var ErrStalled = errors.New("the cluster is idle")
 
 // deadline is when the loop must go on even if the back end has nothing to
 // report. Its error is about a policy that will never place its tasks.
@@ -35,5 +39,5 @@ func (l *loop) deadline() (float64, error) {
 	default:
 		return deadline, nil
 	}
-	return 0, l.Policy.Blame(fmt.Errorf("left %d tasks waiting for ever: the cluster is idle, and %s", l.core.Unplaced(), why))
+	return 0, l.Policy.Blame(fmt.Errorf("left %d tasks waiting for ever: %w, and %s", l.core.Unplaced(), ErrStalled, why))
 }
