@@ -1,0 +1,92 @@
+package main
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
+
+	"rundata/topologies"
+	"rundata/workloads"
+)
+
+// meanBound is a mean job time that no policy can beat, even one that knows the
+// future and the true times. It gives each job the cluster to itself, and takes
+// every block that an earlier job asked for to be wherever it is wanted. It holds
+// for the simulator's real model, with no timed events.
+func meanBound(topology topologies.Topology, plan workloads.Plan) float64 {
+	asked := make([]int, len(plan.Sets))
+	total := 0.0
+	for id, job := range plan.Jobs {
+		var all []reading
+		unread := map[int][]reading{}
+		for i, block := range plan.Sets[job.Set].Blocks[:job.Blocks] {
+			seconds, _, _ := plan.Times(id, i)
+			r := reading{seconds, float64(block.Bytes)}
+			if all = append(all, r); i >= asked[job.Set] {
+				unread[block.Home] = append(unread[block.Home], r)
+			}
+		}
+		asked[job.Set] = max(asked[job.Set], job.Blocks)
+
+		bound := slotBound(topology.Nodes, all)
+		for edge, readings := range unread {
+			bound = max(bound, edgeBound(topology.Nodes[edge], readings))
+		}
+		total += bound
+	}
+	return total / float64(len(plan.Jobs))
+}
+
+// reading is a task: its time on a datacenter core, and its block's size.
+type reading struct{ seconds, bytes float64 }
+
+// slotBound is the least time in which the cluster's slots could run the tasks,
+// if every block were everywhere: by the longest, by their work, or by their number.
+func slotBound(nodes []topologies.Node, readings []reading) float64 {
+	longest, shortest, work, speed := 0.0, math.Inf(1), 0.0, 0.0
+	for _, r := range readings {
+		longest, shortest, work = max(longest, r.seconds), min(shortest, r.seconds), work+r.seconds
+	}
+	for _, node := range nodes {
+		speed += float64(node.Cores) / node.Slowdown
+	}
+	// No node is faster than the datacenter, whose slowdown is 1.
+	for bound := max(longest, work/speed); ; {
+		ended, nextEnd := 0, math.Inf(1)
+		for _, node := range nodes {
+			each := shortest * node.Slowdown
+			rounds := int(bound/each + 1e-9)
+			ended, nextEnd = ended+rounds*node.Cores, min(nextEnd, float64(rounds+1)*each)
+		}
+		if ended >= len(readings) {
+			return bound
+		}
+		bound = nextEnd
+	}
+}
+
+// edgeBound is the least time in which an edge can read or send blocks that
+// have never left it. Whatever number it sends, the link is done no sooner than
+// with the smallest blocks, and the slots no sooner than with the shortest tasks.
+func edgeBound(edge topologies.Node, readings []reading) float64 {
+	var times, sizes []float64
+	for _, r := range readings {
+		times, sizes = append(times, r.seconds*edge.Slowdown), append(sizes, r.bytes)
+	}
+	slices.Sort(times)
+	slices.Sort(sizes)
+	link := func(sent int) float64 { return floats.Sum(sizes[:sent]) / float64(edge.Link.Up.Payload()) }
+	slots := func(sent int) float64 {
+		staying := times[:len(times)-sent]
+		if len(staying) == 0 {
+			return 0
+		}
+		// Some slot runs its share of the tasks, rounded up.
+		rounds := (len(staying) + edge.Cores - 1) / edge.Cores
+		return max(staying[len(staying)-1], floats.Sum(staying)/float64(edge.Cores), floats.Sum(staying[:rounds]))
+	}
+	sent := sort.Search(len(times), func(sent int) bool { return slots(sent) <= link(sent) })
+	return min(link(sent), slots(sent-1))
+}
