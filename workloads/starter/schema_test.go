@@ -195,7 +195,7 @@ func TestTheSchemaAgreesWithTheLoaderOnSpellings(t *testing.T) {
 		for _, text := range spellings {
 			complaint, marked := p.complaint(text), p.declared.Validate(parse(t, text))
 			if complaint == "" {
-				require.NoError(t, marked, "%s: %s", p.path, text)
+				assert.NoError(t, marked, "%s: %s", p.path, text)
 			} else if strings.Contains(complaint, "has no unit") || strings.Contains(complaint, "has no known unit") {
 				assert.Error(t, marked, "%s: %s", p.path, text)
 			}
