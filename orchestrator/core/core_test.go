@@ -26,13 +26,16 @@ type bench struct {
 	state policy.State
 }
 
-func newBench(t *testing.T, datacenterSlots, jobs int, homes ...int) *bench {
-	t.Helper()
-	topology := topologies.Topology{Nodes: []topologies.Node{
+func benchTopology(datacenterSlots int) topologies.Topology {
+	return topologies.Topology{Nodes: []topologies.Node{
 		{Name: "master", Cores: datacenterSlots, Slowdown: 1, Link: topologies.Symmetric(1514)},
 		{Name: "east", Cores: 1, Slowdown: 2, Link: topologies.Symmetric(1514)},
 		{Name: "west", Cores: 2, Slowdown: 2, Link: topologies.Symmetric(1514)},
 	}}
+}
+
+func newBench(t *testing.T, datacenterSlots, jobs int, homes ...int) *bench {
+	t.Helper()
 	plan := workloads.Plan{Sets: make([]workloads.DataSet, 1), Workloads: []workloads.Workload{{Speed: blockBytes}}}
 	for _, home := range homes {
 		plan.Sets[0].Blocks = append(plan.Sets[0].Blocks, workloads.Block{Bytes: blockBytes, Home: home})
@@ -40,7 +43,7 @@ func newBench(t *testing.T, datacenterSlots, jobs int, homes ...int) *bench {
 	for range jobs {
 		plan.Jobs = append(plan.Jobs, workloads.Job{Blocks: len(homes)})
 	}
-	return &bench{Core: New(topology, plan), t: t}
+	return &bench{Core: New(benchTopology(datacenterSlots), plan), t: t}
 }
 
 func (b *bench) observe(e Event) {

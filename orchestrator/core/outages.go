@@ -13,7 +13,7 @@ import (
 const maxSurprises = 10
 
 // ErrUnreachable is wrapped by the error of a job that gave up on a block.
-var ErrUnreachable = errors.New("its only copy cannot be reached")
+var ErrUnreachable = errors.New("cannot be reached")
 
 // outages is the state of the edges that have gone down.
 type outages struct {
@@ -46,7 +46,7 @@ func (c *Core) Overdue(now float64) error {
 	}
 	t := &c.tasks[c.outages.stranded[0].task]
 	holder := &c.nodes[c.blockOf(t).at]
-	return fmt.Errorf("%s gave up after %v (give_up_after) on block %d of %s: %w on %s: %s",
+	return fmt.Errorf("%s gave up after %v (give_up_after): block %d of %s %w, as its only copy is on %s (%s)",
 		c.plan.JobName(t.Job), time.Duration(math.Round(c.plan.Patience*float64(time.Second))),
 		t.Block.Index, c.plan.Sets[t.Block.Set].Name, ErrUnreachable, holder.Name, holder.cause)
 }

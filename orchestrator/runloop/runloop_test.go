@@ -1,0 +1,121 @@
+package runloop
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"rundata/orchestrator/core"
+	"rundata/orchestrator/policy"
+	"rundata/workloads"
+)
+
+// setUp gives two jobs, one after the other, that read a block on each of three
+// edges and stay there. A task takes 3 s on an edge and 1 s on the master.
+func setUp(t *testing.T, overrides ...string) (Config, *fakeBackend) {
+	t.Helper()
+	s, err := workloads.Load("smoke", append([]string{
+		"data={blocks: 3, block_size: 1MB}", "workload={speed: 1MB/s}", "jobs={count: 2}",
+	}, overrides...))
+	require.NoError(t, err)
+	b := newFake(s.Plan())
+	return Config{Topology: s.Topology, Plan: b.plan, Backend: b, Policy: placing(func(t policy.Task) int { return t.At })}, b
+}
+
+func mustRun(t *testing.T, config Config) Outcome {
+	t.Helper()
+	outcome, err := Run(t.Context(), config)
+	require.NoError(t, err)
+	return outcome
+}
+
+func spans(jobs []core.Job) (list [][2]float64) {
+	for _, job := range jobs {
+		list = append(list, [2]float64{job.Arrival, job.End})
+	}
+	return list
+}
+
+func TestAStageArrivesWhenAllThatItWaitsForHaveEnded(t *testing.T) {
+	config, _ := setUp(t, "workload=[{name: quick, speed: 1MB/s}, {name: slow, speed: 0.5MB/s}]", "jobs.gap=1s",
+		`jobs.stages=[{name: a, workload: quick}, {name: b, workload: slow}, {name: c, workload: quick, after: a},
+			{name: d, workload: quick, after: [b, a], blocks: 1}]`)
+	outcome := mustRun(t, config)
+	assert.Equal(t, [][2]float64{{0, 3}, {0, 6}, {3, 6}, {6, 9}, {10, 13}, {10, 16}, {13, 16}, {16, 19}}, spans(outcome.Jobs))
+	assert.Equal(t, [][2]float64{{0, 9}, {10, 19}}, spans(outcome.Whole()))
+	assert.Equal(t, 10, outcome.Whole()[1].Tasks)
+}
+
+func TestJobsKeepTheirGapWhileEarlierOnesHaveStagesLeft(t *testing.T) {
+	config, _ := setUp(t, "jobs={count: 2, arrival: fixed, gap: 1s, stages: [{name: a}, {name: b, after: a}]}")
+	outcome := mustRun(t, config)
+	assert.Equal(t, [][2]float64{{0, 3}, {3, 6}, {1, 4}, {4, 7}}, spans(outcome.Jobs))
+	assert.Equal(t, 1, outcome.Jobs[2].Order)
+}
+
+func TestATimedEventDoesNotPutOffTheNextJob(t *testing.T) {
+	config, _ := setUp(t, "jobs.gap=10s", "events=[{at: 8s, slow: edge1, slowdown: 5}, {at: 1h, cut: edge1}]")
+	outcome := mustRun(t, config)
+	assert.Equal(t, [][2]float64{{0, 3}, {13, 18}}, spans(outcome.Jobs))
+	assert.Equal(t, 1, outcome.EventsLeft)
+}
+
+func TestALateLoopKeepsThePlansOrder(t *testing.T) {
+	config, b := setUp(t, "jobs={count: 2, arrival: fixed, gap: 10s}",
+		"events=[{at: 9s, add: edge1, blocks: 1}, {at: 10s, add: edge2, blocks: 2}, {at: 11s, add: edge1, blocks: 4}]")
+	b.oversleep = 5
+	outcome := mustRun(t, config)
+	assert.Equal(t, []int{3, 6}, []int{outcome.Jobs[0].Tasks, outcome.Jobs[1].Tasks})
+	assert.Equal(t, []float64{5, 4}, []float64{outcome.LateEvent, outcome.LateArrival})
+}
+
+func TestATaskOnAKilledEdgeIsTriedAgain(t *testing.T) {
+	config, b := setUp(t, "events=[{at: 1s, kill: edge2}, {at: 20s, restart: edge2}]")
+	b.lag = func() float64 { return 2 }
+	var kinds []core.Kind
+	config.Trace = func(e core.Event) { kinds = append(kinds, e.Kind) }
+	outcome := mustRun(t, config)
+	assert.Equal(t, [][2]float64{{0, 25}, {25, 28}}, spans(outcome.Jobs))
+	assert.Equal(t, []bool{true, false}, []bool{outcome.Jobs[0].Interrupted, outcome.Jobs[1].Interrupted})
+	assert.Equal(t, []core.Kind{core.JobArrived, core.Changed, core.NodeDown, core.TaskEnded}, kinds[:4])
+}
+
+func TestAJobFailsByNameWhenItsBlockStaysOutOfReach(t *testing.T) {
+	config, b := setUp(t, "give_up_after=40s", "events=[{at: 4s, cut: edge2}, {at: 1m, restore: edge2}]",
+		"jobs.stages=[{name: filter}, {name: join, after: filter}]")
+	_, err := Run(t.Context(), config)
+	require.ErrorIs(t, err, core.ErrUnreachable)
+	assert.Regexp(t, `^stage join of job 0 gave up after 40s .* of set1 .* on edge2 \(unplugged\)$`, err.Error())
+	assert.Equal(t, 44.0, b.now)
+}
+
+func TestASwappedInPolicyPlacesTheLaterTasks(t *testing.T) {
+	config, _ := setUp(t, "events=[{at: 1s, policy: other}]")
+	config.Successors = []Policy{placing(func(policy.Task) int { return policy.Datacenter })}
+	assert.Equal(t, [][2]float64{{0, 3}, {3, 4}}, spans(mustRun(t, config).Jobs))
+}
+
+func TestAPolicyMayWaitForAnEdgeButNotForEver(t *testing.T) {
+	for events, wantErr := range map[string]bool{
+		"events=[{at: 0s, cut: edge3}, {at: 1h, restore: edge3}]": false,
+		"events=[{at: 0s, cut: edge3}]":                           true,
+	} {
+		config, b := setUp(t, "data.blocks=1", events)
+		config.Policy, b.lag = placing(func(policy.Task) int { return 3 }), func() float64 { return 2 }
+		outcome, err := Run(t.Context(), config)
+		if wantErr {
+			require.ErrorContains(t, err, "left 1 tasks waiting for ever")
+			continue
+		}
+		require.NoError(t, err)
+		assert.Equal(t, 3605.0, outcome.Jobs[0].End)
+	}
+}
+
+func TestEventsAreRefusedByABackEndThatCannotPlayThem(t *testing.T) {
+	config, b := setUp(t, "events=[{at: 1s, cut: edge1}]")
+	config.Backend = struct{ Backend }{b}
+	_, err := Run(t.Context(), config)
+	assert.ErrorContains(t, err, "cannot play timed events")
+}
