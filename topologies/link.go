@@ -62,10 +62,14 @@ func readLink(v strict.Value) Link {
 	default:
 		link = Link{Up: ReadRate(m.Need("up", "15Mbit/s")), Down: ReadRate(m.Need("down", "50Mbit/s"))}
 	}
-	link.Delay = strict.Read(m.Get("delay"), 0, parseDelay)
+	var badDelay error
+	link.Delay = strict.Read(m.Get("delay"), 0, func(text string) (delay time.Duration, _ error) {
+		delay, badDelay = parseDelay(text)
+		return delay, badDelay
+	})
 	link.Jitter = strict.Read(m.Get("jitter"), 0, parseDelay)
 	link.Loss = strict.Read(m.Get("loss"), 0, parseLoss)
-	if link.Jitter > link.Delay {
+	if link.Jitter > link.Delay && badDelay == nil {
 		m.Get("jitter").Problemf("jitter varies the delay, and cannot exceed it; set delay to at least %v", link.Jitter)
 	}
 	return link

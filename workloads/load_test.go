@@ -226,6 +226,8 @@ func TestExamplesInTheManualLoad(t *testing.T) {
 func FuzzScenario(f *testing.F) {
 	f.Add(least, "data={blocks: 9, sets: 2, block_size: 1MiB, placement: zipf, skew: 1.5}")
 	f.Add(least, "jobs={count: 4, arrival: poisson, gap: 3s}")
+	f.Add(least+eventful, "events.0.at=1m")
+	f.Add(staged, "jobs.stages.0.after=[]")
 	f.Add(replayed, "jobs.trace.max_blocks=2")
 	f.Add(swept, "expect=[{policy: a, faster_than: b, by: 7.5%}, {policy: a, no_slower_than: old}]")
 	for _, name := range Stock() {

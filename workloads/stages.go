@@ -79,7 +79,7 @@ func (s *Scenario) readStages(v, workloads strict.Value) {
 	var stages []Stage
 	var names []string
 	var items []strict.Mapping
-	for _, item := range v.List(maxStages) {
+	for _, item := range listOrNone(v, maxStages) {
 		m := item.Mapping("name", "after", "workload", "set", "blocks")
 		stage := Stage{
 			Name:     strict.Read(m.Need("name", "filter"), "", strict.Name),
@@ -100,6 +100,7 @@ func (s *Scenario) readStages(v, workloads strict.Value) {
 	}
 	s.Jobs.Stages = inOrder(stages, items)
 
+	s.checkShares(workloads, stages)
 	if len(stages) > 0 && s.hasShares() && !slices.ContainsFunc(items, func(m strict.Mapping) bool { return !m.Has("workload") }) {
 		workloads.Against(v).Problemf("the shares have no effect when every stage names its workload; remove them")
 	}
@@ -109,7 +110,7 @@ func (s *Scenario) readStages(v, workloads strict.Value) {
 func readAfter(v strict.Value, names []string) (after []int) {
 	items := []strict.Value{v}
 	if v.IsList() {
-		items = v.List(maxStages)
+		items = listOrNone(v, maxStages)
 	}
 	for _, item := range items {
 		strict.Read(item, 0, func(text string) (int, error) {
@@ -159,17 +160,6 @@ func inOrder(stages []Stage, items []strict.Mapping) []Stage {
 		}
 	}
 	return sorted
-}
-
-// indexIn parses one of the names to its index.
-func indexIn(names []string) func(string) (int, error) {
-	return func(text string) (int, error) {
-		if i := slices.Index(names, text); i >= 0 {
-			return i, nil
-		}
-		name, err := strict.OneOf(names...)(text)
-		return slices.Index(names, name), err
-	}
 }
 
 // readSet reads the name of a data set to its index.

@@ -59,14 +59,14 @@ type timeline struct {
 
 // readEvents returns the problems of the rate traces' own files.
 func (s *Scenario) readEvents(v strict.Value, from sources) error {
-	if !v.Present() || len(s.Topology.Nodes) == 0 || v.Label() == "[]" {
+	if !v.Present() || len(s.Topology.Nodes) == 0 {
 		return nil
 	}
 	t := timeline{Scenario: s, from: from}
 	for _, node := range s.Topology.Nodes {
 		t.nodes = append(t.nodes, node.Name)
 	}
-	for _, item := range v.List(maxEvents) {
+	for _, item := range listOrNone(v, maxEvents) {
 		if t.read(item); len(t.events) > maxEvents {
 			item.Problemf("with a rate trace's every line as one, this makes %d events; the limit is %d", len(t.events), maxEvents)
 			return t.err

@@ -87,6 +87,18 @@ func readWorkloads(v strict.Value) []Workload {
 	return list
 }
 
+// checkShares refuses a workload that no job would run because its share was forgotten.
+func (s Scenario) checkShares(workloads strict.Value, stages []Stage) {
+	if !s.hasShares() {
+		return
+	}
+	for i, item := range workloads.List(maxWorkloads) {
+		if item.IsMapping() && !item.Has("share") && !slices.ContainsFunc(stages, func(stage Stage) bool { return stage.Workload == i }) {
+			item.Problemf("no job would run it, as others have a share and it has none; give it one, or name it in a stage")
+		}
+	}
+}
+
 func addsUp(list strict.Value, total float64) bool {
 	whole := math.Abs(total-1) <= 1e-9
 	if !whole {

@@ -10,13 +10,15 @@ import (
 	"rundata/topologies/strict"
 )
 
+const headerExample = `a header such as "time (s),rate (Mbit/s)"`
+
 var (
 	parseTime = strict.Between(strict.Duration, 0, 1000*time.Hour)
 
 	timeUnits = map[string]string{
 		"ms": "ms", "milliseconds": "ms",
 		"s": "s", "sec": "s", "secs": "s", "second": "s", "seconds": "s",
-		"m": "m", "min": "m", "minute": "m", "minutes": "m",
+		"min": "m", "minute": "m", "minutes": "m",
 		"h": "h", "hour": "h", "hours": "h",
 	}
 )
@@ -42,29 +44,31 @@ func rateUnitOf(header string) string {
 func withUnit(cell, unit, what string) (string, error) {
 	number, err := strict.Float(cell)
 	switch bare := err == nil; {
+	case strings.Contains(cell, ","):
+		return "", fmt.Errorf("the %s %s has a comma, which could mark decimals or thousands; write a point, and no thousands mark", what, strict.Quote(cell))
 	case !bare:
 		return cell, nil
 	case unit == "":
-		return "", fmt.Errorf(`the %s %s has no unit; write 30s,5Mbit/s, or begin with a header such as "time (s),rate (Mbit/s)"`, what, strict.Quote(cell))
+		return "", fmt.Errorf("the %s %s has no unit; write 30s,5Mbit/s, or begin with %s", what, strict.Quote(cell), headerExample)
 	}
 	return strconv.FormatFloat(number, 'f', -1, 64) + unit, nil
 }
 
-func (p *parser) time(cell string) (time.Duration, error) {
-	text, err := withUnit(cell, p.timeUnit, "time")
+func readTime(cell, unit string) (time.Duration, error) {
+	text, err := withUnit(cell, unit, "time")
 	if err != nil {
 		return 0, err
 	}
 	return parseTime(text)
 }
 
-func (p *parser) rate(cell string) (topologies.Rate, error) {
-	text, err := withUnit(cell, p.rateUnit, "rate")
+func readRate(cell, unit string) (topologies.Rate, error) {
+	text, err := withUnit(cell, unit, "rate")
 	if err != nil {
 		return 0, err
 	}
 	rate, err := topologies.ParseLinkRate(text)
-	if err != nil && strings.HasPrefix(text, "0") {
+	if slow, unreadable := topologies.ParseRate(text); err != nil && unreadable == nil && slow < topologies.Mbit {
 		err = fmt.Errorf("%w; for an outage, cut the link", err)
 	}
 	return rate, err
