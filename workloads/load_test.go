@@ -206,7 +206,7 @@ func TestExamplesInTheManualLoad(t *testing.T) {
 	page, err := os.ReadFile("../docs/scenarios.md")
 	require.NoError(t, err)
 	examples := regexp.MustCompile("(?s)```yaml\n# (\\S+)\n(.*?)```").FindAllStringSubmatch(string(page), -1)
-	require.Len(t, examples, 4)
+	require.Len(t, examples, 6)
 	t.Chdir(t.TempDir())
 	for _, example := range examples {
 		save(t, example[1], example[2])
@@ -214,6 +214,10 @@ func TestExamplesInTheManualLoad(t *testing.T) {
 	assert.Len(t, mustLoad(t, "busy-day.yaml").Topology.Edges(), 7)
 	save(t, "FB-2010.tsv", "job0\t14400\t1\t1\t0\t0\njob1\t14401\t1\t1\t0\t0\n")
 	assert.Len(t, mustLoad(t, "facebook-hour.yaml").Topology.Edges(), 1000)
+
+	assert.Len(t, mustLoad(t, "pipeline.yaml").Plan().Jobs, 30)
+	save(t, "uplink.csv", regexp.MustCompile("(?s)```csv\n(.*?)```").FindStringSubmatch(string(page))[1])
+	assert.Len(t, mustLoad(t, "bad-day.yaml").Events, 11)
 
 	parts := regexp.MustCompile("(?s)```yaml\n((?:repeat|expect):.*?)```").FindAllStringSubmatch(string(page), -1)
 	require.Len(t, parts, 2)
@@ -245,7 +249,7 @@ func FuzzScenario(f *testing.F) {
 		for _, class := range s.Jobs.Sizes {
 			largest = max(largest, class.Most)
 		}
-		if largest*s.Jobs.Count <= 1_000_000 {
+		if largest*s.Jobs.Count*max(1, len(s.Jobs.Stages)) <= 1_000_000 {
 			requireSound(t, s)
 		}
 	})

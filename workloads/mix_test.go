@@ -18,7 +18,7 @@ import (
 func requireSound(t *testing.T, s Scenario) Plan {
 	t.Helper()
 	plan := s.Plan()
-	require.Len(t, plan.Jobs, s.Jobs.Count)
+	require.Len(t, plan.Jobs, s.Jobs.Count*plan.StagesPerJob())
 	largest := make([]int, len(plan.Sets))
 	for i, job := range plan.Jobs {
 		largest[job.Set] = max(largest[job.Set], job.Blocks)
@@ -26,7 +26,8 @@ func requireSound(t *testing.T, s Scenario) Plan {
 		require.True(t, job.Gap >= 0 && actual > 0 && estimate > 0 && !math.IsInf(job.Gap+actual, 0), "job %d", i)
 	}
 	for i, set := range plan.Sets {
-		require.Contains(t, []int{0, len(set.Blocks)}, largest[i])
+		whole := len(set.Blocks) - set.Added
+		require.True(t, largest[i] == 0 || largest[i] == whole || largest[i] < whole && plan.Stages != nil, "set %d", i)
 		require.False(t, slices.ContainsFunc(set.Blocks, func(b Block) bool {
 			return b.Bytes != int64(s.Data.BlockSize) || b.Home < 1 || b.Home >= len(s.Topology.Nodes)
 		}))

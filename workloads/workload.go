@@ -126,7 +126,7 @@ func readWork(m strict.Mapping) work.Spec {
 	spec := work.Spec{Kind: strict.Read(kind, work.WordCount, strict.OneOf(work.WordCount, work.Grep, work.Pairs, work.Command))}
 	argument := func(of work.Kind, key, example string, parse func(string) (string, error)) string {
 		if spec.Kind == of {
-			return strict.Read(m.NeedFor(kind, key, example), "", parse)
+			return strict.ReadExact(m.NeedFor(kind, key, example), parse)
 		}
 		if spec.Kind != "" {
 			refuseUnused(m, kind, fmt.Sprintf("when the kind is %s; remove it, or set kind to %s", spec.Kind, of), key)
@@ -148,6 +148,9 @@ func parseArgument(text string) (string, error) {
 func parsePattern(text string) (string, error) {
 	if _, err := parseArgument(text); err != nil {
 		return "", err
+	}
+	if strings.Contains(text, "\n") {
+		return "", fmt.Errorf("%s has a line end, and matches lie within a line; write it on one line, in quotes", strict.Quote(text))
 	}
 	if _, err := regexp.Compile(text); err != nil {
 		return "", fmt.Errorf("%s is not a regular expression in RE2's syntax: %s", strict.Quote(text),

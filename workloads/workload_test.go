@@ -51,11 +51,19 @@ func TestACommandComesBackExactlyAsTyped(t *testing.T) {
 	requireReadsBack(t, s)
 }
 
+func TestAPatternKeepsItsSpaces(t *testing.T) {
+	s, err := parse(withWorkload("{kind: grep, pattern: ' the ', speed: 1MB/s}"))
+	require.NoError(t, err)
+	assert.Equal(t, " the ", s.Workloads[0].Work.Pattern)
+	requireReadsBack(t, s)
+}
+
 func TestEachMistakeInAWorkloadGetsOneMessage(t *testing.T) {
 	for text, want := range map[string]string{
 		"{kind: grepp, pattern: a, speed: 1MB/s}":                                   `did you mean "grep"?`,
 		"{kind: grep, speed: 1MB/s}":                                                "pattern is missing",
 		"{kind: grep, pattern: (a, speed: 1MB/s}":                                   "is not a regular expression",
+		`{kind: grep, pattern: "a\n", speed: 1MB/s}`:                                "has a line end",
 		"{command: wc, speed: 1MB/s}":                                               "remove it, or set kind to command",
 		"[{speed: 1MB/s}, {speed: 2MB/s}]":                                          `two workloads are named "wordcount"`,
 		"[{speed: 1MB/s, share: 70%}]":                                              "the shares add up to 70%",

@@ -35,6 +35,7 @@ type setting struct {
 	place place
 	kind  kind
 	text  string
+	exact string // text with the white space around it
 	// keys names a mapping's members, or numbers a list's.
 	keys []string
 }
@@ -131,7 +132,7 @@ func (d *decoder) add(path string, n *yaml.Node, line, depth int) error {
 	case isNull(n):
 		s.kind = empty
 	default:
-		s.kind, s.text = scalar, strings.TrimSpace(n.Value)
+		s.kind, s.text, s.exact = scalar, strings.TrimSpace(n.Value), n.Value
 	}
 	return nil
 }

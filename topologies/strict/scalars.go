@@ -35,6 +35,11 @@ func Read[T any](v Value, fallback T, parse func(string) (T, error)) T {
 	}
 }
 
+// ReadExact is [Read] for text in which white space at either end has a meaning.
+func ReadExact(v Value, parse func(string) (string, error)) string {
+	return Read(v, "", func(string) (string, error) { return parse(v.exact) })
+}
+
 // Between narrows a parser to the values from least to most.
 func Between[T cmp.Ordered](parse func(string) (T, error), least, most T) func(string) (T, error) {
 	return func(text string) (T, error) {
