@@ -1,4 +1,4 @@
-// Command sensitivity prints the table of docs/sensitivity.md: the paper's
+// Command sensitivity prints the table of docs/differences.md: the paper's
 // Table 2 in the simulator, with one assumption or option changed at a time.
 package main
 
@@ -18,11 +18,12 @@ import (
 	"rundata/topologies"
 )
 
-const seeds = 10
+const seeds = 5
 
 var (
 	scenarios = []string{"paper-high", "paper-middle", "paper-low"}
 	policies  = []string{"locality", "delay", "aggregation", "localopt", "rundata"}
+	pareto    = []string{"workload.times=pareto", "workload.shape=1.259", "workload.cap=40"}
 	programs  = []string{"localopt", "rundata"}
 )
 
@@ -60,10 +61,17 @@ var readings = []reading{
 	{name: "Blocks placed at random", set: []string{"data={blocks: 85, block_size: 10.4MB, placement: zipf, skew: 0}"}},
 	{name: "Master's link 100 Mbit/s", set: []string{"links.master=100Mbit/s"}},
 	{name: "Master's link open", set: []string{"links.master=10Gbit/s"}},
+	{name: "85 slots on the master", node: func(index int, node *topologies.Node) {
+		if index == topologies.Master {
+			node.Cores = 85
+		}
+	}},
 	{name: "5 jobs", set: []string{"jobs.count=5"}},
 	{name: "20 jobs", set: []string{"jobs.count=20"}},
 	{name: "The jobs share 2 data sets", set: []string{"data.sets=2"}},
 	{name: "A job every 40 s", set: []string{"jobs.arrival=fixed", "jobs.gap=40s"}},
+	{name: "Pareto task times, known exactly", set: slices.Concat(pareto, []string{"workload.estimate_error=0%"})},
+	{name: "Pareto task times, estimates 80% accurate", set: slices.Concat(pareto, []string{"workload.estimate_error=20%"})},
 	{name: "The paper's model", set: []string{"model=paper"}},
 	option("to=dc", "delay"),
 	option("wait=6s", "delay"),
@@ -100,6 +108,9 @@ func write(ctx context.Context, w io.Writer, seeds int) error {
 
 func (r reading) trials(seeds int) ([]experiment.Trial, error) {
 	request := experiment.Request{Scenarios: scenarios, Overrides: r.set, Repeat: seeds}
+	if r.option == "" {
+		request.Policies = policies
+	}
 	for _, policy := range r.of {
 		request.Policies = append(request.Policies, policy+":"+r.option)
 	}

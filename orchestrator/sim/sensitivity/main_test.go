@@ -17,7 +17,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestEveryReadingLoadsAndIsInTheManual(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/sensitivity.md")
+	manual, err := os.ReadFile("../../../docs/differences.md")
 	require.NoError(t, err)
 	for _, r := range readings {
 		_, err := r.trials(1)
