@@ -41,7 +41,7 @@ stage() {
 	tree=$scratch/tree
 	build_rundata "$(go env GOHOSTOS)" "$(go env GOHOSTARCH)" "$tree/bin/rundata"
 	for arch in amd64 arm64; do
-		build linux $arch ./edgeagent/cmd/rundata-agent "$tree/bin/rundata-agent-$arch"
+		build linux $arch ./edgeagent/cmd/rundata-agent "$tree/bin/rundata-agent-$arch" -ldflags '-s -w'
 		chmod a-x "$tree/bin/rundata-agent-$arch" # It runs only in a container.
 	done
 	for completion in "${completions[@]}"; do

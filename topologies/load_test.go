@@ -135,6 +135,7 @@ func TestLargestTopologyReadsBack(t *testing.T) {
 
 func FuzzTopology(f *testing.F) {
 	f.Add(mixedGroups)
+	f.Add(head + "hosts: [one, two=ssh://me@lab:22]\nedges: [{host: two, cores: 1, link: {up: 1Mbps, down: 2Mbps, delay: 5ms, loss: 1%}}]\n")
 	f.Add(head + "edges:\n- &a {count: 2, " + like + "}\n- {<<: *a, rack: b}\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		got, err := parse(text)

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"bytes"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -75,4 +77,20 @@ func TestLoadNamesTheFile(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, []byte("{}"), 0o600))
 	_, err = Load(path)
 	require.ErrorContains(t, err, path)
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(small)
+	f.Add(`{"format": 1, "case": ` + small + `, "want": {"lp_bound_s": [1]}}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		got, err := read(strings.NewReader(text))
+		if err != nil {
+			return
+		}
+		written, err := json.Marshal(got)
+		require.NoError(t, err)
+		again, err := read(bytes.NewReader(written))
+		require.NoError(t, err)
+		require.Equal(t, got, again)
+	})
 }

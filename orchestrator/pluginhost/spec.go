@@ -106,6 +106,9 @@ func unknownName(name string) error {
 	if exists(name) {
 		return fmt.Errorf("no built-in policy has that name; for the one in this folder, write ./%s", name)
 	}
+	if strings.Contains(name, ",") {
+		return errors.New("that is several; give each its own --policy, or its own item of a list")
+	}
 	var names []string
 	suggestion, nearest := "", 3
 	for _, builtin := range policies.All() {

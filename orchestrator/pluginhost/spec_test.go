@@ -5,6 +5,8 @@ package pluginhost
 import (
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -69,4 +71,22 @@ func TestParseNamesTheCause(t *testing.T) {
 	t.Setenv("PATH", "")
 	_, err := Parse("./gopher")
 	require.ErrorContains(t, err, `"go": executable file not found`)
+}
+
+func FuzzParse(f *testing.F) {
+	for _, text := range []string{"rundata:slots=drawn,roundings=3", "delay+:wait=1s", "headroom", " flutter : a=b"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if strings.Contains(text, "/") {
+			return // What a path means depends on the host.
+		}
+		spec, err := Parse(text)
+		if err != nil {
+			require.ErrorContains(t, err, strconv.Quote(text))
+			return
+		}
+		require.Equal(t, builtIn, spec.kind)
+		require.Len(t, spec.options, min(1, strings.Count(text, "="))+strings.Count(text, ","), "no option may be dropped")
+	})
 }

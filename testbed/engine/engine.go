@@ -5,6 +5,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -45,7 +46,10 @@ func ConnectTo(ctx context.Context, name string) (*Engine, error) {
 		if name != "" {
 			return nil, fmt.Errorf("reach its Docker engine: %w", err)
 		}
-		return nil, fmt.Errorf("reach the Docker engine (`make setup` installs and starts one): %w", err)
+		if errors.Is(err, os.ErrPermission) {
+			return nil, fmt.Errorf("reach the Docker engine: %w\nJoin the docker group with `sudo usermod -aG docker $USER`, and log in again", err)
+		}
+		return nil, fmt.Errorf("reach the Docker engine: %w\nStart Docker, or check DOCKER_HOST and the Docker context. In a checkout, `make setup` installs and starts an engine", err)
 	}
 	api.NegotiateAPIVersionPing(ping)
 	return &Engine{api, make(chan struct{}, 6)}, nil

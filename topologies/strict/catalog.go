@@ -1,11 +1,12 @@
 package strict
 
 import (
-	"compress/gzip"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,41 +43,33 @@ func (c Catalog) Open(nameOrPath string) (*File, error) {
 	if slices.Contains(names, nameOrPath) {
 		data, err = fs.ReadFile(c.Stock, "stock/"+nameOrPath+".yaml")
 	} else {
-		data, err = readFile(nameOrPath)
+		data, err = ReadText(nameOrPath, maxFileBytes, io.Discard)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		hint := "the stock ones are " + strings.Join(names, ", ")
-		if near := nearest(stem(nameOrPath), names); near != "" {
-			hint = fmt.Sprintf("did you mean %q? (%s)", near, hint)
+		files := filesLike(nameOrPath)
+		if near := nearest(stem(nameOrPath), append(slices.Sorted(maps.Keys(files)), names...)); near != "" {
+			hint = fmt.Sprintf("did you mean %q? (%s)", cmp.Or(files[near], near), hint)
 		}
 		return nil, fmt.Errorf("find %s %q: %w; %s", c.Kind, nameOrPath, ErrNotFound, hint)
 	}
 	if err != nil {
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
 		return nil, fmt.Errorf("read %s %s: %w", c.Kind, nameOrPath, err)
 	}
 	return Parse(nameOrPath, data)
 }
 
-func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	var r io.Reader = file
-	if filepath.Ext(path) == ".gz" {
-		if r, err = gzip.NewReader(file); err != nil {
-			return nil, err
+// filesLike lists the YAML files beside a path that is not there.
+func filesLike(path string) map[string]string {
+	dir, _ := filepath.Split(path)
+	entries, _ := os.ReadDir(dir + ".") // They are only for a hint.
+	byStem := map[string]string{}
+	for _, entry := range entries {
+		if name := entry.Name(); dir+name != path && (strings.HasSuffix(name, ".yaml") || strings.HasSuffix(name, ".yml")) {
+			byStem[strings.ToLower(stem(name))] = dir + name
 		}
 	}
-	data, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("the file is over the limit of %dMiB", maxFileBytes>>20)
-	}
-	return data, err
+	return byStem
 }
 
 // stem is a file's name without its folder and extension.

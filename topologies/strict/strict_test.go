@@ -193,6 +193,7 @@ func TestCatalog(t *testing.T) {
 	}
 	for path, want := range map[string]string{
 		"papr":         `find sample "papr": no such file or stock name; did you mean "paper"?`,
+		"long":         `did you mean "long.yaml"?`,
 		"other.yaml":   "the stock ones are paper",
 		".":            "read sample .: is a directory",
 		"a&b.yaml":     "a&b.yaml:1: name: add this key",
@@ -202,6 +203,14 @@ func TestCatalog(t *testing.T) {
 		_, err := name(path)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestATildeIsTheHomeFolder(t *testing.T) {
+	t.Setenv("HOME", "/home/me")
+	f, err := Parse("lab/mine.yaml", []byte("a: 1"))
+	require.NoError(t, err)
+	assert.Equal(t, "/home/me/day.tsv", f.Root().Locate("~/day.tsv"))
+	assert.Equal(t, "lab/~day.tsv", f.Root().Locate("~day.tsv"))
 }
 
 func FuzzEveryProblemHasAPlace(f *testing.F) {

@@ -1,23 +1,17 @@
 package corpus
 
 import (
-	"bufio"
 	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"rundata/topologies/strict"
 )
 
-const (
-	whiteSpace = " \t\n\v\f\r"
-	gzipMagic  = "\x1f\x8b"
-)
+const whiteSpace = " \t\n\v\f\r"
 
 // A spool gathers the text of all files, end to end, in a temporary file.
 type spool struct {
@@ -65,7 +59,7 @@ func (s *spool) add(path string) error {
 	}
 	defer func() { _ = file.Close() }() // only read
 	err = whileUnchanged(file, func() error {
-		text, err := decode(file)
+		text, err := strict.Unpack(file)
 		if err != nil {
 			return err
 		}
@@ -94,23 +88,6 @@ func whileUnchanged(file *os.File, read func() error) error {
 		return errors.New("the file changed while it was read")
 	}
 	return nil
-}
-
-// decode undoes gzip, drops a byte-order mark, and turns UTF-16 that has one
-// into UTF-8. All other bytes pass unchanged.
-func decode(file io.Reader) (io.Reader, error) {
-	raw := bufio.NewReader(file)
-	magic, err := raw.Peek(len(gzipMagic))
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	var unpacked io.Reader = raw
-	if string(magic) == gzipMagic {
-		if unpacked, err = gzip.NewReader(raw); err != nil {
-			return nil, err
-		}
-	}
-	return transform.NewReader(unpacked, unicode.BOMOverride(transform.Nop)), nil
 }
 
 // copy adds one file's text and ends its last line, so that words never join

@@ -8,23 +8,15 @@ package swim
 
 import (
 	"cmp"
-	"compress/gzip"
 	"crypto/sha256"
 	"encoding/csv"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"rundata/topologies/strict"
 )
@@ -70,43 +62,21 @@ type Job struct {
 	Path string
 }
 
-// Load reads a trace, which is compressed if its name ends in .gz.
+// Load reads a trace, which may be compressed with gzip.
 func Load(path string) (Trace, error) {
-	text, digest, err := readText(path)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
+	digest := sha256.New()
+	text, err := strict.ReadText(path, maxBytes, digest)
 	if err != nil {
 		return Trace{}, fmt.Errorf("read trace %s: %w", path, err)
 	}
-	jobs, err := Parse(path, text)
-	return Trace{SHA256: digest, Jobs: jobs}, err
-}
-
-func readText(path string) (text, digest string, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", "", err
-	}
-	defer func() { _ = file.Close() }()
-	hash := sha256.New()
-	r := io.TeeReader(file, hash)
-	if filepath.Ext(path) == ".gz" {
-		if r, err = gzip.NewReader(r); err != nil {
-			return "", "", err
-		}
-	}
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxBytes+1))
-	if len(data) > maxBytes {
-		err = fmt.Errorf("the file is over the limit of %dMiB", maxBytes>>20)
-	}
-	return string(data), hex.EncodeToString(hash.Sum(nil)), err
+	jobs, err := Parse(path, string(text))
+	return Trace{SHA256: hex.EncodeToString(digest.Sum(nil)), Jobs: jobs}, err
 }
 
 // Parse reads the text of a trace, which messages call name. Its error lists the
 // first bad lines, one a line.
 func Parse(name, text string) ([]Job, error) {
-	lines := csv.NewReader(strings.NewReader(text))
+	lines := csv.NewReader(strings.NewReader(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)))
 	lines.Comma, lines.FieldsPerRecord, lines.ReuseRecord = '\t', -1, true
 	var jobs []Job
 	var problems []error
@@ -154,8 +124,8 @@ func trim(fields []string) []string {
 
 func parseJob(fields []string) (Job, error) {
 	// A stray quotation mark would otherwise swallow the jobs up to the next one.
-	if slices.ContainsFunc(fields, func(field string) bool { return strings.ContainsAny(field, "\r\n") }) {
-		return Job{}, errors.New("a field runs over several lines; close its quotation mark, and end lines with LF or CRLF")
+	if slices.ContainsFunc(fields, func(field string) bool { return strings.Contains(field, "\n") }) {
+		return Job{}, errors.New("a field runs over several lines; close its quotation mark")
 	}
 	if slices.Contains([]string{"total", "totals", "sum"}, strings.ToLower(fields[0])) {
 		return Job{}, fmt.Errorf("%s is a spreadsheet's sum, not a job; remove the line", strict.Quote(fields[0]))
@@ -171,6 +141,8 @@ func parseJob(fields []string) (Job, error) {
 		switch {
 		case errors.Is(err, strconv.ErrSyntax) && text != "" && !strings.ContainsAny(text, "0123456789"):
 			return Job{}, fmt.Errorf("the %s %s is not a number; if this line is a header, remove it", field.name, strict.Quote(text))
+		case strings.Contains(text, "E+"):
+			return Job{}, fmt.Errorf("the %s %s has lost digits to a spreadsheet; format the column as whole numbers", field.name, strict.Quote(text))
 		case errors.Is(err, strconv.ErrSyntax):
 			return Job{}, fmt.Errorf("the %s %s is not a whole number; write digits only", field.name, strict.Quote(text))
 		case n > field.most:

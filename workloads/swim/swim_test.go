@@ -48,6 +48,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"plain.tsv":    first + second,
 		"windows.tsv":  "\ufeff" + strings.ReplaceAll(first+second, "\n", "\r\n"),
 		"excel.txt":    utf16,
+		"packed.tsv":   compress(t, first+second),
+		"unpacked.gz":  first + second,
+		"cr":           strings.ReplaceAll(first+second, "\n", "\r"),
 		"packed.gz":    compress(t, "\ufeff"+first+second),
 		"pandas.tsv":   first + "job1\t9.0\t2.0\t0.0\t0.0\t0.0\n",
 		"unsorted.tsv": second + first,
@@ -61,17 +64,16 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestBadLinesAreNamed(t *testing.T) {
 	for line, want := range map[string]string{
-		"job\tsubmit\tgap\tin\tshuffle\tout":       `the submit time "submit" is not a number; if this line is a header, remove it`,
-		"Total\t16\t9\t5\t0\t0":                    `is a spreadsheet's sum`,
-		"job1\t9\t2\t5\t0\t0\rjob2\t9\t0\t5\t0\t0": `end lines with LF or CRLF`,
-		"job1,9,2,0,0,0":                           `separated by tabs, on a line of its own; found "job1,9,2,0,0,0"`,
-		"job1\t9\t2\t5":                            `expected a job's name`,
-		"job1\t9\t2\t2.07916E+10\t0\t0":            `the input size "2.07916E+10" is not a whole number`,
-		"job1\t9\t2\t-5\t0\t0":                     `the input size "-5" is not a whole number`,
-		"job1\t9\t\t5\t0\t0":                       `the gap "" is not a whole number`,
-		"job1\t99999999999999999999\t2\t5\t0\t0":   `is over the limit of 100000000`,
-		"job1\t9\t2\t5\t0\t0\t\"a":                 `extraneous or missing "`,
-		"job1\t9\t2\t5\t0\t0\t\"a\njob2\"":         `a field runs over several lines`,
+		"job\tsubmit\tgap\tin\tshuffle\tout":     `the submit time "submit" is not a number; if this line is a header, remove it`,
+		"Total\t16\t9\t5\t0\t0":                  `is a spreadsheet's sum`,
+		"job1,9,2,0,0,0":                         `separated by tabs, on a line of its own; found "job1,9,2,0,0,0"`,
+		"job1\t9\t2\t5":                          `expected a job's name`,
+		"job1\t9\t2\t2.07916E+10\t0\t0":          `the input size "2.07916E+10" has lost digits to a spreadsheet`,
+		"job1\t9\t2\t-5\t0\t0":                   `the input size "-5" is not a whole number`,
+		"job1\t9\t\t5\t0\t0":                     `the gap "" is not a whole number`,
+		"job1\t99999999999999999999\t2\t5\t0\t0": `is over the limit of 100000000`,
+		"job1\t9\t2\t5\t0\t0\t\"a":               `extraneous or missing "`,
+		"job1\t9\t2\t5\t0\t0\t\"a\njob2\"":       `a field runs over several lines`,
 	} {
 		_, err := Parse("day.tsv", first+"\n"+line+"\n")
 		require.ErrorContains(t, err, want, line)
@@ -86,7 +88,7 @@ func TestBadFiles(t *testing.T) {
 	require.ErrorContains(t, err, "empty.tsv: the trace has no jobs")
 	packed := compress(t, first)
 	_, err = load(t, "cut.gz", packed[:len(packed)-4])
-	require.ErrorContains(t, err, "cut.gz: unexpected EOF")
+	require.ErrorContains(t, err, "cut.gz: the gzip data is cut short")
 	_, err = load(t, "bomb.gz", strings.Repeat(compress(t, strings.Repeat("\n", 1<<20)), 1000))
 	require.ErrorContains(t, err, "over the limit of 64MiB")
 	_, err = Load("missing.tsv")

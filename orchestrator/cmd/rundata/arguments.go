@@ -39,6 +39,15 @@ func completeFlag(cmd *cobra.Command, flag string, values ...string) {
 	}
 }
 
+// refineCompletion gives Cobra's own command examples, and has it refuse a shell that it does not know.
+func refineCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if cmd, _, err := root.Find([]string{"completion"}); err == nil {
+		cmd.Example = "  source <(rundata completion bash)\n  rundata completion fish | source"
+		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
+}
+
 func policyNames() (names []string) {
 	for _, builtin := range policies.All() {
 		names = append(names, builtin.Name)

@@ -152,6 +152,9 @@ func execCommand() *cobra.Command {
 		},
 	}
 	cluster.register(cmd)
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w; if it is the command's, put -- before the command", err)
+	})
 	return cmd
 }
 

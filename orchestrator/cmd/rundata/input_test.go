@@ -30,6 +30,12 @@ func TestBadInputIsRefusedBeforeAnythingStarts(t *testing.T) {
 		"paper-high":         {"run", "paper-hihg"},
 		"localopt":           {"run", "smoke", "--policy", "localop"},
 		"drawn":              {"run", "smoke", "--policy", "rundata:slots=some"},
+		"its own --policy":   {"run", "smoke", "--policy", "delay,rundata"},
+		"put -- before":      {"exec", "master", "ls", "-l"},
+		`"tcsh"`:             {"completion", "tcsh"},
+		"only scenarios":     {"validate", "small", "--set", "edges=3"},
+		"cannot be written":  {"run", "smoke", "--out", earlier + "/out"},
+		"name a scenario":    {"run"},
 		"named twice":        {"run", "smoke", "--policy", "delay", "--policy", "delay"},
 		"both named smoke":   {"run", "smoke", "smoke"},
 		"Mbit/s":             {"run", "smoke", "--set", "links.edge=15"},
@@ -60,8 +66,8 @@ func TestBadInputIsRefusedBeforeAnythingStarts(t *testing.T) {
 func TestWithoutAnEngineTheRemedyIsNamed(t *testing.T) {
 	noEngine(t)
 	t.Chdir(t.TempDir())
-	assert.Contains(t, rundata(t, statusFailed, "doctor").stdout.String(), "make setup")
-	assert.Contains(t, rundata(t, statusFailed, "run", "smoke").stderr.String(), "make setup")
+	assert.Contains(t, rundata(t, statusFailed, "doctor").stdout.String(), "Start Docker")
+	assert.Contains(t, rundata(t, statusFailed, "run", "smoke").stderr.String(), "Start Docker")
 	assert.NoDirExists(t, "results")
 }
 

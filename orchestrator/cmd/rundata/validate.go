@@ -79,6 +79,9 @@ func (f *validateFlags) judge(file string) (string, error) {
 func (f *validateFlags) read(file string) (kind string, against refusals, _ error) {
 	trials, err := f.expand([]string{file})
 	if errors.Is(err, workloads.ErrIsTopology) || slices.Contains(topologies.Stock(), file) {
+		if len(f.request.Overrides) > 0 {
+			return "", against, fmt.Errorf("%s is a topology, and --set changes only scenarios", file)
+		}
 		topology, err := topologies.Load(file)
 		if err == nil {
 			against.run = testbed.CheckTopology(topology)
@@ -106,6 +109,9 @@ func checkEach(trials []experiment.Trial, check func(experiment.Trial) error) er
 		}
 		checked[draw] = true
 		if err := check(trial); err != nil {
+			if point := trial.Name().Point(); trials[0].Name().Point() != trials[len(trials)-1].Name().Point() {
+				err = fmt.Errorf("%s: %w", point, err)
+			}
 			refused[trial.Scenario.Name], problems = true, append(problems, err)
 		}
 	}

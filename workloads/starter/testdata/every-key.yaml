@@ -4,9 +4,10 @@ name: every key
 topology:
   format: 1
   name: lab
-  master: {name: hub, rack: r1, cores: 4, memory: 2GB, link: {rate: 200Mbit/s, delay: 5ms, jitter: 1ms, loss: 0.1%}}
+  hosts: [one, two]
+  master: {name: hub, rack: r1, cores: 4, memory: 2GB, host: one, link: {rate: 200Mbit/s, delay: 5ms, jitter: 1ms, loss: 0.1%}}
   edges:
-    - {name: shop, count: 2, rack: r2, cores: 2, memory: 1GB, slowdown: 3, link: {up: 5Mbit/s, down: 50Mbit/s}}
+    - {name: shop, count: 2, rack: r2, cores: 2, memory: 1GB, slowdown: 3, host: two, link: {up: 5Mbit/s, down: 50Mbit/s}}
 links: {edge: 15Mbit/s, master: 1Gbit/s}
 seed: 7
 repeat: 2

@@ -2,6 +2,7 @@ format: 1
 topology:
   format: 1
   name: region
+  hosts: [one]
   seed: 3
   edges: 5
   cores: [3, 6]
