@@ -34,16 +34,16 @@ resumes a sweep that was interrupted.`,
 	return cmd
 }
 
+func checkForSim(trial experiment.Trial) error { return sim.Check(trial.Scenario) }
+
 func (f *simFlags) run(cmd *cobra.Command, scenarios []string) error {
 	ctx, progress := cmd.Context(), newProgress(cmd)
 	trials, err := f.list(scenarios, results.Summary{Backend: results.Sim})
 	if err := errors.Join(err, nameOut(&f.out)); err != nil {
 		return badInput(err)
 	}
-	for _, trial := range trials {
-		if err := sim.Check(trial.Scenario); err != nil {
-			return badInput(err)
-		}
+	if err := checkEach(trials, checkForSim); err != nil {
+		return badInput(err)
 	}
 	folder, pending, err := f.open(results.Summary{Backend: results.Sim}, trials, progress)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +11,7 @@ import (
 	"rundata/orchestrator/expect"
 	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/results"
+	"rundata/orchestrator/sim"
 	"rundata/testbed"
 	"rundata/topologies"
 	"rundata/topologies/strict"
@@ -70,7 +70,7 @@ func (f *validateFlags) judge(file string) (string, error) {
 		return fmt.Sprintf("%s is a valid %s for `run` only: %v", file, kind, against.sim), nil
 	case f.command == "run":
 		return "", fmt.Errorf("%s: %w", file, against.run)
-	case f.command == "sim" || strings.Contains(against.run.Error(), against.sim.Error()):
+	case f.command == "sim" || against.run.Error() == against.sim.Error():
 		return "", fmt.Errorf("%s: %w", file, against.sim)
 	}
 	return "", fmt.Errorf("%s, for `run`: %w\n%[1]s, for `sim`: %[3]w", file, against.run, against.sim)
@@ -84,7 +84,7 @@ func (f *validateFlags) read(file string) (kind string, against refusals, _ erro
 		}
 		topology, err := topologies.Load(file)
 		if err == nil {
-			against.run = testbed.CheckTopology(topology)
+			against = refusals{run: testbed.CheckTopology(topology), sim: sim.Check(workloads.Scenario{Name: topology.Name, Topology: topology})}
 		}
 		return "topology", against, err
 	}
@@ -95,6 +95,7 @@ func (f *validateFlags) read(file string) (kind string, against refusals, _ erro
 	_, against.run = expect.Prepare(trials, results.Summary{Backend: results.Testbed})
 	runner := containers.Runner{SlowMotion: 1}
 	against.run = errors.Join(against.run, checkEach(trials, runner.Check))
+	against.sim = errors.Join(against.sim, checkEach(trials, checkForSim))
 	return "scenario", against, nil
 }
 
@@ -109,6 +110,7 @@ func checkEach(trials []experiment.Trial, check func(experiment.Trial) error) er
 		}
 		checked[draw] = true
 		if err := check(trial); err != nil {
+			// Among several points, a refusal must say whose it is.
 			if point := trial.Name().Point(); trials[0].Name().Point() != trials[len(trials)-1].Name().Point() {
 				err = fmt.Errorf("%s: %w", point, err)
 			}
