@@ -119,10 +119,10 @@ func (b *tab) visit(look func(), dirs ...string) {
 	b.faults, b.requests = nil, nil
 }
 
-// hover moves the mouse to a point of a figure, and returns its tooltip's text.
-func (b *tab) hover(section string, figure int, x, y string) string {
+// hover moves the mouse to a point of a section's first figure, and returns its tooltip's text.
+func (b *tab) hover(section, x, y string) string {
 	b.Helper()
-	box := fmt.Sprintf(`document.querySelectorAll("#%s .view:not([hidden]) .chart")[%d]`, section, figure)
+	box := fmt.Sprintf(`document.querySelectorAll("#%s .view:not([hidden]) .chart")[0]`, section)
 	at := eval[[2]float64](b, fmt.Sprintf(`(() => {
 		const box = %s, figure = dataOf(box.parentNode);
 		box.scrollIntoView({block: "center"});
@@ -177,9 +177,9 @@ func TestInABrowser(t *testing.T) {
 	require.NoError(t, expect.Outcomes{{Point: hostile, Claim: hostile, Status: expect.Failed, Detail: hostile}}.Save(hostileDir))
 	b.visit(func() {
 		assert.Equal(t, hostile+"\uFFFD", eval[string](b, `document.querySelector("h1").textContent`))
-		assert.Regexp(t, `^\Q`+hostile+`\E.*95% interval.*unfaithful.*The paper: 9$`, b.hover("comparison", 0, "0", "4"))
-		assert.Contains(t, b.hover("jobs", 0, "1", "4"), hostile+"*: ")
-		assert.Contains(t, b.hover("timeline", 0, "0.5", "0.99"), "master, slot 0")
+		assert.Regexp(t, `^\Q`+hostile+`\E.*95% interval.*unfaithful.*The paper: 9$`, b.hover("comparison", "0", "4"))
+		assert.Contains(t, b.hover("jobs", "1", "4"), hostile+"*: ")
+		assert.Contains(t, b.hover("timeline", "0.5", "0.99"), "master, slot 0")
 		assert.Subset(t, svgTexts(t, b.save("comparison", "svg")), []string{hostile + "\uFFFD", "Mean job time (s)", "0", "the paper", "unfaithful (*)"})
 		assert.Subset(t, svgTexts(t, b.save("timeline", "svg")), []string{"master", "edge1 out", "block was local"})
 		assert.Contains(t, b.save("comparison", "md"), `| =\</script\>\<img src=x onerror="pwned=1"\>{a\|b}{c}\&amp;'\\ |`)
@@ -189,7 +189,7 @@ func TestInABrowser(t *testing.T) {
 
 	changing, _ := simulate(t, "smoke", eventful...)
 	b.visit(func() {
-		assert.Contains(t, b.hover("timeline", 0, "2", "1.015"), "cut edge1, at 2 s")
+		assert.Contains(t, b.hover("timeline", "2", "1.015"), "cut edge1, at 2 s")
 		assert.Subset(t, svgTexts(t, b.save("timeline", "svg")), []string{"down", "cut edge1", "policy locality"})
 	}, changing)
 

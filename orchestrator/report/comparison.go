@@ -95,6 +95,11 @@ func (g grid) compare(cells []*cell, along dimension, layOut func(name string, v
 	if slices.ContainsFunc(cells, func(c *cell) bool { return c.paper() > 0 }) {
 		jobTime.Caption += " Diamonds are the published figures that the scenarios state. " +
 			"The stock scenarios were partly fitted to the paper's table, so agreement with it is no blind prediction."
+		for i, s := range jobTime.Series {
+			if results.IsOurs(byPolicy[i][0].Policy) {
+				jobTime.Series[i].Name = s.Name + " (ours)"
+			}
+		}
 	}
 	return view{
 		Figures: []figure{

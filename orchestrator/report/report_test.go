@@ -38,6 +38,12 @@ func TestComparisonHasIntervalsPairedGainsAndThePaper(t *testing.T) {
 	assert.Equal(t, []string{"25.0%", ""}, table.column("Saved in the paper"))
 }
 
+func TestOurPolicyIsMarkedBesideThePapers(t *testing.T) {
+	dir, _ := simulate(t, "smoke", "policies=[headroom, rundata]", "published=[{policy: rundata, mean_job_time: 30s}]")
+	series := mustBuild(t, dir).views("comparison")[0].Figures[0].Series
+	assert.Equal(t, []string{"headroom (ours)", "rundata"}, []string{series[0].Name, series[1].Name})
+}
+
 func TestFoldersAreComparedOnTheSeedsThatBothHave(t *testing.T) {
 	first, second := withTimes(t, 10, 10, 99, 99), withTimes(t, 12, 5)
 	editSummary(t, second, func(s *results.Summary) { s.Runs = s.Runs[:2] })

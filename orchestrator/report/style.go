@@ -13,9 +13,10 @@ const accent = "#d1432b"
 
 var palette = []string{"#7d8a9c", "#e6a532", "#56b4e9", "#1f5c99", "#1b9e77", "#b569b0", "#8c6d46", "#a3b532", "#f08f9d", "#39424e"}
 
-// The paper's policies look the same in every report.
+// The built-in policies look the same in every report.
 var policyColours = map[string]string{
 	"locality": palette[0], "delay": palette[1], "aggregation": palette[2], "localopt": palette[3], "flutter": palette[4], contender: accent,
+	"headroom": palette[5],
 }
 
 // Neighbouring bands differ in depth.

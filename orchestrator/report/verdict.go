@@ -150,9 +150,10 @@ func failureSection(folders []*folder) section {
 func verdictSection(folders []*folder) section {
 	t := table{
 		Title: "Did the host keep up?", Names: 3, Remarks: 1,
-		Header: []string{"Folder", "Scenario", "Policy", "Seed", "Slots behind", "Worst link", "Arrivals late", "Spare CPU", "Stolen CPU", "Verdict"},
+		Header: []string{"Folder", "Scenario", "Policy", "Seed", "Slots behind", "Worst link", "Arrivals late", "Decisions late", "Throttled", "Spare CPU", "Stolen CPU", "Verdict"},
 		Caption: "Slots behind is how far tasks overran their pace. Worst link is the least share of its rate that a busy link reached. " +
-			"Arrivals late is the latest submission over the mean job time.",
+			"Arrivals late is the latest submission or timed event, over the mean job time. " +
+			"Decisions late is what the scale added to the policy's share of job time. Throttled is the most that a container stood at its CPU quota.",
 	}
 	for _, f := range folders {
 		for _, run := range slices.DeleteFunc(slices.Clone(f.Runs), func(r results.Run) bool { return r.Checks == nil }) {
@@ -161,7 +162,8 @@ func verdictSection(folders []*folder) section {
 				verdict = "Unfaithful: " + v.String()
 			}
 			t.add(f.label, run.Point(), run.Policy, fmt.Sprint(run.Seed),
-				percent(v.SlotLag), percent(v.LinkReached), percent(v.ArrivalLag), percent(v.SpareCPU), percent(v.StolenCPU), verdict)
+				percent(v.SlotLag), percent(v.LinkReached), percent(v.ArrivalLag), percent(v.DecisionLag), percent(v.Throttled),
+				percent(v.SpareCPU), percent(v.StolenCPU), verdict)
 		}
 	}
 	return tableSection("verdict", "Verdict", t)

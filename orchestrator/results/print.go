@@ -13,8 +13,8 @@ import (
 // contender is the policy whose gains the paper states.
 const contender = "rundata"
 
-// isOurs says whether a policy, as typed, is the one that the paper does not have.
-func isOurs(policy string) bool {
+// IsOurs says whether a policy, as typed, is the one that the paper does not have.
+func IsOurs(policy string) bool {
 	name, _, _ := strings.Cut(policy, ":")
 	return strings.TrimSuffix(name, "+") == "headroom"
 }
@@ -40,11 +40,11 @@ func Print(w io.Writer, s Summary) error {
 	var out strings.Builder
 	g.print(&out, "Mean job time in seconds"+interval+aside, g.policies, jobTime)
 	if slices.Contains(g.policies, contender) {
-		others := slices.DeleteFunc(slices.Clone(g.policies), func(p string) bool { return p == contender || isOurs(p) })
+		others := slices.DeleteFunc(slices.Clone(g.policies), func(p string) bool { return p == contender || IsOurs(p) })
 		g.print(&out, "Job time that "+contender+" saves"+paired+aside, others, func(theirs Group) string {
 			return gain(g.beside(theirs, contender), theirs)
 		})
-		own := slices.DeleteFunc(slices.Clone(g.policies), func(p string) bool { return !isOurs(p) })
+		own := slices.DeleteFunc(slices.Clone(g.policies), func(p string) bool { return !IsOurs(p) })
 		g.print(&out, "Job time saved against "+contender+paired, own, func(ours Group) string {
 			return gain(ours, g.beside(ours, contender))
 		})
@@ -101,7 +101,7 @@ func (g grid) print(w io.Writer, title string, policies []string, cell func(Grou
 	}
 	header := pretty.Row{"scenario"}
 	for _, policy := range policies {
-		if isOurs(policy) {
+		if IsOurs(policy) {
 			policy += " (ours)"
 		}
 		header = append(header, policy)

@@ -141,7 +141,7 @@ func TestAResumedFolderIsAsIfNeverInterrupted(t *testing.T) {
 	whole := t.TempDir()
 	fill(t, whole, summary, records...)
 
-	for done := range len(records) {
+	for done := range records {
 		dir := t.TempDir()
 		fill(t, dir, summary, records[:done]...)
 		// The next run's rows and scenario are half written.

@@ -87,7 +87,7 @@ func (n *fluid) sever(now float64, node int) (severed []*task) {
 
 func (n *fluid) next() float64 {
 	// First in, first out: each round then fixes at least the least share that is still wrong.
-	for i := 0; i < len(n.unsettled); i++ {
+	for i := 0; i < len(n.unsettled); i++ { //nolint:intrange // settling one link adds others
 		n.settle(n.unsettled[i])
 	}
 	n.unsettled = n.unsettled[:0]

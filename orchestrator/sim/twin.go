@@ -93,7 +93,7 @@ func (t Twin) Compare(ctx context.Context) (Comparison, error) {
 		if err != nil {
 			return fmt.Errorf("simulate %v: %w", trial.Name(), err)
 		}
-		simulated[t.runs[next].Trial.String()] = results.Summarise(record).MeanJCT
+		simulated[t.runs[next].String()] = results.Summarise(record).MeanJCT
 		next++
 		return nil
 	})
@@ -127,7 +127,7 @@ func newPair(runs []results.Run, simulated map[string]float64, tolerance float64
 	for _, run := range runs {
 		p.Seeds = append(p.Seeds, run.Seed)
 		p.Testbed += run.MeanJCT / float64(len(runs))
-		p.Simulated += simulated[run.Trial.String()] / float64(len(runs))
+		p.Simulated += simulated[run.String()] / float64(len(runs))
 		p.Faithful = p.Faithful && run.Checks != nil && run.Faithful
 	}
 	p.Difference = p.Simulated/p.Testbed - 1

@@ -147,9 +147,9 @@ func (r reading) row(ctx context.Context, seeds int) (string, error) {
 		means[policy] = append(means[policy], fmt.Sprintf("%.1f", group.MeanJCT.Mean))
 		widest = max(widest, group.MeanJCT.CI95)
 	}
-	row := "| " + r.name
+	cells := []string{r.name}
 	for _, policy := range policies {
-		row += " | " + strings.Join(means[policy], " / ")
+		cells = append(cells, strings.Join(means[policy], " / "))
 	}
-	return fmt.Sprintf("%s | %.1f |", row, widest), err
+	return fmt.Sprintf("| %s | %.1f |", strings.Join(cells, " | "), widest), err
 }
