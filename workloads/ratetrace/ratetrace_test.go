@@ -69,7 +69,7 @@ func TestEveryEncodingGivesTheSameSteps(t *testing.T) {
 	}
 	whole := zipped(t, plain)
 	_, err = load(t, whole[:len(whole)-6])
-	assert.ErrorContains(t, err, "unexpected EOF")
+	assert.ErrorContains(t, err, "cut short")
 }
 
 func TestEachMistakeNamesItsLineAndCause(t *testing.T) {
