@@ -16,17 +16,15 @@ var (
 	grid  = setting{scenarios: []string{"facebook.yaml", "google.yaml", swim}}
 	stock = setting{scenarios: []string{"facebook", "google"}, seeds: 2}
 	paper = setting{scenarios: []string{"paper-high", "paper-middle", "paper-low"}, seeds: 5}
-	// equalTasks has no long task for a job to wait for.
-	equalTasks = setting{scenarios: []string{"facebook"}, set: []string{"workload.times=fixed"}, seeds: 1}
 )
 
 var (
 	// runData is the two readings of σ, of which each cell takes the better.
 	runData = []string{"rundata", "rundata:sigma=idle"}
-	// strong holds every policy that is the best of the others in some cell of the grid.
-	strong = slices.Concat(runData, []string{"rundata:ties=own", "aggregation+", "flutter+"})
+	// strong holds every policy that is the best of the others in some table.
+	strong = slices.Concat(runData, []string{"rundata:ties=own", "localopt+", "aggregation+", "flutter+"})
 	rivals = slices.Concat(strong, []string{
-		"locality", "aggregation", "delay", "delay+", "flutter", "frequency", "frequency+", "localopt", "localopt+",
+		"locality", "aggregation", "delay", "delay+", "flutter", "frequency", "frequency+", "localopt",
 	})
 )
 
@@ -119,21 +117,21 @@ func ideas(ctx context.Context, l *lab, p *page) error {
 	}
 	highLoad := grid.with("jobs.utilisation=80%")
 	highLoad.seeds = 1
+	facebook := setting{scenarios: []string{"facebook"}, seeds: 1}
 	var columns []cells
-	for _, s := range []setting{highLoad, equalTasks, paper} {
+	for _, s := range []setting{highLoad, facebook.with("workload.times=fixed"), facebook.with("topology.master.link=100MB/s"), paper} {
 		all, err := l.run(ctx, s, without...)
 		if err != nil {
 			return err
 		}
 		columns = append(columns, all)
 	}
-	p.header("Without", "Grid at 80%", "WAN", "Equal tasks", "WAN", "`paper-*`", "WAN")
+	p.header("Without", "Grid at 80%", "Equal tasks", "Narrow datacenter", "`paper-*`")
 	for _, policy := range without {
 		values := []string{code(strings.TrimPrefix(policy, ours+":"))}
 		for _, all := range columns {
-			for _, f := range []figure{mean, wan} {
-				values = append(values, change(1/all.geometricMean(against(f, policy))))
-			}
+			effect := func(f figure) string { return change(1 / all.geometricMean(against(f, policy))) }
+			values = append(values, effect(mean)+" ("+effect(wan)+")")
 		}
 		p.row(values...)
 	}
