@@ -95,9 +95,7 @@ func Judge(e Evidence) Verdict {
 		shortfall = max(shortfall, r.WantMbit/r.GotMbit)
 	}
 	if !v.Faithful() {
-		// A saturated host hides how much more it needed; the lag shows some of it.
-		demand := (1 - e.SpareCPU) / comfortableLoad * (1 + e.SlotLag)
-		factor := max(2, demand, shortfall, e.SlotLag/(maxSlotLag/2), e.DecisionLag/(maxDecisionLag/2))
+		factor := max(2, shortfall, e.overload())
 		if slower := math.Ceil(e.SlowMotion * factor); slower <= MaxSlowMotion {
 			v.Advice = fmt.Sprintf("stop other work on the host, or run with --slow-motion %g", slower)
 		} else {
@@ -109,6 +107,17 @@ func Judge(e Evidence) Verdict {
 	blame(e.FailedTasks > 0, "%d tasks failed and were run again", e.FailedTasks)
 	blame(e.FailedMoves > 0, "%d kept blocks did not move, for the reasons in moves.csv", e.FailedMoves)
 	return v
+}
+
+// overload is how many times slower the host would have to run to be comfortable.
+func (e Evidence) overload() float64 {
+	// A saturated host hides how much more it needed; the lag shows some of it.
+	demand := (1 - e.SpareCPU) / comfortableLoad * (1 + e.SlotLag)
+	if e.SpareCPU < MinSpareCPU {
+		return demand
+	}
+	// With CPU to spare, lags are fixed costs, which shrink only in proportion.
+	return max(demand, e.SlotLag/(maxSlotLag/2), e.DecisionLag/(maxDecisionLag/2))
 }
 
 // String gives the causes and the advice.

@@ -43,3 +43,9 @@ func TestEachFaultAloneIsNamed(t *testing.T) {
 		assert.Contains(t, v.String(), want)
 	}
 }
+
+func TestASaturatedHostIsAdvisedByItsLoad(t *testing.T) {
+	saturated := quiet
+	saturated.SpareCPU, saturated.SlotLag = 0, 0.45
+	assert.Regexp(t, "--slow-motion 3$", Judge(saturated).Advice)
+}

@@ -146,9 +146,6 @@ func runTrials(ctx context.Context, runner *containers.Runner, trials []experime
 			return fmt.Errorf("write the results: %w", err)
 		}
 		progress.phase(fmt.Sprintf("%s: mean job time %.1f s", title, run.MeanJCT))
-		if left := result.EventsLeft; left > 0 {
-			progress.phase(fmt.Sprintf("Note: the last job ended before %d of the scenario's events", left))
-		}
 		if !run.Faithful {
 			progress.phase(fmt.Sprintf("Warning: that run is unfaithful: %v", run.Verdict))
 		}
