@@ -2,7 +2,7 @@ SHELL := bash
 .SHELLFLAGS := -eu -o pipefail -c
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup setup-go setup-testbed setup-lint build install uninstall dist testbed reproduce twin test test-short test-race test-install fuzz bench lint clean
+.PHONY: help setup setup-go setup-testbed setup-lint build install uninstall dist testbed reproduce twin test test-short test-race test-install test-swarm fuzz bench lint clean
 
 # scripts/setup.sh puts a Go here when the host's is too old.
 export PATH := $(CURDIR)/.tools/go/bin:$(PATH)
@@ -58,6 +58,10 @@ test-race: setup-go ## Run those of concurrent packages under the race detector,
 
 test-install: setup-testbed ## Check that `install` and `dist` run with no checkout and no image (Linux, as root)
 	@scripts/test-install.sh
+
+test-swarm: setup-testbed build ## Run a cluster over three Docker engines, each in a network namespace (Linux, as root)
+	go test -c -o bin/swarm.test ./orchestrator/cmd/rundata
+	RUNDATA_AGENT=bin/rundata-agent scripts/swarm-lab.sh bin/swarm.test -test.v -test.run '^TestSwarm' -test.timeout 15m $(TESTFLAGS)
 
 fuzz: setup-go ## Fuzz every parser (FUZZTIME=1m for each, by default 10s)
 	@scripts/fuzz.sh $(call option,,FUZZTIME)

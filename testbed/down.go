@@ -81,5 +81,8 @@ func (t *Testbed) removeNetworks(ctx context.Context, _ int, h *host) error {
 		}
 		err = errors.Join(err, failure)
 	}
+	if err != nil && len(t.hosts) > 1 {
+		return fmt.Errorf("%w; a Swarm keeps a network for a lost host until it returns, or until `docker node rm`", err)
+	}
 	return err
 }

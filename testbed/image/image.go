@@ -29,6 +29,9 @@ var embedded embed.FS
 // recipe is the build context of the base.
 var recipe, _ = fs.Sub(embedded, "files")
 
+// oldestJava is the least that Hadoop runs on.
+const oldestJava = 17
+
 // AgentPath is where the agent is in the image.
 const AgentPath = "/usr/bin/" + agentName
 
@@ -119,7 +122,17 @@ func Source(host engine.Host) string {
 			return defaultMavenImage
 		}
 	}
+	if javaRelease() < oldestJava {
+		return defaultMavenImage
+	}
 	return ""
+}
+
+// javaRelease is that of this machine's JDK, or 0 if it does not work.
+func javaRelease() (release int) {
+	version, _ := exec.CommandContext(context.Background(), "jlink", "--version").Output()
+	_, _ = fmt.Sscanf(string(version), "%d", &release)
+	return release
 }
 
 func buildBase(ctx context.Context, docker *engine.Engine, tag string, host engine.Host) error {
@@ -131,8 +144,8 @@ func buildBase(ctx context.Context, docker *engine.Engine, tag string, host engi
 	if err := os.CopyFS(dir, recipe); err != nil {
 		return err
 	}
-	firstStage := onThisMachine
-	if source := Source(host); source != "" {
+	firstStage, source := onThisMachine, Source(host)
+	if source != "" {
 		firstStage = fmt.Sprintf(inAContainer, source)
 	} else if output, err := exec.CommandContext(ctx, "bash", filepath.Join(dir, "rootfs.sh")).CombinedOutput(); err != nil {
 		return fmt.Errorf("gather Java and Hadoop: %w\n%s", err, output)
@@ -144,7 +157,11 @@ func buildBase(ctx context.Context, docker *engine.Engine, tag string, host engi
 	if err := os.WriteFile(filepath.Join(dir, "Dockerfile"), append([]byte(firstStage), lastStage...), 0o644); err != nil {
 		return err
 	}
-	return build(ctx, docker, tag, os.DirFS(dir))
+	err = build(ctx, docker, tag, os.DirFS(dir))
+	if err != nil && source == defaultMavenImage {
+		return fmt.Errorf("from %s, which is needed unless Linux has JDK %d or later, Maven and BusyBox: %w", source, oldestJava, err)
+	}
+	return err
 }
 
 func build(ctx context.Context, docker *engine.Engine, tag string, files fs.FS) error {

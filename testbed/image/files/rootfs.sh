@@ -5,6 +5,13 @@ set -euo pipefail
 cd "$(dirname "$0")"
 root=$PWD/rootfs
 
+java=$(jlink --version)
+java=${java%%[!0-9]*}
+if ((java < 17)); then
+  echo "Hadoop needs JDK 17 or later, and $(command -v jlink) is of JDK $java" >&2
+  exit 1
+fi
+
 mkdir -p "$root"/{bin,data,etc,opt/hadoop/webapps/{hdfs,datanode,static},root,run,tmp,var/{log,spill}}
 chmod 1777 "$root/tmp"
 cp -r overlay/. "$root"
@@ -18,6 +25,8 @@ mvn --batch-mode --quiet dependency:copy-dependencies -DincludeScope=runtime \
 
 jlink --output "$root/opt/java" --strip-java-debug-attributes --no-header-files --no-man-pages --add-modules \
   java.se,jdk.unsupported,jdk.security.auth,jdk.management,jdk.naming.dns,jdk.crypto.ec,jdk.httpserver
+# From 24 on, every command would open with a warning about Hadoop's libraries.
+if ((java >= 24)); then echo --sun-misc-unsafe-memory-access=allow; fi >"$root/opt/java/options"
 
 cp "$(command -v bash)" "$(command -v busybox)" "$root/bin"
 for applet in $(busybox --list); do

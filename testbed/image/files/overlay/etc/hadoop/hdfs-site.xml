@@ -9,6 +9,9 @@
   <property><name>dfs.namenode.datanode.registration.ip-hostname-check</name><value>false</value></property>
   <property><name>dfs.namenode.safemode.extension</name><value>0</value></property>
 
+  <!-- These threads only serve recovery. Blocks have their own. -->
+  <property><name>dfs.datanode.handler.count</name><value>2</value></property>
+
   <!-- A busy or quiet DataNode is still the right one for its own node's writes. -->
   <property><name>dfs.namenode.redundancy.considerLoad</name><value>false</value></property>
   <property><name>dfs.namenode.avoid.write.stale.datanode</name><value>false</value></property>
