@@ -63,10 +63,10 @@ func TestValidateRefusesWhatRunAndSimRefuse(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const cramped = "topology={master: {cores: 1, memory: 100MB, link: 1Mbit/s}, edges: [{count: 3, cores: 1, link: 1Mbit/s}]}"
 	for setting, c := range map[string]struct{ command, says string }{
-		"scale=1/1000":     {"run", "containers need"},
-		"model=paper":      {"run", "only `rundata sim`"},
-		"data.sets=100000": {"run", "containers take at most"},
-		cramped:            {"run", "HDFS daemons need"},
+		"scale=1/1000":    {"run", "containers need"},
+		"model=paper":     {"run", "only `rundata sim`"},
+		"data.sets=10000": {"run", "containers take at most"},
+		cramped:           {"run", "HDFS daemons need"},
 
 		"seed=18446744073709551615":                          {"sim", "too large"},
 		"expect=[{policy: flutter, max_mean_job_time: 1s}]":  {"sim", "not among the policies"},
