@@ -95,11 +95,11 @@ func (s Summary) EventNotes() (notes []string) {
 		return slices.DeleteFunc(slices.Clone(s.Runs), func(r Run) bool { return !that(r) })
 	}
 	if swapped := those(func(r Run) bool { return len(r.Successors) > 0 }); len(swapped) > 0 {
-		notes = append(notes, fmt.Sprintf("%d of %d runs swapped their policy, and go by the name of the first. One (%v) went on with %s.",
+		notes = append(notes, fmt.Sprintf("Runs go by the name of their first policy, and %d of %d swapped it: %v went on with %s.",
 			len(swapped), len(s.Runs), swapped[0].Trial, strings.Join(swapped[0].Successors, ", then ")))
 	}
 	if early := those(func(r Run) bool { return r.EventsLeft > 0 }); len(early) > 0 {
-		notes = append(notes, fmt.Sprintf("%d of %d runs ended before their last timed event. One (%v) left %d unplayed.",
+		notes = append(notes, fmt.Sprintf("A run ends with its last job, and %d of %d ended before the last timed event: %v left %d unplayed.",
 			len(early), len(s.Runs), early[0].Trial, early[0].EventsLeft))
 	}
 	return notes

@@ -180,13 +180,18 @@ func notes(s Summary, g grid) []string {
 	var lines []string
 	for _, policy := range g.policies {
 		var total EpsilonBound
+		counted := "jobs"
 		for _, run := range s.Runs {
 			if bound := run.EpsilonBound; bound != nil && run.Policy == policy {
 				total = EpsilonBound{total.Jobs + bound.Jobs, total.BrokenPredicted + bound.BrokenPredicted, total.BrokenMeasured + bound.BrokenMeasured}
+				if bound.Jobs != run.Jobs {
+					counted = "jobs or stages that it saw through undisturbed"
+				}
 			}
 		}
 		if total.Jobs > 0 {
-			lines = append(lines, fmt.Sprintf("%s broke its ε bound in %d of %d jobs, and predicted %d.", policy, total.BrokenMeasured, total.Jobs, total.BrokenPredicted))
+			lines = append(lines, fmt.Sprintf("%s broke its ε bound in %d of %d %s, and expected to in %d.",
+				policy, total.BrokenMeasured, total.Jobs, counted, total.BrokenPredicted))
 		}
 	}
 	lines = append(lines, s.EventNotes()...)
