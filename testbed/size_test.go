@@ -5,11 +5,13 @@ package testbed
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"rundata/edgeagent/api"
 	"rundata/testbed/testbedtest"
 	"rundata/topologies"
 )
@@ -51,14 +53,14 @@ func reportSize(b *testing.B, c *Cluster) {
 	require.NoError(b, err)
 	b.ReportMetric(float64(after.Total-before.Total-after.Idle+before.Idle)/float64(rest), "idle-cores")
 
-	var all, edges int64
-	for node, m := range c.members {
-		inUse, err := m.host.docker.MemoryInUse(ctx, m.container.ID)
-		require.NoError(b, err)
-		if all += inUse; node != master {
-			edges += inUse
+	var all, edges atomic.Int64
+	require.NoError(b, c.Each(ctx, func(ctx context.Context, node int, _ *api.Client) error {
+		inUse, err := c.members[node].host.docker.MemoryInUse(ctx, c.members[node].container.ID)
+		if all.Add(inUse); node != master {
+			edges.Add(inUse)
 		}
-	}
-	b.ReportMetric(gibibytes(all), "GiB")
-	b.ReportMetric(float64(edges>>20)/float64(len(c.members)-1), "MiB/edge")
+		return err
+	}))
+	b.ReportMetric(gibibytes(all.Load()), "GiB")
+	b.ReportMetric(float64(edges.Load()>>20)/float64(len(c.members)-1), "MiB/edge")
 }

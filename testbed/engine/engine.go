@@ -20,10 +20,15 @@ import (
 // Engine is a connection to one Docker engine.
 type Engine struct {
 	api *client.Client
-	// turns bounds the calls that are made for every container at once. Over SSH
-	// each may be a new connection, and sshd drops some once ten are logging in.
+	// turns bounds the calls that are made for every container at once.
 	turns chan struct{}
 }
+
+const (
+	callsAtOnce = 64
+	// Over SSH each call may be a new connection, and sshd drops some once ten are logging in.
+	sshCallsAtOnce = 6
+)
 
 // Connect reaches the engine that the docker command would: the one at
 // DOCKER_HOST, or else the current context's.
@@ -32,7 +37,7 @@ func Connect(ctx context.Context) (*Engine, error) { return ConnectTo(ctx, "") }
 // ConnectTo reaches the engine of a context, or at an address. For TLS, an
 // address uses the certificates that DOCKER_CERT_PATH names.
 func ConnectTo(ctx context.Context, name string) (*Engine, error) {
-	options, err := endpoint(name)
+	options, address, err := endpoint(name)
 	if err != nil {
 		return nil, fmt.Errorf("find the Docker engine: %w", err)
 	}
@@ -52,44 +57,48 @@ func ConnectTo(ctx context.Context, name string) (*Engine, error) {
 		return nil, fmt.Errorf("reach the Docker engine: %w\nStart Docker, or check DOCKER_HOST and the Docker context. In a checkout, `make setup` installs and starts an engine", err)
 	}
 	api.NegotiateAPIVersionPing(ping)
-	return &Engine{api, make(chan struct{}, 6)}, nil
+	if strings.HasPrefix(address, "ssh://") {
+		return &Engine{api, make(chan struct{}, sshCallsAtOnce)}, nil
+	}
+	return &Engine{api, make(chan struct{}, callsAtOnce)}, nil
 }
 
-func endpoint(name string) ([]client.Opt, error) {
+func endpoint(name string) (_ []client.Opt, address string, _ error) {
 	if name == "" || name == "default" {
 		name = cmp.Or(os.Getenv(client.EnvOverrideHost), name)
 	}
 	if strings.Contains(name, "://") {
 		ssh, err := connhelper.GetConnectionHelper(name)
 		if ssh == nil {
-			return []client.Opt{client.FromEnv, client.WithHost(name)}, err
+			return []client.Opt{client.FromEnv, client.WithHost(name)}, name, err
 		}
-		return []client.Opt{client.WithHost(ssh.Host), client.WithDialContext(ssh.Dialer)}, nil
+		return []client.Opt{client.WithHost(ssh.Host), client.WithDialContext(ssh.Dialer)}, name, nil
 	}
 	settings, err := config.Load(config.Dir())
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	name = cmp.Or(name, os.Getenv("DOCKER_CONTEXT"), settings.CurrentContext, "default")
 	if name == "default" {
-		return []client.Opt{client.FromEnv}, nil
+		return []client.Opt{client.FromEnv}, "", nil
 	}
 	contexts := store.New(config.ContextStoreDir(), store.NewConfig(
 		func() any { return &map[string]any{} },
 		store.EndpointTypeGetter(dockercontext.DockerEndpoint, func() any { return &dockercontext.EndpointMeta{} })))
 	metadata, err := contexts.GetMetadata(name)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	address, err := dockercontext.EndpointFromContext(metadata)
+	stored, err := dockercontext.EndpointFromContext(metadata)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	secured, err := dockercontext.WithTLSData(contexts, name, address)
+	secured, err := dockercontext.WithTLSData(contexts, name, stored)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	return secured.ClientOpts()
+	options, err := secured.ClientOpts()
+	return options, stored.Host, err
 }
 
 // Close releases the connection.

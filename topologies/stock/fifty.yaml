@@ -1,5 +1,5 @@
-# Fifty small edges, as many as a 2-core host with 8 GiB runs in comfort. The
-# master and the links are the paper's; nothing else here is.
+# Fifty small edges, which fit a host with 2 cores and 6 GiB to spare. The
+# master and the links are those of the topology paper.
 format: 1
 name: fifty
 
