@@ -2,7 +2,7 @@ SHELL := bash
 .SHELLFLAGS := -eu -o pipefail -c
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup setup-go setup-testbed setup-lint build install uninstall dist testbed reproduce twin test test-short test-race test-install test-swarm fuzz bench lint clean
+.PHONY: help setup setup-go setup-testbed setup-lint build install uninstall dist testbed reproduce twin test test-short test-race test-faults test-install test-swarm fuzz bench lint clean
 
 # scripts/setup.sh puts a Go here when the host's is too old.
 export PATH := $(CURDIR)/.tools/go/bin:$(PATH)
@@ -55,6 +55,9 @@ test-short: setup-go ## Run the tests that need no Docker
 
 test-race: setup-go ## Run those of concurrent packages under the race detector, if there is a C compiler
 	@scripts/test.sh race $(TESTFLAGS)
+
+test-faults: setup-testbed setup-go ## Strike moves on real containers with 416 seeded faults
+	RUNDATA_REQUIRE_DOCKER=1 go test -v -count=1 -timeout 30m $(TESTFLAGS) ./testbed/faults -seeds 4
 
 test-install: setup-testbed ## Check that `install` and `dist` run with no checkout and no image (Linux, as root)
 	@scripts/test-install.sh

@@ -72,7 +72,7 @@ func TestCluster(t *testing.T) {
 		{"a cut link passes nothing until it is restored", testCut},
 		{"a killed edge comes back with its blocks and limits", testKillAndRevive},
 		{"fifteen full blocks fit", testFifteenFullBlocks},
-		{"a write never goes to another node", testNoStrayWrite},
+		{"a dead DataNode stores nothing, and is named", testDeadDataNode},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			c.Tuning = Tuning{}

@@ -81,11 +81,16 @@ func (c *Cluster) Mend(ctx context.Context) error {
 		switch {
 		case err != nil:
 			return err
-		case !status.DataNode:
+		case !status.DataNode, node == topologies.Master && !c.nameNodeAnswers(ctx):
 			return c.Revive(ctx, node)
 		}
 		return c.Agents[node].Cut(ctx, false)
 	})
+}
+
+func (c *Cluster) nameNodeAnswers(ctx context.Context) bool {
+	_, err := c.Agents[topologies.Master].Locate(ctx, []string{"/no-such-block"})
+	return err == nil
 }
 
 // reconnect replaces an agent that does not answer.

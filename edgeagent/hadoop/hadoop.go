@@ -34,6 +34,9 @@ const (
 // Start starts those of a node's daemons that are not running, and says whether
 // there were any. They outlive the agent. The channel reports one that exits.
 func Start(self api.Peer, peers []api.Peer) (started bool, _ <-chan error, _ error) {
+	if err := checkRoom(dataDir, leastRoom); err != nil {
+		return false, nil, err
+	}
 	daemons := []string{"datanode"}
 	if self == peers[topologies.Master] {
 		daemons = append(daemons, "namenode")

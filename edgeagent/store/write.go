@@ -45,16 +45,17 @@ func (c *Client) replace(name string, data io.Reader, size int64, verify func(wr
 		}
 	}()
 	for _, step := range []struct {
+		name string
 		took *time.Duration
 		do   func() error
 	}{
-		{&steps.Write, func() error { return c.write(temporary, data, size) }},
-		{&steps.Verify, func() error { return verify(temporary) }},
-		{&steps.Rename, func() error { return c.rename(temporary, name) }},
+		{"write", &steps.Write, func() error { return c.write(temporary, data, size) }},
+		{"verify", &steps.Verify, func() error { return verify(temporary) }},
+		{"rename", &steps.Rename, func() error { return c.rename(temporary, name) }},
 	} {
 		began := time.Now()
 		if err := step.do(); err != nil {
-			return steps, fmt.Errorf("store %s: %w", name, err)
+			return steps, fmt.Errorf("store %s: %s: %w", name, step.name, err)
 		}
 		*step.took = time.Since(began)
 	}
@@ -68,7 +69,7 @@ func (c *Client) rename(from, to string) error {
 	}
 	err := c.hdfs.Rename(from, to)
 	if err != nil && c.broken.Load() {
-		return fmt.Errorf("the rename got no answer, so either copy may be the one that stays: %w", err)
+		return fmt.Errorf("it got no answer, so either copy may be the one that stays: %w", err)
 	}
 	return err
 }

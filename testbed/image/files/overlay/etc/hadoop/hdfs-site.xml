@@ -16,6 +16,10 @@
   <property><name>dfs.namenode.redundancy.considerLoad</name><value>false</value></property>
   <property><name>dfs.namenode.avoid.write.stale.datanode</name><value>false</value></property>
 
+  <!-- Only a full report gets a DataNode to delete what a write that was cut
+       short has left. By default that takes up to six hours. -->
+  <property><name>dfs.blockreport.intervalMsec</name><value>60000</value></property>
+
   <!-- Keep the host's disk and background scans out of the timings. The data
        dies with the containers, so only a crash of the host could tell. -->
   <property><name>dfs.namenode.edits.noeditlogchannelflush</name><value>true</value></property>
