@@ -93,7 +93,7 @@ func policyNewCommand() *cobra.Command {
 			if filepath.IsLocal(dir) {
 				dir = "./" + dir
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s; its README says what to edit. Try it with:\n  rundata policy test %s\n  rundata run smoke --policy %[2]s\n", dir, forShell(dir))
+			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s; its README says what to edit. Try it with:\n  rundata policy test %s\n  rundata sim facebook --policy %[2]s\n  rundata run smoke --policy %[2]s\n", dir, forShell(dir))
 			return nil
 		},
 	}

@@ -145,7 +145,7 @@ type Update struct {
 	Nodes []*Node `protobuf:"bytes,2,rep,name=nodes,proto3" json:"nodes,omitempty"`
 	// Unplaced tasks that are new, offered again or changed, in order of ID.
 	Tasks []*Task `protobuf:"bytes,3,rep,name=tasks,proto3" json:"tasks,omitempty"`
-	// IDs of unplaced tasks that no longer need a place. Apply these first.
+	// IDs of unplaced tasks whose block is out of reach for now. Apply these first.
 	Withdrawn []int64 `protobuf:"varint,4,rep,packed,name=withdrawn,proto3" json:"withdrawn,omitempty"`
 	// The jobs that arrived since the last update.
 	Arrivals      []*Arrival `protobuf:"bytes,5,rep,name=arrivals,proto3" json:"arrivals,omitempty"`
@@ -220,7 +220,7 @@ func (x *Update) GetArrivals() []*Arrival {
 
 type Arrival struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Counts from 0 in order of arrival.
+	// Counts from 0 in order of arrival. A policy that takes over starts higher.
 	Job           int64   `protobuf:"varint,1,opt,name=job,proto3" json:"job,omitempty"`
 	At            float64 `protobuf:"fixed64,2,opt,name=at,proto3" json:"at,omitempty"`
 	unknownFields protoimpl.UnknownFields

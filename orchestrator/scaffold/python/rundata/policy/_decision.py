@@ -21,12 +21,15 @@ class Setup:
 
 @dataclass(slots=True)
 class Placement:
-    """Puts a task in a queue for good."""
+    """Puts a task in a queue.
+
+    It is offered again only if it fails, or if its node or its block's goes down.
+    """
 
     task: int
     """A `Task.id`."""
     node: int
-    """An index into `State.nodes`."""
+    """An index into `State.nodes`. It must be alive."""
     slot: int | None = None
     """An index into `Node.slots`, or None for the node's next free slot."""
     keep: bool = False
@@ -63,8 +66,9 @@ class Policy(Protocol):
     def decide(self, state: State, /) -> Decision:
         """Place any of the unplaced tasks, without changing or keeping the state.
 
-        It is called when a job arrives, when a slot falls idle while tasks are
-        unplaced, and at the time that the last decision asked for.
+        It is called when a job arrives, when a task is offered again, when a slot
+        falls idle or a node changes while tasks are unplaced, and at the time that
+        the last decision asked for.
         """
 
 

@@ -9,7 +9,10 @@ DATACENTER: Final = 0
 
 @dataclass(slots=True)
 class Arrival:
-    """The submission of a job. Jobs count from 0 in order of arrival."""
+    """The submission of a job, or of one stage of it.
+
+    Jobs count from 0 in order of arrival. A policy that takes over starts higher.
+    """
 
     job: int
     at: float
@@ -75,6 +78,7 @@ class Node:
     name: str = ""
     rack: str = ""
     alive: bool = True
+    """False while the node is killed or its link is cut."""
     slowdown: float = 1.0
     """Multiplies a task's estimate here."""
     slots: list[Slot] = field(default_factory=list)
@@ -96,6 +100,9 @@ class State:
     nodes: list[Node] = field(default_factory=list)
     """The datacenter and then the edges."""
     tasks: list[Task] = field(default_factory=list)
-    """Every unplaced task in order of ID, so earlier jobs come first."""
+    """Every unplaced task in order of ID, so earlier jobs come first.
+
+    A task is left out for as long as its block is on a node that is not alive.
+    """
     arrivals: list[Arrival] = field(default_factory=list)
     """The jobs that arrived since the last call."""
