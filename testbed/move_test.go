@@ -159,7 +159,7 @@ func testFifteenFullBlocks(t *testing.T, c *Cluster) {
 func testDeadDataNode(t *testing.T, c *Cluster) {
 	require.NoError(t, c.Agents[master].RemoveAll(t.Context(), testPath))
 	shell(t, c, far, "kill -9 $(pidof java)")
-	assert.Error(t, c.Agents[far].Put(t.Context(), api.Block{Path: testPath, Data: []byte("word\n")}))
+	require.Error(t, c.Agents[far].Put(t.Context(), api.Block{Path: testPath, Data: []byte("word\n")}))
 	assert.Empty(t, holder(t, c))
 	assert.ErrorContains(t, c.Configure(t.Context(), pair, DefaultSpeed), "far: its DataNode is not running")
 }

@@ -88,7 +88,7 @@ func (*Node) KillDaemon(class string, _ *api.Nothing) error {
 }
 
 // FlipMarked changes a bit of the byte that a trap marked.
-func (n *Node) FlipMarked(api.Nothing, *api.Nothing) error {
+func (n *Node) FlipMarked(api.Nothing, *api.Nothing) error { //nolint:unparam // net/rpc wants an error
 	*n.marked ^= 1
 	return nil
 }

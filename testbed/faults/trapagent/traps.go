@@ -39,13 +39,13 @@ func (n *Node) Set(t trap.Trap, id *int) error {
 }
 
 // Await returns once a trap has sprung.
-func (n *Node) Await(id int, _ *api.Nothing) error {
+func (n *Node) Await(id int, _ *api.Nothing) error { //nolint:unparam // net/rpc wants an error
 	<-n.trap(id).sprung
 	return nil
 }
 
 // Release lets go of what a trap holds.
-func (n *Node) Release(id int, _ *api.Nothing) error {
+func (n *Node) Release(id int, _ *api.Nothing) error { //nolint:unparam // net/rpc wants an error
 	close(n.trap(id).released)
 	return nil
 }
