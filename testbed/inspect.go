@@ -23,8 +23,9 @@ type NodeStatus struct {
 	MemoryInUse topologies.Size
 }
 
-// Status describes every node, or none if no cluster is up. It does not
-// disturb a run. If a host is lost, it returns the others' nodes with the error.
+// Status describes every node, or none if no cluster is up. It works
+// during a run, at the cost of starting a process on every node. If a host is
+// lost, it returns the others' nodes with the error.
 func (t *Testbed) Status(ctx context.Context) ([]NodeStatus, error) {
 	members, unlisted := t.members(ctx)
 	nodes := make([]NodeStatus, len(members))

@@ -94,6 +94,7 @@ func (l lab) testUp(t *testing.T) {
 func (l lab) testCheck(t *testing.T) {
 	c := command("check", l.cluster, "--json")
 	if c.Run() != nil { // a hiccup of the machine spoils one measurement
+		t.Log(&c.stdout, &c.stderr)
 		c = rundata(t, 0, "check", l.cluster, "--json")
 	}
 	check := decode[testbed.Check](t, c)
@@ -146,6 +147,7 @@ func (l lab) testLostHost(t *testing.T) {
 	replug()
 	require.Eventually(t, func() bool { return command("down", l.cluster, l.hosts).Run() == nil }, 2*time.Minute, time.Second)
 	for _, host := range []string{"alpha", "beta", "gamma"} {
-		assert.Empty(t, remains(t, l.cluster, l.on(host)), host)
+		// A worker drops the network by itself, once it is back in the Swarm.
+		assert.Eventually(t, func() bool { return len(remains(t, l.cluster, l.on(host))) == 0 }, time.Minute, time.Second, host)
 	}
 }
