@@ -63,7 +63,7 @@ test-install: setup-testbed ## Check that `install` and `dist` run with no check
 	@scripts/test-install.sh
 
 test-swarm: setup-testbed build ## Run a cluster over three Docker engines, each in a network namespace (Linux, as root)
-	go test -c -o bin/swarm.test ./orchestrator/cmd/rundata
+	go test -c -tags swarm -o bin/swarm.test ./orchestrator/cmd/rundata
 	RUNDATA_AGENT=bin/rundata-agent scripts/swarm-lab.sh bin/swarm.test -test.v -test.run '^TestSwarm' -test.timeout 15m $(TESTFLAGS)
 
 fuzz: setup-go ## Fuzz every parser (FUZZTIME=1m for each, by default 10s)

@@ -64,6 +64,13 @@ func ConnectTo(ctx context.Context, name string) (*Engine, error) {
 }
 
 func endpoint(name string) (_ []client.Opt, address string, _ error) {
+	// Certificates that are meant for some of the hosts must not be tried on a socket.
+	if name == "default" && os.Getenv(client.EnvOverrideHost) == "" {
+		name = client.DefaultDockerHost
+	}
+	if strings.HasPrefix(name, "unix://") {
+		return []client.Opt{client.WithHost(name)}, name, nil
+	}
 	if name == "" || name == "default" {
 		name = cmp.Or(os.Getenv(client.EnvOverrideHost), name)
 	}

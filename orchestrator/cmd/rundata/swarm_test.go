@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux && swarm
 
 package main
 
@@ -36,9 +36,7 @@ func wire(t *testing.T, do, undo string) func() {
 
 func TestSwarm(t *testing.T) {
 	l := lab{dir: os.Getenv("RUNDATA_LAB"), hosts: "--hosts=" + os.Getenv("RUNDATA_LAB_HOSTS")}
-	if l.dir == "" {
-		t.Skip("`make test-swarm` runs this")
-	}
+	require.NotEmpty(t, l.dir, "`make test-swarm` runs this")
 	l.cluster = "--name=spread"
 
 	// Each step starts from where the last one ended.
