@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"rundata/testbed/engine"
 	"rundata/topologies"
 )
 
@@ -61,11 +62,18 @@ func (t *Testbed) removeContainers(ctx context.Context, chosen func(member) bool
 		if err != nil {
 			return err
 		}
+		containers = slices.DeleteFunc(containers, func(container engine.Container) bool {
+			m, err := memberOf(h, container)
+			return err == nil && !chosen(m)
+		})
 		var removals errgroup.Group
 		for _, container := range containers {
-			if m, err := memberOf(h, container); err != nil || chosen(m) {
-				removals.Go(func() error { return h.docker.RemoveContainer(ctx, container.ID) })
+			// When many leave a network at once, Docker can lose count of them, and
+			// then keeps the network until it restarts.
+			if len(containers) > 1 && container.Running {
+				_ = h.docker.Disconnect(ctx, t.network(), container.ID) // failing that, removal does it
 			}
+			removals.Go(func() error { return h.docker.RemoveContainer(ctx, container.ID) })
 		}
 		return removals.Wait()
 	})
@@ -81,8 +89,11 @@ func (t *Testbed) removeNetworks(ctx context.Context, _ int, h *host) error {
 		}
 		err = errors.Join(err, failure)
 	}
-	if err != nil && len(t.hosts) > 1 {
-		return fmt.Errorf("%w; a Swarm keeps a network for a lost host until it returns, or until `docker node rm`", err)
+	switch {
+	case err == nil || len(networks) == 0:
+		return err
+	case len(t.hosts) > 1:
+		return fmt.Errorf("%w; a Swarm keeps a network until a lost host returns, so meanwhile choose another --name", err)
 	}
-	return err
+	return fmt.Errorf("%w; if no container is on it, restart Docker or choose another --name", err)
 }

@@ -38,6 +38,11 @@ func (e *Engine) Networks(ctx context.Context, label, value string) ([]string, e
 	return ids, nil
 }
 
+// Disconnect takes a container off a network.
+func (e *Engine) Disconnect(ctx context.Context, network, container string) error {
+	return e.api.NetworkDisconnect(ctx, network, container, true)
+}
+
 // RemoveNetwork deletes a network. It is no error if it is gone.
 func (e *Engine) RemoveNetwork(ctx context.Context, id string) error {
 	if err := e.api.NetworkRemove(ctx, id); err != nil && !errdefs.IsNotFound(err) {
