@@ -89,9 +89,9 @@ f.yaml:7: the key "timer.every" has a dot; in YAML, nest "every" under "timer"
 }
 
 func TestRefusals(t *testing.T) {
-	multiplying := "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
+	multiplying := bytes.NewBufferString("a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n")
 	for i := 1; i < 10; i++ {
-		multiplying += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10))
+		fmt.Fprintf(multiplying, "a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 10))
 	}
 	for text, want := range map[string]string{
 		"":                         "f.yaml: the file is empty",
@@ -113,7 +113,7 @@ func TestRefusals(t *testing.T) {
 		"timer: &a {<<: *a}":       "over the limit of 16 levels",
 		"timer: {<<: 1}":           "<< merges mappings only",
 		"[a]: 1":                   "a key must be a plain word",
-		multiplying:                "over the limit of 200000 keys and values",
+		multiplying.String():       "over the limit of 200000 keys and values",
 		listOf(101, "{cores: 1},"): "the list has 101 items; the limit is 100",
 		listOf(60, "{},"):          "\nf.yaml: and 10 more",
 

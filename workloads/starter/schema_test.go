@@ -155,14 +155,14 @@ func TestTheSchemaHasTheLoadersKeys(t *testing.T) {
 		if members, isMapping := p.value.(map[string]any); isMapping {
 			loaders[p.chosen] = append(loaders[p.chosen], choicesIn(t, p.child(oddWord, 1, p.chosen).complaint("1"))...)
 			used[p.chosen] = slices.AppendSeq(used[p.chosen], maps.Keys(members))
-			assert.Error(t, p.chosen.Validate(map[string]any{"format": 1, oddWord: 1}), p.path)
+			require.Error(t, p.chosen.Validate(map[string]any{"format": 1, oddWord: 1}), p.path)
 		}
 	}
 	distinct := func(keys []string) []string { return slices.Compact(slices.Sorted(slices.Values(keys))) }
 	for schema, keys := range loaders {
-		want := slices.Sorted(maps.Keys(schema.Properties))
-		assert.Equal(t, distinct(keys), want, "%s must have the keys that the loader takes", schema.Location)
-		assert.Equal(t, want, distinct(used[schema]), "testdata must use every key of %s", schema.Location)
+		described := slices.Sorted(maps.Keys(schema.Properties))
+		assert.Equal(t, distinct(keys), described, "%s must have the keys that the loader takes", schema.Location)
+		assert.Equal(t, described, distinct(used[schema]), "testdata must use every key of %s", schema.Location)
 	}
 }
 

@@ -141,9 +141,9 @@ func listeningPorts(t *testing.T, process procfs.Proc) (ports []uint64) {
 	const listening = 10
 	proc, err := procfs.NewDefaultFS()
 	require.NoError(t, err)
-	sockets, err := proc.NetTCP()
+	sockets, err := proc.NetTCP() //nolint:staticcheck // Deprecated as slow on busy hosts, which does not matter here.
 	require.NoError(t, err)
-	overIPv6, _ := proc.NetTCP6()               // a kernel may lack it
+	overIPv6, _ := proc.NetTCP6()               //nolint:staticcheck // As above. A kernel may lack it.
 	files, _ := process.FileDescriptorTargets() // it may have ended
 	for _, socket := range append(sockets, overIPv6...) {
 		if socket.St == listening && slices.Contains(files, fmt.Sprintf("socket:[%d]", socket.Inode)) {

@@ -133,7 +133,7 @@ func runTrials(ctx context.Context, runner *containers.Runner, trials []experime
 			progress.phase(title + ": failed")
 			_, policyFault := errors.AsType[*pluginhost.Error](err)
 			unreachable := errors.Is(err, core.ErrUnreachable)
-			if err := folder.Fail(trial.Name(), err); err != nil || !(policyFault || unreachable) {
+			if err := folder.Fail(trial.Name(), err); err != nil || (!policyFault && !unreachable) {
 				return err
 			}
 			continue
