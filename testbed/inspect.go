@@ -78,5 +78,5 @@ func (t *Testbed) Exec(ctx context.Context, node string, command []string, stdin
 	if len(members) == 0 {
 		return 0, fmt.Errorf("cluster %s is not up; `rundata up` starts it", t.name)
 	}
-	return 0, Mismatch{fmt.Errorf("cluster %s has no node %q; its nodes are %s", t.name, node, strings.Join(names, ", "))}
+	return 0, MismatchError{fmt.Errorf("cluster %s has no node %q; its nodes are %s", t.name, node, strings.Join(names, ", "))}
 }

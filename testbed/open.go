@@ -16,8 +16,8 @@ import (
 // claimDelay is how long a command that is starting a cluster may take to claim it.
 const claimDelay = 3 * time.Second
 
-// Mismatch is the error for a request that the standing cluster rules out.
-type Mismatch struct{ error }
+// MismatchError is the error for a request that the standing cluster rules out.
+type MismatchError struct{ error }
 
 // Up starts a cluster that stays until Down. It succeeds if the same one is up already.
 func (t *Testbed) Up(ctx context.Context, topology topologies.Topology) error {
@@ -31,7 +31,7 @@ func (t *Testbed) Up(ctx context.Context, topology topologies.Topology) error {
 		}
 	case !slices.Equal(labelled(c.members).Nodes, topology.Nodes):
 		c.disconnect()
-		return Mismatch{fmt.Errorf("cluster %s is up with another topology; %s", t.name, t.tryDown())}
+		return MismatchError{fmt.Errorf("cluster %s is up with another topology; %s", t.name, t.tryDown())}
 	}
 	return c.Close(ctx)
 }
@@ -48,7 +48,7 @@ func (t *Testbed) Open(ctx context.Context, topology topologies.Topology) (*Clus
 	}
 	if err := sameNodes(labelled(c.members), topology); err != nil {
 		c.disconnect()
-		return nil, Mismatch{fmt.Errorf("cluster %s is up and does not fit topology %s: %w; %s, or choose another --name", t.name, topology.Name, err, t.tryDown())}
+		return nil, MismatchError{fmt.Errorf("cluster %s is up and does not fit topology %s: %w; %s, or choose another --name", t.name, topology.Name, err, t.tryDown())}
 	}
 	c.topology.Hosts = topology.Hosts
 	return c, nil
@@ -82,15 +82,15 @@ func (t *Testbed) find(ctx context.Context, topology topologies.Topology) (c *Cl
 	}
 	if have := c.members[topologies.Master].Hosts; len(have) > 0 && !within(have, wanted) || len(wanted) > 1 && !within(wanted, have) {
 		c.disconnect()
-		return nil, Mismatch{fmt.Errorf("cluster %s is up on other hosts than %s; %s, or choose another --name", t.name, list(wanted), t.tryDown())}
+		return nil, MismatchError{fmt.Errorf("cluster %s is up on other hosts than %s; %s, or choose another --name", t.name, list(wanted), t.tryDown())}
 	}
 	return c, nil
 }
 
 // StandingTopology returns the topology of the cluster that Up made, if there is one.
 func (t *Testbed) StandingTopology(ctx context.Context) (_ topologies.Topology, found bool, _ error) {
-	if lostOf(t.hosts) != nil { // Open will say so, if it needs that host
-		return topologies.Topology{}, false, nil
+	if lostOf(t.hosts) != nil {
+		return topologies.Topology{}, false, nil //nolint:nilerr // Open will say so, if it needs that host
 	}
 	members, err := t.members(ctx)
 	if err != nil || len(members) == 0 || !members[0].Standing || len(members) != members[0].Nodes {

@@ -100,7 +100,7 @@ func place(topology topologies.Topology, hosts []*host) ([]*host, error) {
 		}
 		pin := slices.IndexFunc(hosts, func(h *host) bool { return h.Name == node.Host })
 		if pin < 0 {
-			return nil, Mismatch{fmt.Errorf("topology %s pins %s to host %s; name that host under hosts, or with --hosts", topology.Name, node.Name, node.Host)}
+			return nil, MismatchError{fmt.Errorf("topology %s pins %s to host %s; name that host under hosts, or with --hosts", topology.Name, node.Name, node.Host)}
 		}
 		put(i, hosts[pin])
 	}

@@ -116,7 +116,7 @@ func (t *Testbed) members(ctx context.Context) ([]member, error) {
 	slices.SortFunc(members, func(a, b member) int { return a.Index - b.Index })
 	// A part would look like the remains of a cluster, and be cleared away.
 	if len(members) > 0 && len(members[0].Hosts) > 1 && !within(members[0].Hosts, t.named()) {
-		err = errors.Join(err, Mismatch{fmt.Errorf("cluster %s has more hosts; give --hosts %s", t.name, list(members[0].Hosts))})
+		err = errors.Join(err, MismatchError{fmt.Errorf("cluster %s has more hosts; give --hosts %s", t.name, list(members[0].Hosts))})
 	}
 	return members, err
 }

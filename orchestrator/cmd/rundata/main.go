@@ -87,7 +87,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if !stated {
 		exit = exitError{status: statusFailed, cause: err}
 	}
-	if _, mismatch := errors.AsType[testbed.Mismatch](err); mismatch {
+	if _, mismatch := errors.AsType[testbed.MismatchError](err); mismatch {
 		exit.status = statusBadInput
 	}
 	if exit.cause != nil {
