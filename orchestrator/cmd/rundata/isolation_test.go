@@ -141,7 +141,7 @@ func listeningPorts(t *testing.T, process procfs.Proc) (ports []uint64) {
 	const listening = 10
 	proc, err := procfs.NewDefaultFS()
 	require.NoError(t, err)
-	sockets, err := proc.NetTCP() //nolint:staticcheck // its successor is another module, for speed alone //nolint:staticcheck // Deprecated as slow on busy hosts, which does not matter here.
+	sockets, err := proc.NetTCP() //nolint:staticcheck // Deprecated as slow on busy hosts, which does not matter here.
 	require.NoError(t, err)
 	overIPv6, _ := proc.NetTCP6()               //nolint:staticcheck // As above. A kernel may lack it.
 	files, _ := process.FileDescriptorTargets() // it may have ended

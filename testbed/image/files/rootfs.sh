@@ -25,8 +25,10 @@ mvn --batch-mode --quiet dependency:copy-dependencies -DincludeScope=runtime \
 
 jlink --output "$root/opt/java" --strip-java-debug-attributes --no-header-files --no-man-pages --add-modules \
   java.se,jdk.unsupported,jdk.security.auth,jdk.management,jdk.naming.dns,jdk.crypto.ec,jdk.httpserver
-# From 24 on, every command would open with warnings about Hadoop's libraries.
-if ((java >= 24)); then echo --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED; fi >"$root/opt/java/options"
+# From 24 on, every command would open with warnings, some of them on standard output.
+if ((java >= 24)); then
+  echo --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED -Xlog:disable -Xlog:all=warning,cds=off:stderr
+fi >"$root/opt/java/options"
 
 cp "$(command -v bash)" "$(command -v busybox)" "$root/bin"
 for applet in $(busybox --list); do
