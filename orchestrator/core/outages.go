@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 )
 
 // maxSurprises is how many outages one task may meet beyond the scenario's own.
@@ -46,8 +45,8 @@ func (c *Core) Overdue(now float64) error {
 	}
 	t := &c.tasks[c.outages.stranded[0].task]
 	holder := &c.nodes[c.blockOf(t).at]
-	return fmt.Errorf("%s gave up after %v (give_up_after): block %d of %s %w, as its only copy is on %s (%s)",
-		c.plan.JobName(t.Job), time.Duration(math.Round(c.plan.Patience*float64(time.Second))),
+	return fmt.Errorf("%s gave up after %gs (give_up_after): block %d of %s %w, as its only copy is on %s (%s)",
+		c.plan.JobName(t.Job), c.plan.Patience,
 		t.Block.Index, c.plan.Sets[t.Block.Set].Name, ErrUnreachable, holder.Name, holder.cause)
 }
 

@@ -114,7 +114,7 @@ func TestAJobGivesUpByNameAfterItsPatience(t *testing.T) {
 	require.NoError(t, b.Overdue(109.9))
 	err := b.Overdue(110)
 	require.ErrorIs(t, err, ErrUnreachable)
-	assert.EqualError(t, err, "job 0 gave up after 1m30s (give_up_after): block 1 of set1 cannot be reached, as its only copy is on east (no power)")
+	assert.EqualError(t, err, "job 0 gave up after 90s (give_up_after): block 1 of set1 cannot be reached, as its only copy is on east (no power)")
 }
 
 func TestAMoveThatOutlivesItsSourceFreesTheTasksThatWait(t *testing.T) {
