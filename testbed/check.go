@@ -112,8 +112,10 @@ func (c *Cluster) checkLink(ctx context.Context, node int) (links []LinkCheck, e
 		return nil, err
 	}
 	// Delay and loss would measure TCP in place of the link. Shape reads those back.
-	if err := c.Agents[node].Shape(ctx, topologies.Link{Up: spec.Link.Up, Down: spec.Link.Down}); err != nil {
-		return nil, err
+	if len(spec.Link.Impairments()) > 0 {
+		if err := c.Agents[node].Shape(ctx, topologies.Link{Up: spec.Link.Up, Down: spec.Link.Down}); err != nil {
+			return nil, err
+		}
 	}
 	// A slow link needs longer for one frame more or less not to matter.
 	period := max(time.Second, time.Duration(500*1514/float64(min(spec.Link.Up, spec.Link.Down))*float64(time.Second)))
