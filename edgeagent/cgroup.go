@@ -37,11 +37,11 @@ func cgroupLimits(cgroup fs.FS) (cores float64, memory topologies.Size) {
 
 // throttled is how long the container has stood at its CPU quota, summed over the host's cores.
 func throttled(cgroup fs.FS) time.Duration {
-	read := func(name, key string) (number time.Duration) {
+	read := func(name, key string) (number int64) {
 		text, _ := fs.ReadFile(cgroup, name)
 		_, after, _ := strings.Cut(string(text), key)
 		_, _ = fmt.Sscan(after, &number)
 		return number
 	}
-	return read("cpu.stat", "throttled_usec")*time.Microsecond + read("cpu/cpu.stat", "throttled_time")
+	return time.Duration(1000*read("cpu.stat", "throttled_usec") + read("cpu/cpu.stat", "throttled_time"))
 }

@@ -114,7 +114,7 @@ func (b *backend) complain(i int, during life, err error) {
 		switch {
 		case i == topologies.Master || !errors.Is(err, api.ErrLost):
 			return nil, err
-		case during.ctx.Err() != nil: // it is known to have gone down
+		case during.over(): // it is known to have gone down
 			return nil, nil
 		}
 		return b.lose(i, err), nil

@@ -26,6 +26,8 @@ type life struct {
 	agent *api.Client
 }
 
+func (l life) over() bool { return l.ctx.Err() != nil }
+
 // node is a container during a trial. Changes to it are made in the background,
 // one after another.
 type node struct {
@@ -130,7 +132,7 @@ func (b *backend) watch(node life) error {
 		ctx, cancel := context.WithTimeoutCause(node.ctx, b.silence, fmt.Errorf("%w: its agent was silent for %v", api.ErrLost, b.silence))
 		err := node.agent.Ping(ctx)
 		cancel()
-		if err != nil && node.ctx.Err() == nil {
+		if err != nil && !node.over() {
 			return err
 		}
 	}
@@ -169,7 +171,7 @@ func (b *backend) repairAll() error {
 		if n.lastStep != nil {
 			<-n.lastStep
 		}
-		if n.life.ctx.Err() != nil {
+		if n.life.over() {
 			if err := b.cluster.Agents[i].Cut(b.ctx, false); err != nil {
 				return fmt.Errorf("bring back %s, to verify the run: %w", n.name, err)
 			}

@@ -72,7 +72,7 @@ func (b *backend) run(ctx context.Context, l core.Launch, here, source life) (su
 // examine finds out whether a node is why a task failed.
 func examine(node life) error {
 	status, err := node.agent.Status(node.ctx)
-	if node.ctx.Err() != nil {
+	if node.over() {
 		return nil
 	} else if err == nil && !status.DataNode {
 		return fmt.Errorf("%s: %w: its DataNode has stopped", node.name, api.ErrLost)

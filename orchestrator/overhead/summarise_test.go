@@ -10,11 +10,11 @@ import (
 	"rundata/edgeagent/api"
 )
 
-func task(keep bool, took time.Duration, keepUS ...time.Duration) Task {
+func task(keep bool, took time.Duration, keepUS ...int) Task {
 	t := Task{Keep: keep}
 	t.Took = took
 	for _, us := range keepUS {
-		t.Profile.Batches = append(t.Profile.Batches, api.Batch{Keep: us * time.Microsecond, Compute: 100 * time.Microsecond})
+		t.Profile.Batches = append(t.Profile.Batches, api.Batch{Keep: time.Duration(us) * time.Microsecond, Compute: 100 * time.Microsecond})
 	}
 	return t
 }

@@ -57,12 +57,12 @@ func startGrep(pattern string, counter *wordcount.Counter) (*lines, error) {
 	return &lines{take: func(text []byte) {
 		for len(text) > 0 {
 			// Only a line with the pattern's fixed start can match.
-			at := bytes.Index(text, prefix)
-			if at < 0 {
+			before, _, found := bytes.Cut(text, prefix)
+			if !found {
 				return
 			}
 			var line []byte
-			line, text = cutLine(text[bytes.LastIndexByte(text[:at], '\n')+1:])
+			line, text = cutLine(text[bytes.LastIndexByte(before, '\n')+1:])
 			for _, match := range expression.FindAll(line, -1) {
 				counter.AddKey(match)
 			}
