@@ -85,7 +85,7 @@ func (a *Agent) Run(request api.Task, result *api.TaskResult) (err error) {
 		result.Error = err.Error()
 		return nil
 	}
-	result.Took, result.Waited, result.Due = t.elapsed(), t.pacer.Waited(), t.pacer.Due()
+	result.Took, result.Waited, result.Due = t.elapsed(), t.pacer.Waited(), t.pacer.Due()-t.pacer.Dawdled()
 	if t.Keep {
 		a.mu.Lock()
 		defer a.mu.Unlock()

@@ -62,6 +62,7 @@ func (t *task) count(ctx context.Context, reader *store.Reader) (err error) {
 		}
 		counted := t.elapsed()
 
+		t.pacer.Spent(arrived-placed, counted-stored)
 		if reader.Remote() {
 			t.result.RemoteBytes += int64(len(batch))
 			t.pacer.Count(len(batch), arrived)

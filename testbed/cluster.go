@@ -90,10 +90,14 @@ func (c *Cluster) HostsCPU(ctx context.Context) ([]HostCPU, error) {
 // Close removes a cluster that Open started. One that Up made is mended, and gets
 // its own limits back. It does so even if ctx is cancelled.
 func (c *Cluster) Close(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpTimeout)
+	standing, timeout := c.members[topologies.Master].Standing, cleanUpTimeout
+	if standing && ctx.Err() != nil {
+		timeout = 8 * time.Second // the next command mends the rest
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
 	defer c.disconnect()
-	if c.members[topologies.Master].Standing {
+	if standing {
 		return c.Guard(ctx, func(ctx context.Context) error {
 			if err := c.Mend(ctx); err != nil {
 				return err

@@ -15,6 +15,9 @@ import (
 // ErrLost is in the error of a call to an agent that has died or fallen silent.
 var ErrLost = errors.New("lost the node")
 
+// Silence is how long an agent may take to answer a ping before it counts as lost.
+const Silence = 30 * time.Second
+
 // pieceSize is the most data in one call, since a small node could not hold a large block while decoding it.
 const pieceSize = 1 << 20
 
@@ -37,16 +40,26 @@ func call[Result any](ctx context.Context, c *Client, method string, argument an
 	done := make(chan error, 1)
 	// Sending can block too, so even that is kept away from the caller.
 	go func() { done <- c.rpc.Call(Service+"."+method, argument, &result) }()
-	select {
-	case err := <-done:
-		if _, fromAgent := err.(rpc.ServerError); fromAgent { //nolint:errorlint // net/rpc does not wrap
-			return zero, fmt.Errorf("%s: %w", c.node, err)
-		} else if err != nil {
-			return zero, fmt.Errorf("%s: %w: its agent is gone: %w", c.node, ErrLost, err)
+	for {
+		select {
+		case err := <-done:
+			if _, fromAgent := err.(rpc.ServerError); fromAgent { //nolint:errorlint // net/rpc does not wrap
+				return zero, fmt.Errorf("%s: %w", c.node, err)
+			} else if err != nil {
+				return zero, fmt.Errorf("%s: %w: its agent is gone: %w", c.node, ErrLost, err)
+			}
+			return result, nil
+		case <-ctx.Done():
+			return zero, fmt.Errorf("%s: %w", c.node, context.Cause(ctx))
+		case <-time.After(Silence / 3):
+			// A call may take any time, for as long as the agent is alive.
+			if method == "Ping" {
+				continue
+			}
+			if err := c.Ping(ctx, Silence); err != nil && len(done) == 0 {
+				return zero, err
+			}
 		}
-		return result, nil
-	case <-ctx.Done():
-		return zero, fmt.Errorf("%s: %w", c.node, context.Cause(ctx))
 	}
 }
 
@@ -80,8 +93,12 @@ func callAbortable[Result any](ctx context.Context, c *Client, method string, ta
 	return result, err
 }
 
-// Ping succeeds if the agent answers.
-func (c *Client) Ping(ctx context.Context) error { return do(ctx, c, "Ping", Nothing{}) }
+// Ping succeeds if the agent answers in time.
+func (c *Client) Ping(ctx context.Context, patience time.Duration) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("%w: its agent was silent for %v", ErrLost, patience))
+	defer cancel()
+	return do(ctx, c, "Ping", Nothing{})
+}
 
 // Install makes files the only ones in the folder where commands run. Their paths are names.
 func (c *Client) Install(ctx context.Context, files []Block) error {

@@ -20,6 +20,7 @@ const (
 type Pacer struct {
 	speed, scale float64
 	due, waited  time.Duration
+	surplus      time.Duration // of real work over real waiting
 }
 
 // New paces a task at speed bytes a second, on a block that was shrunk by scale.
@@ -36,6 +37,15 @@ func (p *Pacer) Count(bytes int, arrived time.Duration) {
 		p.waited += earliest - p.due
 		p.due = earliest
 	}
+}
+
+// Spent accounts for the real time that a batch took to read and to work on.
+func (p *Pacer) Spent(reading, working time.Duration) { p.surplus += working - reading }
+
+// Dawdled is the part of Waited that was the host's own doing: work that is
+// slower than the pace reads each batch late, which looks like a slow network.
+func (p *Pacer) Dawdled() time.Duration {
+	return min(p.waited, max(0, p.surplus-(p.due-p.waited)))
 }
 
 // Rest is how long to sleep before the next batch.

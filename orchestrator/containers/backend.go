@@ -38,10 +38,11 @@ type backend struct {
 
 	digests     []wordcount.Digest // by job
 	due, took   time.Duration      // over all tasks
+	lags        lags
 	profiles    []overhead.Task
 	lostNodes   []string
 	failedMoves int
-	lateReturn  float64 // the most by which an edge came back late
+	lateChange  float64 // the most by which an edge came back late, or a rate changed
 }
 
 // A report is news from a call, to be taken in on the run loop's goroutine.
@@ -50,8 +51,8 @@ type report func() ([]core.Event, error)
 func (r *Runner) newBackend(ctx context.Context, d data) *backend {
 	b := &backend{
 		cluster: r.cluster, data: d, second: d.scale * r.SlowMotion * float64(time.Second),
-		slowMotion: r.SlowMotion, profile: r.Profile, silence: cmp.Or(r.silence, agentSilence),
-		nodes: make([]node, len(r.cluster.Agents)), reports: make(chan report, 1024), digests: make([]wordcount.Digest, len(d.plan.Jobs)),
+		slowMotion: r.SlowMotion, profile: r.Profile, silence: cmp.Or(r.silence, api.Silence),
+		lags: lags{}, nodes: make([]node, len(r.cluster.Agents)), reports: make(chan report, 1024), digests: make([]wordcount.Digest, len(d.plan.Jobs)),
 	}
 	b.ctx, b.cancel = context.WithCancel(ctx)
 	return b

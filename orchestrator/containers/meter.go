@@ -40,7 +40,7 @@ func (m *meter) finish(ctx context.Context, b *backend, outcome runloop.Outcome)
 	if err != nil {
 		return nil, err
 	}
-	if err := b.repairAll(); err != nil {
+	if err := b.settle(); err != nil {
 		return nil, err
 	}
 	links, reached := make([]api.Status, len(m.links)), make([]float64, len(m.links))
@@ -58,6 +58,7 @@ func (m *meter) finish(ctx context.Context, b *backend, outcome runloop.Outcome)
 	worst := slices.Index(reached, slices.Min(reached))
 	evidence := verdict.Evidence{
 		SlotLag:     float64(b.took-b.due) / float64(max(1, b.due)),
+		JobLag:      b.lags.share(outcome.Jobs),
 		LinkReached: reached[worst], WorstLink: m.cluster.Topology().Nodes[worst].Name,
 		FailedMoves: b.failedMoves, LostNodes: b.lostNodes, SlowMotion: b.slowMotion,
 	}
@@ -74,7 +75,7 @@ func (m *meter) finish(ctx context.Context, b *backend, outcome runloop.Outcome)
 			evidence.Throttled, evidence.MostThrottled = share, b.nodes[node].name
 		}
 	}
-	outcome.LateEvent = max(outcome.LateEvent, b.lateReturn)
+	outcome.LateEvent = max(outcome.LateEvent, b.lateChange)
 	addHistory(&evidence, outcome, b.fullScale)
 	judged := verdict.Judge(evidence)
 	return &results.Checks{LinkBytes: int64(float64(sent) / b.data.scale), Faithful: judged.Faithful(), Verdict: judged}, nil

@@ -13,11 +13,7 @@ import (
 	"rundata/workloads"
 )
 
-const (
-	heartbeat = time.Second
-	// agentSilence is how long an agent may take to answer one before it counts as lost.
-	agentSilence = 30 * time.Second
-)
+const heartbeat = time.Second
 
 // life is a node from when it comes up until it goes down, which ends ctx.
 type life struct {
@@ -39,8 +35,10 @@ type node struct {
 	downs    int
 	lastStep chan struct{}
 
-	// The steps have this.
-	link topologies.Link
+	// The steps have these.
+	link     topologies.Link
+	lateRate float64  // the most by which a new rate came late
+	losses   []string // how it died, each time that was not planned
 }
 
 // Apply plays a timed event. Tasks carry their slowdown, and added blocks are in place already.
@@ -48,15 +46,20 @@ func (b *backend) Apply(e workloads.Event) error {
 	i, n := e.Node, &b.nodes[e.Node]
 	switch e.Kind {
 	case workloads.SetRate:
+		up := !n.life.over()
 		b.step(i, func() error {
 			n.link.Up, n.link.Down = e.Up/topologies.Rate(b.slowMotion), e.Down/topologies.Rate(b.slowMotion)
-			return b.cluster.Agents[i].Shape(b.ctx, n.link)
+			err := b.cluster.Agents[i].Shape(b.ctx, n.link)
+			if up {
+				n.lateRate = max(n.lateRate, b.Now()-e.At)
+			}
+			return err
 		})
 	case workloads.Cut:
 		b.markDown(i, fmt.Errorf("the link of %s was cut", n.name))
 		b.step(i, func() error { return b.cluster.Agents[i].Cut(b.ctx, true) })
 	case workloads.Restore:
-		b.bringBack(i, e.At, func() error { return b.cluster.Agents[i].Cut(b.ctx, false) })
+		b.bringBack(i, e.At, func() error { return b.restore(i) })
 	case workloads.Kill:
 		// A DataNode takes seconds to start at any scale. It starts at once and is
 		// held back, so that the outage is as long as the scenario says.
@@ -72,14 +75,8 @@ func (b *backend) Apply(e workloads.Event) error {
 // lose takes down an edge that has died unplanned, and tries to restart it. If
 // that fails, the jobs that need it say so when their patience ends.
 func (b *backend) lose(i int, cause error) []core.Event {
-	b.lostNodes = append(b.lostNodes, cause.Error())
 	down := b.endLife(i, cause)
-	b.bringBack(i, math.Inf(1), func() error {
-		if err := b.reboot(i); err != nil {
-			return fmt.Errorf("%w: %w", api.ErrLost, err)
-		}
-		return nil
-	})
+	b.bringBack(i, math.Inf(1), func() error { return b.replace(i, cause) })
 	return down
 }
 
@@ -105,7 +102,7 @@ func (b *backend) bringBack(i int, due float64, repair func() error) {
 					return nil, nil
 				}
 				b.markUp(i)
-				b.lateReturn = max(b.lateReturn, b.Now()-due)
+				b.lateChange = max(b.lateChange, b.Now()-due)
 				return []core.Event{{Kind: core.NodeUp, At: b.Now(), Node: i}}, nil
 			})
 		}
@@ -129,10 +126,7 @@ func (b *backend) watch(node life) error {
 			return nil
 		case <-time.After(heartbeat):
 		}
-		ctx, cancel := context.WithTimeoutCause(node.ctx, b.silence, fmt.Errorf("%w: its agent was silent for %v", api.ErrLost, b.silence))
-		err := node.agent.Ping(ctx)
-		cancel()
-		if err != nil && !node.over() {
+		if err := node.agent.Ping(node.ctx, b.silence); err != nil && !node.over() {
 			return err
 		}
 	}
@@ -164,18 +158,38 @@ func (b *backend) reboot(i int) error {
 	return errors.Join(agent.Shape(b.ctx, b.nodes[i].link), agent.WatchLink(b.ctx))
 }
 
-// repairAll brings back the edges that are down when the last job ends, for their counts and blocks.
-func (b *backend) repairAll() error {
+// replace notes an unplanned death, and reboots the node.
+func (b *backend) replace(i int, cause error) error {
+	b.nodes[i].losses = append(b.nodes[i].losses, cause.Error())
+	if err := b.reboot(i); err != nil {
+		return fmt.Errorf("%w: %w", api.ErrLost, err)
+	}
+	return nil
+}
+
+// restore undoes a cut, of an edge that may have died meanwhile.
+func (b *backend) restore(i int) error {
+	err := b.cluster.Agents[i].Cut(b.ctx, false)
+	if errors.Is(err, api.ErrLost) {
+		return b.replace(i, err)
+	}
+	return err
+}
+
+// settle waits for every node's steps once the last job has ended, and brings
+// back the edges that are down, for their counts and blocks.
+func (b *backend) settle() error {
 	for i := range b.nodes {
 		n := &b.nodes[i]
 		if n.lastStep != nil {
 			<-n.lastStep
 		}
-		if n.life.over() {
-			if err := b.cluster.Agents[i].Cut(b.ctx, false); err != nil {
+		if i != topologies.Master {
+			if err := b.restore(i); err != nil {
 				return fmt.Errorf("bring back %s, to verify the run: %w", n.name, err)
 			}
 		}
+		b.lostNodes, b.lateChange = append(b.lostNodes, n.losses...), max(b.lateChange, n.lateRate)
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ type Runner struct {
 
 	cluster *testbed.Cluster
 	stage   *stage
-	silence time.Duration // in place of agentSilence
+	silence time.Duration // in place of api.Silence
 }
 
 // Result is a finished trial.

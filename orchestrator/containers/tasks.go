@@ -46,6 +46,7 @@ func (b *backend) run(ctx context.Context, l core.Launch, here, source life) (su
 		event.Compute = b.fullScale(result.Took - result.Waited)
 		b.send(func() ([]core.Event, error) {
 			b.tally(l, result, took)
+			b.lags.add(l, event.At, b.fullScale(took-result.Due), b.Now()-event.At)
 			return []core.Event{event}, nil
 		})
 		return true

@@ -66,3 +66,15 @@ jobs: {count: 1, arrival: after-previous}
 	// This one passes the plain count, which is made on the master.
 	require.ErrorContains(t, run(`[ $(hostname) = master ] || { echo wrong place >&2; exit 7; }`), "exit status 7; its standard error ends: wrong place")
 }
+
+// It sleeps, so only its pace gives it away, and its blocks are remote, so it could pass for a slow link.
+func testSlowCommand(t *testing.T, runner *Runner) {
+	result, err := runner.Run(t.Context(), written(t, `
+policies: [aggregation]
+data: {blocks: 3, block_size: 10MB}
+workload: {kind: command, command: 'sleep 0.5; wc -l', speed: 10MB/s}
+jobs: {count: 1, arrival: after-previous}
+`), nil)
+	require.NoError(t, err)
+	assert.Greater(t, result.Checks.Verdict.SlotLag, 0.5)
+}

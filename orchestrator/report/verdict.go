@@ -150,8 +150,9 @@ func failureSection(folders []*folder) section {
 func verdictSection(folders []*folder) section {
 	t := table{
 		Title: "Did the host keep up?", Names: 3, Remarks: 1,
-		Header: []string{"Folder", "Scenario", "Policy", "Seed", "Slots behind", "Worst link", "Arrivals late", "Decisions late", "Throttled", "Spare CPU", "Stolen CPU", "Verdict"},
-		Caption: "Slots behind is how far tasks overran their pace. Worst link is the least share of its rate that a busy link reached. " +
+		Header: []string{"Folder", "Scenario", "Policy", "Seed", "Slots behind", "Jobs held up", "Worst link", "Arrivals late", "Decisions late", "Throttled", "Spare CPU", "Stolen CPU", "Verdict"},
+		Caption: "Slots behind is how far tasks overran their pace, and Jobs held up what such delays added to job time. " +
+			"Worst link is the least share of its rate that a busy link reached. " +
 			"Arrivals late is the latest submission or timed event, over the mean job time. " +
 			"Decisions late is what the scale added to the policy's share of job time. Throttled is the most that a container stood at its CPU quota.",
 	}
@@ -162,7 +163,7 @@ func verdictSection(folders []*folder) section {
 				verdict = "Unfaithful: " + v.String()
 			}
 			t.add(f.label, run.Point(), run.Policy, fmt.Sprint(run.Seed),
-				percent(v.SlotLag), percent(v.LinkReached), percent(v.ArrivalLag), percent(v.DecisionLag), percent(v.Throttled),
+				percent(v.SlotLag), percent(v.JobLag), percent(v.LinkReached), percent(v.ArrivalLag), percent(v.DecisionLag), percent(v.Throttled),
 				percent(v.SpareCPU), percent(v.StolenCPU), verdict)
 		}
 	}

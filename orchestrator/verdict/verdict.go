@@ -19,6 +19,7 @@ const MinSpareCPU = 0.10
 const (
 	maxSlotLag     = 0.03
 	minLinkReached = 0.95
+	maxJobLag      = 0.05
 	maxArrivalLag  = 0.03
 	maxDecisionLag = 0.03
 	maxThrottled   = 0.05
@@ -32,6 +33,8 @@ type Evidence struct {
 	// SlotLag is the time by which tasks overran their pace, as the host saw
 	// them, over the time that they should have taken.
 	SlotLag float64 `json:"slot_lag"`
+	// JobLag is the share of the jobs' time that the host's delays added, along the slot that ended each.
+	JobLag float64 `json:"job_lag"`
 	// LinkReached is the share of its rate that WorstLink reached while busy.
 	LinkReached float64 `json:"link_reached"`
 	WorstLink   string  `json:"worst_link"`
@@ -81,6 +84,7 @@ func Judge(e Evidence) Verdict {
 		}
 	}
 	blame(e.SlotLag > maxSlotLag, "tasks ran %.1f%% behind their pace", 100*e.SlotLag)
+	blame(e.JobLag > maxJobLag, "the host's delays made up %.1f%% of the jobs' time", 100*e.JobLag)
 	blame(e.LinkReached < minLinkReached, "the link of %s reached %.0f%% of its rate while busy", e.WorstLink, 100*e.LinkReached)
 	blame(e.ArrivalLag > maxArrivalLag, "a job or event came late by %.1f%% of the mean job time", 100*e.ArrivalLag)
 	blame(e.DecisionLag > maxDecisionLag, "the scale magnified the policy's own time to %.1f%% of the jobs'", 100*e.DecisionLag)
@@ -117,7 +121,7 @@ func (e Evidence) overload() float64 {
 		return demand
 	}
 	// With CPU to spare, lags are fixed costs, which shrink only in proportion.
-	return max(demand, e.SlotLag/(maxSlotLag/2), e.DecisionLag/(maxDecisionLag/2))
+	return max(demand, e.SlotLag/(maxSlotLag/2), e.JobLag/(maxJobLag/2), e.DecisionLag/(maxDecisionLag/2))
 }
 
 // String gives the causes and the advice.

@@ -19,7 +19,8 @@ func TestEachFaultAloneIsNamed(t *testing.T) {
 	for want, spoil := range map[string]func(*Evidence){
 		"tasks ran 6.0% behind their pace; stop other work on the host, or run with --slow-motion 4": func(e *Evidence) { e.SlotLag = 0.06 },
 		"the link of edge3 reached 80% of its rate":                                                  func(e *Evidence) { e.LinkReached = 0.8 },
-		"came late by 10.0%": func(e *Evidence) { e.ArrivalLag = 0.1 },
+		"delays made up 8.0%": func(e *Evidence) { e.JobLag = 0.08 },
+		"came late by 10.0%":  func(e *Evidence) { e.ArrivalLag = 0.1 },
 		"2% of its CPU to spare; stop other work on the host, or run with --slow-motion 6":                 func(e *Evidence) { e.SpareCPU, e.SlowMotion = 0.02, 3 },
 		"other virtual machines took 20%":                                                                  func(e *Evidence) { e.StolenCPU = 0.2 },
 		"policy's own time to 9.0% of the jobs'; stop other work on the host, or run with --slow-motion 6": func(e *Evidence) { e.DecisionLag = 0.09 },

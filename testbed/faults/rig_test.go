@@ -108,7 +108,7 @@ func (r *rig) tell(t *testing.T, node int, method string, argument any) {
 func (r *rig) killAgent(t *testing.T, node int) {
 	t.Helper()
 	require.Error(t, r.controls[node].Call("Node.Die", api.Nothing{}, &api.Nothing{}))
-	require.ErrorIs(t, r.Agents[node].Ping(t.Context()), api.ErrLost)
+	require.ErrorIs(t, r.Agents[node].Ping(t.Context(), api.Silence), api.ErrLost)
 }
 
 func (r *rig) revive(t *testing.T, node int) {

@@ -70,7 +70,9 @@ func TestCtrlCKeepsFinishedRunsAndRemovesTheCluster(t *testing.T) {
 	c := startUntil(t, "mean job time", "run", "smoke", cluster, "--out", out, "--policy", "aggregation", "--policy", "locality")
 	time.Sleep(time.Second) // into the second policy's jobs
 	require.NoError(t, c.Process.Signal(os.Interrupt))
+	interrupted := time.Now()
 	require.Error(t, c.Wait())
+	assert.Less(t, time.Since(interrupted), 10*time.Second)
 
 	assert.Equal(t, statusFailed, c.ProcessState.ExitCode())
 	assert.Empty(t, nodesOf(t, cluster))
