@@ -22,7 +22,7 @@ const (
 	maxJobLag      = 0.05
 	maxArrivalLag  = 0.03
 	maxDecisionLag = 0.03
-	maxThrottled   = 0.05
+	maxThrottled   = 0.15 // validating a burst of blocks takes a quiet master to 5%
 	maxStolenCPU   = 0.05
 	// comfortableLoad is the share of the host that the advice aims for.
 	comfortableLoad = 0.5
