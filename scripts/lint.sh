@@ -15,12 +15,13 @@ check() {
 }
 
 # on_files PATTERN COMMAND... runs the command on the project's matching files, committed or not.
+# A frozen release cannot be changed to suit a newer linter.
 on_files() {
 	local pattern=$1 file files=()
 	shift
 	while IFS= read -r -d '' file; do
 		if [[ -f $file ]]; then files+=("$file"); fi
-	done < <(git ls-files -z --cached --others --exclude-standard -- "$pattern")
+	done < <(git ls-files -z --cached --others --exclude-standard -- "$pattern" ':!*/testdata/release*')
 	if ((${#files[@]} == 0)); then
 		echo "git lists no file that matches $pattern" >&2
 		return 1

@@ -1,0 +1,81 @@
+// Package policy is the API that scheduling policies are written against.
+//
+// A policy is a program whose main calls [Serve]. It is shown a [State] and
+// answers with a [Decision]; the host verifies the answer and carries it out.
+// Times are seconds since the run began and sizes are bytes, both at full
+// scale whatever the run's scale is.
+package policy
+
+// Datacenter is the index of the master in [State.Nodes].
+const Datacenter = 0
+
+// AnySlot leaves a placement's slot open: the task takes the node's next free one.
+const AnySlot = -1
+
+// Policy places tasks.
+type Policy interface {
+	// Decide is called when a job arrives, when a task is offered again, when a
+	// slot falls idle or a node changes while tasks are unplaced, and at the time
+	// that the last decision asked for. It must not change the state, or hold on
+	// to it after it returns.
+	Decide(*State) (Decision, error)
+}
+
+// Factory makes the policy for one run. It refuses options that it does not know.
+type Factory func(Setup) (Policy, error)
+
+// Setup is what a policy is told once, when it starts.
+type Setup struct {
+	// Seed is the source of all of the policy's randomness.
+	Seed uint64
+	// Options are the key=value pairs typed after the policy's name.
+	Options map[string]string
+	// Explain asks for figures about single tasks, which a run has no use for.
+	Explain bool
+}
+
+// Decision is a policy's answer. Tasks that it leaves out stay unplaced and
+// are shown again.
+type Decision struct {
+	Placements []Placement
+	// WakeAt asks for a call at this time, unless one comes sooner. Zero asks for none.
+	WakeAt float64
+	// Figures are recorded with the results.
+	Figures []Figure
+}
+
+// Placement puts a task in a queue. It is offered again only if it fails, or if
+// its node or its block's goes down.
+type Placement struct {
+	// Task is a [Task.ID].
+	Task int
+	// Node is an index into [State.Nodes]. It must be alive.
+	Node int
+	// Slot is an index into [Node.Slots], or [AnySlot].
+	Slot int
+	// Keep makes the bytes that the task fetches the block's one copy
+	// (piggybacking). Only the datacenter keeps blocks.
+	Keep bool
+	// Reason is a few words for whoever reads the results.
+	Reason string
+}
+
+// Figure is a named, finite number that explains a decision about a job.
+type Figure struct {
+	Job   int
+	Name  string
+	Value float64
+	// PerTask marks a figure that is about the one task Task.
+	PerTask bool
+	Task    int
+}
+
+// Names of the figures that the host understands. Any other is only recorded.
+const (
+	// FigureBound is a lower bound on the job's time.
+	FigureBound = "bound_s"
+	// FigureEpsilon (ε) is how far past the bound the job's offloaded tasks may end.
+	FigureEpsilon = "epsilon_s"
+	// FigureRemote is when the job's last offloaded task should end, counted from the decision.
+	FigureRemote = "remote_predicted_s"
+)

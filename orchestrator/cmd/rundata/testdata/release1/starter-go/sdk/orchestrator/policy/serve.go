@@ -1,0 +1,90 @@
+package policy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+
+	"rundata/orchestrator/policy/policyv1"
+)
+
+// Serve answers rundata's calls with a policy from the factory, and returns when
+// the run ends. Standard output belongs to the protocol, so print to standard error.
+func Serve(factory Factory) {
+	if os.Getenv(policyv1.Handshake.MagicCookieKey) != policyv1.Handshake.MagicCookieValue {
+		fmt.Fprintf(os.Stderr, "%s is a scheduling policy, which rundata starts: try `rundata policy test PATH`\n", filepath.Base(os.Args[0]))
+		os.Exit(2)
+	}
+	plugin.Serve(&plugin.ServeConfig{
+		HandshakeConfig: policyv1.Handshake,
+		Plugins:         plugin.PluginSet{"policy": &server{factory: factory, stdout: os.Stdout, stderr: os.Stderr}},
+		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: os.Stderr}),
+		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
+			return grpc.NewServer(append(options,
+				grpc.MaxRecvMsgSize(math.MaxInt32),
+				grpc.StaticStreamWindowSize(policyv1.Window),
+				grpc.StaticConnWindowSize(policyv1.Window),
+			)...)
+		},
+	})
+}
+
+// server is both the go-plugin plugin and its gRPC service.
+type server struct {
+	plugin.NetRPCUnsupportedPlugin
+	policyv1.UnimplementedPolicyServer
+
+	factory        Factory
+	policy         Policy
+	stdout, stderr *os.File
+}
+
+func (s *server) GRPCServer(_ *plugin.GRPCBroker, g *grpc.Server) error {
+	policyv1.RegisterPolicyServer(g, s)
+	return nil
+}
+
+func (*server) GRPCClient(context.Context, *plugin.GRPCBroker, *grpc.ClientConn) (any, error) {
+	return nil, errors.ErrUnsupported
+}
+
+func (s *server) Start(_ context.Context, setup *policyv1.Setup) (*policyv1.Ready, error) {
+	// go-plugin has rerouted these through gRPC, which loses the last words before a crash.
+	os.Stdout, os.Stderr = s.stdout, s.stderr
+
+	var err error
+	s.policy, err = s.factory(Setup{Seed: setup.Seed, Options: setup.Options, Explain: setup.Explain})
+	return &policyv1.Ready{}, err
+}
+
+func (s *server) Decide(stream policyv1.Policy_DecideServer) error {
+	var (
+		state   State
+		decoder decoder
+	)
+	for {
+		message, err := stream.Recv()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		state.Apply(decoder.decode(message))
+		decision, err := s.policy.Decide(&state)
+		if err != nil {
+			return err
+		}
+		if err := stream.Send(encodeDecision(decision)); err != nil {
+			return err
+		}
+		state.Remove(decision.Placements)
+	}
+}

@@ -1,0 +1,89 @@
+package policy
+
+// State is all that a policy may know: the present, and estimates.
+type State struct {
+	Now float64
+	// Nodes holds the datacenter and then the edges.
+	Nodes []Node
+	// Tasks holds every unplaced task in order of ID, so a job's tasks are
+	// together and earlier jobs come first. A task is left out for as long as
+	// its block is on a node that is not alive.
+	Tasks []Task
+	// Arrivals holds the jobs that arrived since the last call.
+	Arrivals []Arrival
+}
+
+// Arrival is the submission of a job. Each stage of a job is a job of its own here.
+type Arrival struct {
+	// Job counts from 0 in order of arrival. A policy that takes over in mid-run starts higher.
+	Job int
+	At  float64
+}
+
+// Task reads one block.
+type Task struct {
+	// ID is unique in the run. A job's tasks have consecutive IDs.
+	ID  int
+	Job int
+	// Estimate (e) is the expected time on a datacenter core, as of the job's arrival.
+	Estimate float64
+
+	// Block identifies the block in the run, and DataSet the set it belongs to.
+	Block   int
+	DataSet int
+	Bytes   int64
+	// At is the node that holds the block.
+	At int
+	// Moving says that another task is bringing the block to the datacenter.
+	// Placed there, this task waits for the block and fetches nothing.
+	Moving bool
+	// Accesses is how many earlier jobs asked for the block.
+	Accesses int
+}
+
+// Node is a machine and its link. Its times are absolute, so that it changes
+// only when something happens to it.
+type Node struct {
+	Name string
+	Rack string
+	// Alive is false while the node is killed or its link is cut.
+	Alive bool
+	// Slowdown (γ) multiplies a task's estimate here.
+	Slowdown float64
+
+	Slots []Slot
+	// Waiting counts the tasks placed here with [AnySlot] that have not
+	// started, and WaitingWork is their estimated time on this node.
+	Waiting     int
+	WaitingWork float64
+
+	// Up carries blocks away from the node, and Down brings them.
+	Up, Down Link
+}
+
+// Slot runs one task at a time, in the order placed.
+type Slot struct {
+	// Tasks counts the running task and those queued for this very slot.
+	Tasks int
+	// BusyUntil is when the running task should be done computing, and
+	// QueuedWork is the estimated time of those behind it.
+	BusyUntil  float64
+	QueuedWork float64
+}
+
+// Link is one direction of a node's link.
+type Link struct {
+	// Rate is the bytes of block data a second that the idle link carries.
+	Rate float64
+	// Transfers counts the running tasks that read over the link, and
+	// BusyUntil is when it will have carried their blocks at its full rate.
+	Transfers int
+	BusyUntil float64
+	// WaitingBytes is what tasks that are placed and not started will read over it.
+	WaitingBytes int64
+}
+
+// Backlog is how long the link needs for all that has been placed on it.
+func (l Link) Backlog(now float64) float64 {
+	return max(0, l.BusyUntil-now) + float64(l.WaitingBytes)/l.Rate
+}

@@ -1,0 +1,32 @@
+package policy
+
+// Update is what the host sends with each call: only what changed since the
+// last one, so that a call costs the same in a cluster of any size.
+type Update struct {
+	Now float64
+	// Nodes are those that changed. The first update holds them all.
+	Nodes []NodeUpdate
+	// Tasks are unplaced tasks that are new, offered again or changed, in order of ID.
+	Tasks []Task
+	// Withdrawn holds the IDs of unplaced tasks whose block can no longer be reached.
+	// They come in Tasks again once it can, which may be in the same update.
+	Withdrawn []int
+	Arrivals  []Arrival
+}
+
+// NodeUpdate is the present state of one node.
+type NodeUpdate struct {
+	Index int
+	// Node may leave out its name, rack, links and any of its slots, which then stay as they were.
+	Node Node
+	// SlotIndex gives each slot in Node its number. If nil, they count from 0. New ones come in order.
+	SlotIndex []int
+}
+
+// IndexOf returns the number of the ith slot in the update.
+func (u *NodeUpdate) IndexOf(i int) int {
+	if u.SlotIndex == nil {
+		return i
+	}
+	return u.SlotIndex[i]
+}

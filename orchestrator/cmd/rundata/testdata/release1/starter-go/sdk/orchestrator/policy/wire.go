@@ -1,0 +1,74 @@
+package policy
+
+import "rundata/orchestrator/policy/policyv1"
+
+// This file is the policy's end of the protocol; pluginhost has the other.
+
+// decoder fills one update again and again, so that a call allocates little.
+type decoder struct {
+	last Update
+	// Every node's slots are cut from these.
+	slots       []Slot
+	slotNumbers []int
+}
+
+// decode returns an update that is valid until the next call, but for its arrivals, which State shares.
+func (d *decoder) decode(m *policyv1.Update) Update {
+	u := Update{Now: m.Now, Nodes: d.last.Nodes[:0], Tasks: d.last.Tasks[:0], Withdrawn: d.last.Withdrawn[:0]}
+	d.slots, d.slotNumbers = d.slots[:0], d.slotNumbers[:0]
+	for _, n := range m.Nodes {
+		u.Nodes = append(u.Nodes, d.decodeNode(n))
+	}
+	for _, t := range m.Tasks {
+		u.Tasks = append(u.Tasks, Task{
+			ID: int(t.Id), Job: int(t.Job), Estimate: t.Estimate,
+			Block: int(t.Block), DataSet: int(t.DataSet), Bytes: t.Bytes,
+			At: int(t.At), Moving: t.Moving, Accesses: int(t.Accesses),
+		})
+	}
+	for _, id := range m.Withdrawn {
+		u.Withdrawn = append(u.Withdrawn, int(id))
+	}
+	for _, a := range m.Arrivals {
+		u.Arrivals = append(u.Arrivals, Arrival{Job: int(a.Job), At: a.At})
+	}
+	d.last = u
+	return u
+}
+
+func (d *decoder) decodeNode(n *policyv1.Node) NodeUpdate {
+	first := len(d.slots)
+	for i, number := range n.SlotIndex {
+		d.slots = append(d.slots, Slot{Tasks: int(n.SlotTasks[i]), BusyUntil: n.SlotBusyUntil[i], QueuedWork: n.SlotQueuedWork[i]})
+		d.slotNumbers = append(d.slotNumbers, int(number))
+	}
+	return NodeUpdate{Index: int(n.Index), SlotIndex: d.slotNumbers[first:], Node: Node{
+		Name: n.Name, Rack: n.Rack, Alive: n.Alive, Slowdown: n.Slowdown,
+		Slots: d.slots[first:], Waiting: int(n.Waiting), WaitingWork: n.WaitingWork,
+		Up: decodeLink(n.Up), Down: decodeLink(n.Down),
+	}}
+}
+
+func decodeLink(l *policyv1.Link) Link {
+	return Link{Rate: l.GetRate(), Transfers: int(l.GetTransfers()), BusyUntil: l.GetBusyUntil(), WaitingBytes: l.GetWaitingBytes()}
+}
+
+func encodeDecision(d Decision) *policyv1.Decision {
+	m := &policyv1.Decision{WakeAt: d.WakeAt, Placements: make([]*policyv1.Placement, len(d.Placements))}
+	placements := make([]policyv1.Placement, len(d.Placements))
+	for i, p := range d.Placements {
+		placements[i] = policyv1.Placement{Task: int64(p.Task), Node: int64(p.Node), Keep: p.Keep, Reason: p.Reason}
+		if p.Slot != AnySlot {
+			placements[i].Slot = new(int64(p.Slot))
+		}
+		m.Placements[i] = &placements[i]
+	}
+	for _, f := range d.Figures {
+		figure := &policyv1.Figure{Job: int64(f.Job), Name: f.Name, Value: f.Value}
+		if f.PerTask {
+			figure.Task = new(int64(f.Task))
+		}
+		m.Figures = append(m.Figures, figure)
+	}
+	return m
+}

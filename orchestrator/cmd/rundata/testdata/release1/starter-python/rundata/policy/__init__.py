@@ -1,0 +1,39 @@
+"""The API that scheduling policies are written against.
+
+A policy is a program that calls `serve`. It is shown a `State` and answers with
+a `Decision`; rundata verifies the answer and carries it out. Times are seconds
+since the run began and sizes are bytes, both at full scale.
+"""
+
+from ._decision import Decision, Factory, Figure, Placement, Policy, Setup
+from ._draw import draw
+from ._state import DATACENTER, Arrival, Link, Node, Slot, State, Task
+
+__all__ = [
+    "DATACENTER",
+    "Arrival",
+    "Decision",
+    "Factory",
+    "Figure",
+    "Link",
+    "Node",
+    "Placement",
+    "Policy",
+    "Setup",
+    "Slot",
+    "State",
+    "Task",
+    "draw",
+    "serve",
+]
+
+
+def serve(factory: Factory) -> None:
+    """Answer rundata's calls with a policy from the factory, until the run ends.
+
+    Standard output belongs to the protocol, so print to standard error.
+    """
+    # Imported late, so that a policy's own tests need nothing installed.
+    from . import _server
+
+    _server.serve(factory)

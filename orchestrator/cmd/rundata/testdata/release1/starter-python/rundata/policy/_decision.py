@@ -1,0 +1,76 @@
+"""What a policy is, and what it answers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from ._state import State
+
+
+@dataclass(slots=True)
+class Setup:
+    """What a policy is told once, when it starts."""
+
+    seed: int = 0
+    """The source of all of the policy's randomness."""
+    options: dict[str, str] = field(default_factory=dict)
+    """The key=value pairs typed after the policy's name."""
+    explain: bool = False
+    """Asks for figures about single tasks, which a run has no use for."""
+
+
+@dataclass(slots=True)
+class Placement:
+    """Puts a task in a queue.
+
+    It is offered again only if it fails, or if its node or its block's goes down.
+    """
+
+    task: int
+    """A `Task.id`."""
+    node: int
+    """An index into `State.nodes`. It must be alive."""
+    slot: int | None = None
+    """An index into `Node.slots`, or None for the node's next free slot."""
+    keep: bool = False
+    """Makes the fetched bytes the block's one copy. Only the datacenter keeps."""
+    reason: str = ""
+    """A few words for whoever reads the results."""
+
+
+@dataclass(slots=True)
+class Figure:
+    """A named, finite number that explains a decision about a job."""
+
+    job: int
+    name: str
+    value: float
+    task: int | None = None
+    """Set if the figure is about one task."""
+
+
+@dataclass(slots=True)
+class Decision:
+    """A policy's answer. Tasks that it leaves out are shown again."""
+
+    placements: list[Placement] = field(default_factory=list)
+    wake_at: float = 0.0
+    """Asks for a call at this time, unless one comes sooner. 0 asks for none."""
+    figures: list[Figure] = field(default_factory=list)
+    """Recorded with the results."""
+
+
+class Policy(Protocol):
+    """Places tasks."""
+
+    def decide(self, state: State, /) -> Decision:
+        """Place any of the unplaced tasks, without changing or keeping the state.
+
+        It is called when a job arrives, when a task is offered again, when a slot
+        falls idle or a node changes while tasks are unplaced, and at the time that
+        the last decision asked for.
+        """
+
+
+Factory = Callable[[Setup], Policy]
+"""Makes the policy for one run. It raises an exception to refuse its options."""

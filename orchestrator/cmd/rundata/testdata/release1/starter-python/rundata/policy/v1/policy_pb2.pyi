@@ -1,0 +1,151 @@
+# mypy: disable-error-code="type-arg"
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Setup(_message.Message):
+    __slots__ = ("seed", "options", "explain")
+    class OptionsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    EXPLAIN_FIELD_NUMBER: _ClassVar[int]
+    seed: int
+    options: _containers.ScalarMap[str, str]
+    explain: bool
+    def __init__(self, seed: _Optional[int] = ..., options: _Optional[_Mapping[str, str]] = ..., explain: _Optional[bool] = ...) -> None: ...
+
+class Ready(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class Update(_message.Message):
+    __slots__ = ("now", "nodes", "tasks", "withdrawn", "arrivals")
+    NOW_FIELD_NUMBER: _ClassVar[int]
+    NODES_FIELD_NUMBER: _ClassVar[int]
+    TASKS_FIELD_NUMBER: _ClassVar[int]
+    WITHDRAWN_FIELD_NUMBER: _ClassVar[int]
+    ARRIVALS_FIELD_NUMBER: _ClassVar[int]
+    now: float
+    nodes: _containers.RepeatedCompositeFieldContainer[Node]
+    tasks: _containers.RepeatedCompositeFieldContainer[Task]
+    withdrawn: _containers.RepeatedScalarFieldContainer[int]
+    arrivals: _containers.RepeatedCompositeFieldContainer[Arrival]
+    def __init__(self, now: _Optional[float] = ..., nodes: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., tasks: _Optional[_Iterable[_Union[Task, _Mapping]]] = ..., withdrawn: _Optional[_Iterable[int]] = ..., arrivals: _Optional[_Iterable[_Union[Arrival, _Mapping]]] = ...) -> None: ...
+
+class Arrival(_message.Message):
+    __slots__ = ("job", "at")
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    AT_FIELD_NUMBER: _ClassVar[int]
+    job: int
+    at: float
+    def __init__(self, job: _Optional[int] = ..., at: _Optional[float] = ...) -> None: ...
+
+class Task(_message.Message):
+    __slots__ = ("id", "job", "estimate", "block", "data_set", "bytes", "at", "moving", "accesses")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    ESTIMATE_FIELD_NUMBER: _ClassVar[int]
+    BLOCK_FIELD_NUMBER: _ClassVar[int]
+    DATA_SET_FIELD_NUMBER: _ClassVar[int]
+    BYTES_FIELD_NUMBER: _ClassVar[int]
+    AT_FIELD_NUMBER: _ClassVar[int]
+    MOVING_FIELD_NUMBER: _ClassVar[int]
+    ACCESSES_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    job: int
+    estimate: float
+    block: int
+    data_set: int
+    bytes: int
+    at: int
+    moving: bool
+    accesses: int
+    def __init__(self, id: _Optional[int] = ..., job: _Optional[int] = ..., estimate: _Optional[float] = ..., block: _Optional[int] = ..., data_set: _Optional[int] = ..., bytes: _Optional[int] = ..., at: _Optional[int] = ..., moving: _Optional[bool] = ..., accesses: _Optional[int] = ...) -> None: ...
+
+class Node(_message.Message):
+    __slots__ = ("index", "name", "rack", "alive", "slowdown", "slot_index", "slot_tasks", "slot_busy_until", "slot_queued_work", "waiting", "waiting_work", "up", "down")
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    RACK_FIELD_NUMBER: _ClassVar[int]
+    ALIVE_FIELD_NUMBER: _ClassVar[int]
+    SLOWDOWN_FIELD_NUMBER: _ClassVar[int]
+    SLOT_INDEX_FIELD_NUMBER: _ClassVar[int]
+    SLOT_TASKS_FIELD_NUMBER: _ClassVar[int]
+    SLOT_BUSY_UNTIL_FIELD_NUMBER: _ClassVar[int]
+    SLOT_QUEUED_WORK_FIELD_NUMBER: _ClassVar[int]
+    WAITING_FIELD_NUMBER: _ClassVar[int]
+    WAITING_WORK_FIELD_NUMBER: _ClassVar[int]
+    UP_FIELD_NUMBER: _ClassVar[int]
+    DOWN_FIELD_NUMBER: _ClassVar[int]
+    index: int
+    name: str
+    rack: str
+    alive: bool
+    slowdown: float
+    slot_index: _containers.RepeatedScalarFieldContainer[int]
+    slot_tasks: _containers.RepeatedScalarFieldContainer[int]
+    slot_busy_until: _containers.RepeatedScalarFieldContainer[float]
+    slot_queued_work: _containers.RepeatedScalarFieldContainer[float]
+    waiting: int
+    waiting_work: float
+    up: Link
+    down: Link
+    def __init__(self, index: _Optional[int] = ..., name: _Optional[str] = ..., rack: _Optional[str] = ..., alive: _Optional[bool] = ..., slowdown: _Optional[float] = ..., slot_index: _Optional[_Iterable[int]] = ..., slot_tasks: _Optional[_Iterable[int]] = ..., slot_busy_until: _Optional[_Iterable[float]] = ..., slot_queued_work: _Optional[_Iterable[float]] = ..., waiting: _Optional[int] = ..., waiting_work: _Optional[float] = ..., up: _Optional[_Union[Link, _Mapping]] = ..., down: _Optional[_Union[Link, _Mapping]] = ...) -> None: ...
+
+class Link(_message.Message):
+    __slots__ = ("rate", "transfers", "busy_until", "waiting_bytes")
+    RATE_FIELD_NUMBER: _ClassVar[int]
+    TRANSFERS_FIELD_NUMBER: _ClassVar[int]
+    BUSY_UNTIL_FIELD_NUMBER: _ClassVar[int]
+    WAITING_BYTES_FIELD_NUMBER: _ClassVar[int]
+    rate: float
+    transfers: int
+    busy_until: float
+    waiting_bytes: int
+    def __init__(self, rate: _Optional[float] = ..., transfers: _Optional[int] = ..., busy_until: _Optional[float] = ..., waiting_bytes: _Optional[int] = ...) -> None: ...
+
+class Decision(_message.Message):
+    __slots__ = ("placements", "wake_at", "figures")
+    PLACEMENTS_FIELD_NUMBER: _ClassVar[int]
+    WAKE_AT_FIELD_NUMBER: _ClassVar[int]
+    FIGURES_FIELD_NUMBER: _ClassVar[int]
+    placements: _containers.RepeatedCompositeFieldContainer[Placement]
+    wake_at: float
+    figures: _containers.RepeatedCompositeFieldContainer[Figure]
+    def __init__(self, placements: _Optional[_Iterable[_Union[Placement, _Mapping]]] = ..., wake_at: _Optional[float] = ..., figures: _Optional[_Iterable[_Union[Figure, _Mapping]]] = ...) -> None: ...
+
+class Placement(_message.Message):
+    __slots__ = ("task", "node", "slot", "keep", "reason")
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    NODE_FIELD_NUMBER: _ClassVar[int]
+    SLOT_FIELD_NUMBER: _ClassVar[int]
+    KEEP_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    task: int
+    node: int
+    slot: int
+    keep: bool
+    reason: str
+    def __init__(self, task: _Optional[int] = ..., node: _Optional[int] = ..., slot: _Optional[int] = ..., keep: _Optional[bool] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class Figure(_message.Message):
+    __slots__ = ("job", "name", "value", "task")
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    job: int
+    name: str
+    value: float
+    task: int
+    def __init__(self, job: _Optional[int] = ..., name: _Optional[str] = ..., value: _Optional[float] = ..., task: _Optional[int] = ...) -> None: ...
