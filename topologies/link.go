@@ -15,6 +15,10 @@ type Link struct {
 	Loss          Share
 }
 
+// Paused is the rate of a link that passes nothing for now, as where a trace
+// reads zero. It is one bit a second, so that no policy divides by zero.
+const Paused Rate = 1.0 / 8
+
 // Symmetric is a link with one rate both ways, and no delay or loss.
 func Symmetric(rate Rate) Link { return Link{Up: rate, Down: rate} }
 

@@ -16,7 +16,6 @@ import (
 	"rundata/orchestrator/core"
 	"rundata/orchestrator/policy"
 	"rundata/orchestrator/runloop"
-	"rundata/orchestrator/verdict"
 	"rundata/workloads"
 	"rundata/workloads/wordcount"
 )
@@ -116,17 +115,6 @@ type EpsilonBound struct {
 	Jobs            int `json:"jobs"`
 	BrokenPredicted int `json:"broken_predicted"`
 	BrokenMeasured  int `json:"broken_measured"`
-}
-
-// Checks is what only a run on containers can say.
-type Checks struct {
-	CountsVerified bool `json:"counts_verified"`
-	// CountFiles holds each data set's counts, relative to the folder.
-	CountFiles []string `json:"count_files"`
-	// LinkBytes is all that the links' own counters saw leave the nodes, headers included.
-	LinkBytes int64           `json:"link_bytes"`
-	Faithful  bool            `json:"faithful"`
-	Verdict   verdict.Verdict `json:"verdict"`
 }
 
 // Record is everything about a finished trial.
