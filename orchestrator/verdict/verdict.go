@@ -18,7 +18,6 @@ const MinSpareCPU = 0.10
 // The other limits of a faithful run.
 const (
 	maxSlotLag     = 0.03
-	minLinkReached = 0.95
 	maxJobLag      = 0.05
 	maxArrivalLag  = 0.03
 	maxDecisionLag = 0.03
@@ -38,6 +37,7 @@ type Evidence struct {
 	// LinkReached is the share of its rate that WorstLink reached while busy.
 	LinkReached float64 `json:"link_reached"`
 	WorstLink   string  `json:"worst_link"`
+	Links
 	// Drops counts the packets that a link's queue had no room for.
 	Drops int64 `json:"drops"`
 	// ArrivalLag is the latest submission of a job or timed event, over the mean job time.
@@ -85,7 +85,7 @@ func Judge(e Evidence) Verdict {
 	}
 	blame(e.SlotLag > maxSlotLag, "tasks ran %.1f%% behind their pace", 100*e.SlotLag)
 	blame(e.JobLag > maxJobLag, "the host's delays made up %.1f%% of the jobs' time", 100*e.JobLag)
-	blame(e.LinkReached < minLinkReached, "the link of %s reached %.0f%% of its rate while busy", e.WorstLink, 100*e.LinkReached)
+	v.Causes = append(v.Causes, e.slowLinks()...)
 	blame(e.ArrivalLag > maxArrivalLag, "a job or event came late by %.1f%% of the mean job time", 100*e.ArrivalLag)
 	blame(e.DecisionLag > maxDecisionLag, "the scale magnified the policy's own time to %.1f%% of the jobs'", 100*e.DecisionLag)
 	blame(e.Throttled > maxThrottled, "%s stood at its CPU quota for %.0f%% of the run", e.MostThrottled, 100*e.Throttled)
@@ -106,7 +106,7 @@ func Judge(e Evidence) Verdict {
 			v.Advice = "no --slow-motion would be enough: lower the scenario's speeds and rates, or use `rundata sim`"
 		}
 	}
-	blame(e.Drops > 0, "the links' queues dropped %d packets", e.Drops)
+	v.Causes = append(v.Causes, e.brokenLinks()...)
 	blame(len(e.LostNodes) > 0, "the scenario did not plan this: %s", strings.Join(e.LostNodes, ", "))
 	blame(e.FailedTasks > 0, "%d tasks failed and were run again", e.FailedTasks)
 	blame(e.FailedMoves > 0, "%d kept blocks did not move, for the reasons in moves.csv", e.FailedMoves)
