@@ -7,7 +7,10 @@ import (
 	"io"
 
 	"github.com/containerd/errdefs"
-	"github.com/docker/docker/api/types/build"
+	"github.com/distribution/reference"
+	"github.com/docker/cli/cli/config"
+	"github.com/docker/docker/api/types/image"
+	"github.com/docker/docker/api/types/registry"
 	"github.com/docker/docker/client"
 	"github.com/docker/docker/pkg/jsonmessage"
 )
@@ -21,13 +24,61 @@ func (e *Engine) HasImage(ctx context.Context, tag string) (bool, error) {
 	return err == nil, nil
 }
 
-// Build builds an image from a tar archive that holds a Dockerfile.
-func (e *Engine) Build(ctx context.Context, tag string, archive io.Reader) error {
-	response, err := e.api.ImageBuild(ctx, archive, build.ImageBuildOptions{Tags: []string{tag}, Remove: true, ForceRemove: true})
+// ImportImage makes an image from a tar archive of its files. The settings are lines of a Dockerfile, such as ENV.
+func (e *Engine) ImportImage(ctx context.Context, tag string, files io.Reader, settings ...string) error {
+	source := image.ImportSource{Source: files, SourceName: "-"}
+	progress, err := e.api.ImageImport(ctx, source, tag, image.ImportOptions{Changes: settings})
+	if err == nil {
+		err = awaitEnd(progress)
+	}
 	if err != nil {
+		return fmt.Errorf("import image %s: %w", tag, err)
+	}
+	return nil
+}
+
+// PullImage fetches an image unless the engine has it, as the user whom `docker login` named.
+func (e *Engine) PullImage(ctx context.Context, name string) error {
+	if have, err := e.HasImage(ctx, name); have || err != nil {
 		return err
 	}
-	return awaitEnd(response.Body)
+	info, err := e.api.Info(ctx)
+	if err != nil {
+		return fmt.Errorf("describe the Docker engine: %w", err)
+	}
+	login, err := registryLogin(name, info.IndexServerAddress)
+	if err != nil {
+		return fmt.Errorf("find the login for image %s: %w", name, err)
+	}
+	progress, err := e.api.ImagePull(ctx, name, image.PullOptions{RegistryAuth: login})
+	if err == nil {
+		err = awaitEnd(progress)
+	}
+	if err != nil {
+		return fmt.Errorf("pull image %s: %w", name, err)
+	}
+	return nil
+}
+
+// registryLogin returns the credentials for an image's registry, encoded for the engine.
+func registryLogin(name, defaultRegistry string) (string, error) {
+	parsed, err := reference.ParseNormalizedNamed(name)
+	if err != nil {
+		return "", err
+	}
+	server := reference.Domain(parsed)
+	if reference.FamiliarName(parsed) != parsed.Name() { // the short form drops only the default registry
+		server = defaultRegistry
+	}
+	settings, err := config.Load(config.Dir())
+	if err != nil {
+		return "", err
+	}
+	login, err := settings.GetAuthConfig(server)
+	if err != nil {
+		return "", err
+	}
+	return registry.EncodeAuthConfig(registry.AuthConfig(login))
 }
 
 // SendImage copies an image to another engine, through this process.

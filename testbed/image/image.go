@@ -1,12 +1,15 @@
 // Package image builds the image that every node runs: Java, Hadoop's jars and
 // the agent. Start with [Ensure].
 //
-// The image is named rundata and tagged by its content. The agent is a thin
-// layer on a base, so that a new build of rundata does not fetch Hadoop again.
+// It has three layers: the files, the base in which HDFS has been started once,
+// and the agent. Each is an image named rundata and tagged by its content, so a
+// new build of rundata adds only the last, and no build leaves an untagged image.
+// They are made by import and commit, which every engine has, and by no builder.
 package image
 
 import (
 	"archive/tar"
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"embed"
@@ -14,11 +17,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"runtime"
-	"testing/fstest"
 
 	"rundata/testbed/engine"
 )
@@ -26,62 +24,58 @@ import (
 //go:embed files
 var embedded embed.FS
 
-// recipe is the build context of the base.
+// recipe is what the files are gathered by.
 var recipe, _ = fs.Sub(embedded, "files")
-
-// oldestJava is the least that Hadoop runs on.
-const oldestJava = 17
 
 // AgentPath is where the agent is in the image.
 const AgentPath = "/usr/bin/" + agentName
 
-// The ways to make the base's files.
-const (
-	onThisMachine = "FROM scratch AS parts\nCOPY rootfs /parts/rootfs\n"
-	inAContainer  = `FROM %s AS parts
-RUN command -v busybox || (apt-get update && apt-get install -y busybox-static)
-COPY . /parts
-RUN bash /parts/rootfs.sh
-`
-)
+// settings are those of every layer, as lines of a Dockerfile.
+var settings = []string{"ENV PATH=/usr/bin:/bin:/opt/java/bin", "ENV LANG=C.UTF-8", `CMD ["sleep", "infinity"]`}
 
-// mavenImageVariable names a Debian or Ubuntu image with a JDK and Maven to
-// build from, even where this machine has the tools.
-const (
-	mavenImageVariable = "RUNDATA_MAVEN_IMAGE"
-	defaultMavenImage  = "maven:3-eclipse-temurin-17"
-)
+// tags name the layers.
+type tags struct{ files, base, agent string }
 
 // Tag returns the name of the image for this build of rundata.
 func Tag() (string, error) {
-	_, tag, _, err := identify()
-	return tag, err
+	agents, err := readAgents()
+	if err != nil {
+		return "", err
+	}
+	layers, err := tagsFor(agents)
+	return layers.agent, err
 }
 
-func identify() (baseTag, tag string, agents [][]byte, err error) {
-	if agents, err = readAgents(); err != nil {
-		return "", "", nil, err
-	}
+func tagsFor(agents [][]byte) (tags, error) {
 	content := sha256.New()
 	if err := pack(content, recipe); err != nil {
-		return "", "", nil, err
+		return tags{}, err
 	}
-	baseTag = fmt.Sprintf("rundata:base-%x", content.Sum(nil)[:6])
+	fmt.Fprintln(content, settings)
+	ofRecipe := content.Sum(nil)
 	for _, agent := range agents {
 		content.Write(agent)
 	}
-	return baseTag, fmt.Sprintf("rundata:%x", content.Sum(nil)[:6]), agents, nil
+	return tags{
+		files: fmt.Sprintf("rundata:files-%x", ofRecipe[:6]),
+		base:  fmt.Sprintf("rundata:base-%x", ofRecipe[:6]),
+		agent: fmt.Sprintf("rundata:%x", content.Sum(nil)[:6]),
+	}, nil
 }
 
 // Ensure builds the image unless the engine has it, and returns its name.
 // It calls slow before the part that takes a minute.
 func Ensure(ctx context.Context, docker *engine.Engine, slow func()) (string, error) {
-	baseTag, tag, agents, err := identify()
+	agents, err := readAgents()
 	if err != nil {
 		return "", err
 	}
-	if have, err := docker.HasImage(ctx, tag); have || err != nil {
-		return tag, err
+	layers, err := tagsFor(agents)
+	if err != nil {
+		return "", err
+	}
+	if have, err := docker.HasImage(ctx, layers.agent); have || err != nil {
+		return layers.agent, err
 	}
 	host, err := docker.Host(ctx)
 	if err != nil {
@@ -91,84 +85,48 @@ func Ensure(ctx context.Context, docker *engine.Engine, slow func()) (string, er
 	if err != nil {
 		return "", err
 	}
-	have, err := docker.HasImage(ctx, baseTag)
-	if err == nil && !have {
-		slow()
-		err = buildBase(ctx, docker, baseTag, host)
-	}
+	err = ensureBase(ctx, docker, layers, host, slow)
 	if err == nil {
-		err = build(ctx, docker, tag, fstest.MapFS{
-			"Dockerfile": {Data: fmt.Appendf(nil, "FROM %s\nCOPY agent %s\n", baseTag, AgentPath), Mode: 0o644},
-			"agent":      {Data: agent, Mode: 0o755},
-		})
+		err = addLayer(ctx, docker, layers.base, layers.agent, "cat >"+AgentPath+" && chmod 755 "+AgentPath, agent)
 	}
 	if err != nil {
 		return "", fmt.Errorf("build the image: %w", err)
 	}
-	return tag, nil
+	return layers.agent, nil
 }
 
-// Source returns the public image that the base would be built from, or "" if
-// this machine's own tools will do.
-func Source(host engine.Host) string {
-	if name := os.Getenv(mavenImageVariable); name != "" {
-		return name
+func ensureBase(ctx context.Context, docker *engine.Engine, layers tags, host engine.Host, slow func()) error {
+	if have, err := docker.HasImage(ctx, layers.base); have || err != nil {
+		return err
 	}
-	if runtime.GOOS != "linux" || runtime.GOARCH != host.Arch {
-		return defaultMavenImage
+	slow()
+	if err := ensureFiles(ctx, docker, layers.files, host); err != nil {
+		return err
 	}
-	for _, tool := range []string{"jlink", "mvn", "busybox", "bash"} {
-		if _, err := exec.LookPath(tool); err != nil {
-			return defaultMavenImage
+	return addLayer(ctx, docker, layers.files, layers.base, "archive-classes", nil)
+}
+
+// addLayer runs a script on an image, and tags the result.
+func addLayer(ctx context.Context, docker *engine.Engine, from, tag, script string, input []byte) error {
+	return docker.WithBuildContainer(ctx, from, engine.Offline, func(container string) error {
+		if err := runScript(ctx, docker, container, script, bytes.NewReader(input), io.Discard); err != nil {
+			return err
 		}
-	}
-	if javaRelease() < oldestJava {
-		return defaultMavenImage
-	}
-	return ""
+		// Another command may have got there meanwhile, and its image would lose the tag.
+		if have, err := docker.HasImage(ctx, tag); have || err != nil {
+			return err
+		}
+		return docker.Commit(ctx, container, tag, settings...)
+	})
 }
 
-// javaRelease is that of this machine's JDK, or 0 if it does not work.
-func javaRelease() (release int) {
-	version, _ := exec.CommandContext(context.Background(), "jlink", "--version").Output()
-	_, _ = fmt.Sscanf(string(version), "%d", &release)
-	return release
-}
-
-func buildBase(ctx context.Context, docker *engine.Engine, tag string, host engine.Host) error {
-	dir, err := os.MkdirTemp("", "rundata-image-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	if err := os.CopyFS(dir, recipe); err != nil {
-		return err
-	}
-	firstStage, source := onThisMachine, Source(host)
-	if source != "" {
-		firstStage = fmt.Sprintf(inAContainer, source)
-	} else if output, err := exec.CommandContext(ctx, "bash", filepath.Join(dir, "rootfs.sh")).CombinedOutput(); err != nil {
-		return fmt.Errorf("gather Java and Hadoop: %w\n%s", err, output)
-	}
-	lastStage, err := fs.ReadFile(recipe, "Dockerfile")
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(filepath.Join(dir, "Dockerfile"), append([]byte(firstStage), lastStage...), 0o644); err != nil {
-		return err
-	}
-	err = build(ctx, docker, tag, os.DirFS(dir))
-	if err != nil && source == defaultMavenImage {
-		return fmt.Errorf("from %s, which is needed unless Linux has JDK %d or later, Maven and BusyBox: %w", source, oldestJava, err)
+func runScript(ctx context.Context, docker *engine.Engine, container, script string, in io.Reader, out io.Writer) error {
+	var log bytes.Buffer
+	status, err := docker.Exec(ctx, container, []string{"bash", "-c", script}, in, out, &log)
+	if err == nil && status != 0 {
+		return fmt.Errorf("exit status %d; the log ends:\n%s", status, log.Bytes()[max(0, log.Len()-3000):])
 	}
 	return err
-}
-
-func build(ctx context.Context, docker *engine.Engine, tag string, files fs.FS) error {
-	archive, sink := io.Pipe()
-	defer archive.Close()
-	go func() { sink.CloseWithError(pack(sink, files)) }()
-	return docker.Build(ctx, tag, archive)
 }
 
 func pack(w io.Writer, files fs.FS) error {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Assembles the image's files in ./rootfs from this machine's JDK, Maven, bash
+# Packs the image's files into ./rootfs.tar, from this machine's JDK, Maven, bash
 # and static busybox.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -39,3 +39,6 @@ done
 ldd "$root"/bin/{bash,busybox} "$root"/opt/java/{bin/java,lib/server/libjvm.so,lib/lib{java,net,nio,zip,management}.so} 2>/dev/null |
   awk '/^\t/ { for (i = 1; i <= NF; i++) if ($i ~ /^\//) print $i }' | grep -vF "$root" | sort -u >libraries || true
 xargs cp --dereference --parents --target-directory "$root" <libraries
+
+# A rootless engine has no place for a large user ID.
+tar --create --file rootfs.tar --owner 0 --group 0 --numeric-owner --directory "$root" .

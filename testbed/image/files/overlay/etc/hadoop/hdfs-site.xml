@@ -16,6 +16,10 @@
   <property><name>dfs.namenode.redundancy.considerLoad</name><value>false</value></property>
   <property><name>dfs.namenode.avoid.write.stale.datanode</name><value>false</value></property>
 
+  <!-- A DataNode behind a cut link keeps its blocks. It counts as dead after twice
+       this, which is 23 days. Much more would overflow the NameNode's 32 bits. -->
+  <property><name>dfs.namenode.heartbeat.recheck-interval</name><value>1000000000</value></property>
+
   <!-- Only a full report gets a DataNode to delete what a write that was cut
        short has left. By default that takes up to six hours. -->
   <property><name>dfs.blockreport.intervalMsec</name><value>60000</value></property>
