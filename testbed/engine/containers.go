@@ -37,7 +37,7 @@ func (e *Engine) Run(ctx context.Context, spec Spec) (Container, error) {
 		&container.Config{Image: spec.Image, Hostname: spec.Hostname, Labels: spec.Labels},
 		&container.HostConfig{
 			NetworkMode:  container.NetworkMode(spec.Network),
-			CapAdd:       []string{"NET_ADMIN"},
+			CapAdd:       []string{"NET_ADMIN", "NET_RAW"}, // Docker grants the second anyway, and Podman does not
 			CgroupnsMode: container.CgroupnsModePrivate,
 			Init:         new(true),
 			Resources:    container.Resources{Memory: spec.Memory, MemorySwap: spec.Memory},
@@ -97,8 +97,19 @@ func (e *Engine) RemoveContainer(ctx context.Context, id string) error {
 
 // SetCPUQuota limits a container to a number of the host's cores, which may be more than it has.
 func (e *Engine) SetCPUQuota(ctx context.Context, id string, cores float64) error {
+	return e.updateQuota(ctx, id, int64(math.Round(cores*quotaPeriod)))
+}
+
+// LiftCPUQuota lets a container use all the CPU that the engine may. A large quota would not
+// do: cgroup v1 refuses one that is over its parent's.
+func (e *Engine) LiftCPUQuota(ctx context.Context, id string) error {
+	const unlimited = -1
+	return e.updateQuota(ctx, id, unlimited)
+}
+
+func (e *Engine) updateQuota(ctx context.Context, id string, microseconds int64) error {
 	defer e.takeTurn(ctx)()
-	quota := container.Resources{CPUPeriod: quotaPeriod, CPUQuota: int64(math.Round(cores * quotaPeriod))}
+	quota := container.Resources{CPUPeriod: quotaPeriod, CPUQuota: microseconds}
 	if _, err := e.api.ContainerUpdate(ctx, id, container.UpdateConfig{Resources: quota}); err != nil {
 		return fmt.Errorf("set a CPU quota: %w", err)
 	}

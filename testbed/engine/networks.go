@@ -9,7 +9,8 @@ import (
 	"github.com/docker/docker/api/types/network"
 )
 
-// CreateNetwork makes a network with no way out. It fails if the name is taken.
+// CreateNetwork makes a network with no route past the engine's host, which can
+// itself reach the containers. It fails if the name is taken.
 func (e *Engine) CreateNetwork(ctx context.Context, name string, labels map[string]string) error {
 	if _, err := e.api.NetworkCreate(ctx, name, network.CreateOptions{Driver: "bridge", Internal: true, Labels: labels}); err != nil {
 		return fmt.Errorf("create network %s: %w", name, err)
