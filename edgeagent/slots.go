@@ -67,7 +67,9 @@ func (a *Agent) Prepare(slots api.Slots, _ *api.Nothing) (err error) {
 
 // Run does the work on one block at the slot's pace.
 func (a *Agent) Run(request api.Task, result *api.TaskResult) (err error) {
-	t := task{Task: request, began: time.Now(), pacer: pace.New(float64(request.Speed), request.Scale), result: result}
+	t := task{Task: request, result: result}
+	t.began = time.Now().Add(-request.Elapsed)
+	t.pacer = pace.New(float64(request.Speed), request.Scale)
 	if t.slot, err = a.occupy(request.Slot); err != nil {
 		return err
 	}
@@ -85,10 +87,15 @@ func (a *Agent) Run(request api.Task, result *api.TaskResult) (err error) {
 		result.Error = err.Error()
 		return nil
 	}
-	result.Took, result.Waited, result.Due = t.elapsed(), t.pacer.Waited(), t.pacer.Due()-t.pacer.Dawdled()
+	result.Took = max(t.elapsed(), t.pacer.Due())
+	result.Waited = t.pacer.Waited()
+	result.Due = t.pacer.Due() - t.pacer.Dawdled()
 	if t.Keep {
 		a.mu.Lock()
 		defer a.mu.Unlock()
+		if earlier, found := a.kept[t.ID]; found { // that attempt was aborted after its answer
+			earlier.Release()
+		}
 		a.kept[t.ID] = keptBlock{t.kept, t.Path}
 	}
 	return nil
@@ -113,6 +120,9 @@ func (a *Agent) run(ctx context.Context, t *task) error {
 	t.result.Digest = t.slot.counter.Digest()
 	if t.KeepCounts {
 		a.saveCounts(t.ID, t.slot.counter.AppendCounts(nil))
+	}
+	if t.AnswerEarly {
+		return nil
 	}
 	return sleep(ctx, t.pacer.Due()-t.elapsed())
 }

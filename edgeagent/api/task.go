@@ -26,6 +26,13 @@ type Task struct {
 	Speed topologies.Rate
 	// Scale is the size of the block over the size that it stands for.
 	Scale float64
+	// Elapsed is how long ago the task began, if it was held back. Its pace counts from then.
+	Elapsed time.Duration
+	// AnswerEarly has the agent answer once the work is done. The caller must then
+	// leave the slot idle until [TaskResult.Took] has passed.
+	AnswerEarly bool
+	// Magnified is the share of the time to look the block up that only the scale makes count.
+	Magnified float64
 	// Keep holds on to the block's bytes for [Client.Validate].
 	Keep bool
 	// KeepCounts holds on to the full counts for [Client.TakeCounts].
@@ -43,11 +50,13 @@ type TaskResult struct {
 	Source string
 	// RemoteBytes is the block data that came from another node.
 	RemoteBytes int64
-	// Took is the task's time by the agent's clock, and Waited the part of it
-	// that the emulated core spent waiting for the network.
+	// Took is the time until both the work and the emulated core are done, by the agent's
+	// clock. Waited is the part of it that the core spent waiting for the network.
 	Took, Waited time.Duration
 	// Due is what Took would have been, had the host kept the pace exactly.
 	Due time.Duration
+	// LookUp is the time until the NameNode had said where the block is.
+	LookUp time.Duration
 
 	Profile Profile
 }

@@ -12,6 +12,7 @@ import (
 	"net"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/colinmarc/hdfs/v2"
 )
@@ -32,6 +33,7 @@ type Client struct {
 
 	localOnly bool   // refuse other nodes' DataNodes
 	dialled   string // the address of the last DataNode
+	dialledAt time.Time
 	conns     []net.Conn
 }
 

@@ -58,6 +58,7 @@ func (c *Client) dialDataNode(_ context.Context, _, address string) (net.Conn, e
 	if c.localOnly && host != c.pool.Self {
 		return nil, fmt.Errorf("the NameNode chose the DataNode at %s: this node's is down or full", host)
 	}
+	c.dialledAt = time.Now()
 	conn, err := c.dial(&dataNodeDialer, address, func() {})
 	if err != nil {
 		return nil, err

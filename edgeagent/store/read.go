@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"time"
 
 	"github.com/colinmarc/hdfs/v2"
 )
@@ -33,6 +34,9 @@ func (r *Reader) Size() int64 { return r.file.Stat().Size() }
 
 // Source is the address of the DataNode that the last batch came from.
 func (r *Reader) Source() string { return r.client.dialled }
+
+// Located is when the NameNode had said where the block is. The first batch asks it.
+func (r *Reader) Located() time.Time { return r.client.dialledAt }
 
 // Remote reports whether that DataNode is another node's.
 func (r *Reader) Remote() bool { return r.client.dialled != r.client.pool.Self }

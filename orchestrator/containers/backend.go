@@ -27,6 +27,7 @@ type backend struct {
 	// second is how long a full-scale second really takes.
 	second     float64
 	slowMotion float64
+	magnified  []float64 // by node
 	profile    bool
 	silence    time.Duration
 
@@ -52,8 +53,9 @@ func (r *Runner) newBackend(ctx context.Context, d data) *backend {
 	b := &backend{
 		cluster: r.cluster, data: d, second: d.scale * r.SlowMotion * float64(time.Second),
 		slowMotion: r.SlowMotion, profile: r.Profile, silence: cmp.Or(r.silence, api.Silence),
-		lags: lags{}, nodes: make([]node, len(r.cluster.Agents)), reports: make(chan report, 1024), digests: make([]wordcount.Digest, len(d.plan.Jobs)),
+		nodes: make([]node, len(r.cluster.Agents)), reports: make(chan report, 1024), digests: make([]wordcount.Digest, len(d.plan.Jobs)),
 	}
+	b.magnified = magnifiedLookUps(d, len(b.nodes))
 	b.ctx, b.cancel = context.WithCancel(ctx)
 	return b
 }

@@ -17,25 +17,20 @@ import (
 // aborted if the task's node or its source goes down.
 func (b *backend) Launch(l core.Launch) error {
 	here, source := b.nodes[l.Node].life, b.nodes[l.Source].life
+	began := time.Now()
 	b.calls.Go(func() {
 		ctx, abort := context.WithCancelCause(here.ctx)
 		defer abort(nil)
 		defer context.AfterFunc(source.ctx, func() { abort(context.Cause(source.ctx)) })()
-		if b.run(ctx, l, here, source) && l.Keep {
+		if b.run(ctx, l, began, here, source) && l.Keep {
 			b.validate(ctx, l, here)
 		}
 	})
 	return nil
 }
 
-func (b *backend) run(ctx context.Context, l core.Launch, here, source life) (succeeded bool) {
-	seconds, _, _ := b.data.plan.Times(l.Job, l.Block.Index)
-	began := time.Now()
-	result, err := here.agent.Run(ctx, api.Task{
-		ID: l.Task, Slot: l.Slot, Path: b.data.path(l.Block), Work: b.data.plan.Work(l.Job),
-		Speed: topologies.Rate(float64(l.Bytes) / (seconds * l.Slowdown * b.slowMotion)), Scale: b.data.scale,
-		Keep: l.Keep, KeepCounts: b.data.isWitness(l.Job), Profile: b.profile,
-	})
+func (b *backend) run(ctx context.Context, l core.Launch, began time.Time, here, source life) (succeeded bool) {
+	result, err := b.runPaced(ctx, l, began, here.agent)
 	took := time.Since(began)
 	event := core.Event{
 		Kind: core.TaskEnded, At: b.Now(), Task: l.Task, Source: l.Source,
@@ -46,7 +41,7 @@ func (b *backend) run(ctx context.Context, l core.Launch, here, source life) (su
 		event.Compute = b.fullScale(result.Took - result.Waited)
 		b.send(func() ([]core.Event, error) {
 			b.tally(l, result, took)
-			b.lags.add(l, event.At, b.fullScale(took-result.Due), b.Now()-event.At)
+			b.lags.addTask(l, event.At, b.fullScale(took-result.Due), b.Now()-event.At)
 			return []core.Event{event}, nil
 		})
 		return true
@@ -90,7 +85,9 @@ func (b *backend) tally(l core.Launch, result api.TaskResult, took time.Duration
 }
 
 func (b *backend) validate(ctx context.Context, l core.Launch, master life) {
+	began := time.Now()
 	validation, err := master.agent.Validate(ctx, l.Task)
+	took := time.Since(began)
 	event := core.Event{Kind: core.MoveEnded, At: b.Now(), Task: l.Task, Error: validation.Error}
 	if err == nil && event.Error != "" {
 		// A rename can take effect though its answer never comes.
@@ -101,6 +98,7 @@ func (b *backend) validate(ctx context.Context, l core.Launch, master life) {
 	}
 	aborted := context.Cause(ctx)
 	b.send(func() ([]core.Event, error) {
+		b.lags.addMove(l.Block, event.At, b.fullScale(took)-took.Seconds())
 		if event.Error != "" && aborted != nil {
 			event.Error = aborted.Error()
 		} else if event.Error != "" {

@@ -1,0 +1,88 @@
+package containers
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"rundata/edgeagent/api"
+	"rundata/orchestrator/core"
+	"rundata/topologies"
+	"rundata/workloads"
+)
+
+// A local task is held back for at most this share of its time, and this long.
+const (
+	maxHoldBackShare = 1.0 / 3
+	maxHoldBack      = 250 * time.Millisecond
+)
+
+// runPaced returns when the task's emulated core is done with it.
+//
+// Every real millisecond around a task counts 16 times at scale 1/16. So the
+// agent answers as soon as the real work is done, and the rest of the task's
+// time passes here, where it hides the call's way through Docker and back.
+func (b *backend) runPaced(ctx context.Context, l core.Launch, began time.Time, agent *api.Client) (api.TaskResult, error) {
+	seconds, _, _ := b.data.plan.Times(l.Job, l.Block.Index)
+	seconds *= l.Slowdown
+	task := api.Task{
+		ID: l.Task, Slot: l.Slot, Path: b.data.path(l.Block), Work: b.data.plan.Work(l.Job),
+		Speed: topologies.Rate(float64(l.Bytes) / (seconds * b.slowMotion)), Scale: b.data.scale,
+		AnswerEarly: true, Magnified: b.magnified[l.Node],
+		Keep: l.Keep, KeepCounts: b.data.isWitness(l.Job), Profile: b.profile,
+	}
+	if l.Source == l.Node {
+		if err := sleepUntil(ctx, began.Add(holdBack(l.Task, time.Duration(seconds*b.second)))); err != nil {
+			return api.TaskResult{Error: err.Error()}, nil //nolint:nilerr // the task failed, and not its agent
+		}
+		task.Elapsed = time.Since(began)
+	}
+	result, err := agent.Run(ctx, task)
+	if err == nil && result.Error == "" {
+		if err := sleepUntil(ctx, began.Add(result.Took)); err != nil {
+			result.Error = err.Error()
+		}
+	}
+	return result, err
+}
+
+// holdBack is how long after its start a local task begins its real work.
+//
+// A job starts a task on every slot at once, and eleven nodes then share a few
+// real cores and one NameNode. A local task's work takes a small part of its
+// time and can wait. A task that reads over the WAN cannot: while it waits, its
+// link stands idle. So local tasks go later, spread out by the golden ratio,
+// whose multiples fill an interval evenly however many there are.
+func holdBack(task int, pace time.Duration) time.Duration {
+	const leftToOthers = 0.2 // the start of the interval
+	_, place := math.Modf(float64(task) * math.Phi)
+	longest := min(float64(pace)*maxHoldBackShare, float64(maxHoldBack))
+	return time.Duration(longest * (leftToOthers + (1-leftToOthers)*place))
+}
+
+// magnifiedLookUps gives [api.Task.Magnified] for each node. A look-up that
+// crosses a link which the scenario pauses may be slow by right.
+func magnifiedLookUps(d data, nodes int) []float64 {
+	paused := make([]bool, nodes)
+	for _, e := range d.plan.Events {
+		if e.Kind == workloads.SetRate && min(e.Up, e.Down) == topologies.Paused {
+			paused[e.Node] = true
+		}
+	}
+	shares := make([]float64, nodes)
+	for node := range shares {
+		if node == topologies.Master || !paused[node] && !paused[topologies.Master] {
+			shares[node] = 1 - d.scale
+		}
+	}
+	return shares
+}
+
+func sleepUntil(ctx context.Context, end time.Time) error {
+	select {
+	case <-time.After(time.Until(end)):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
