@@ -57,6 +57,9 @@ type Data struct {
 	Skew float64
 	// Weights holds each edge's share under [Weighted].
 	Weights []float64
+	// MoveTime, if set, is how long after its task a kept block is in its new place
+	// in the simulator. Containers take the time that they take.
+	MoveTime *time.Duration
 }
 
 // Placement is the rule that gives each block its first edge.

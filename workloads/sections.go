@@ -42,6 +42,9 @@ func readData(m strict.Mapping, t topologies.Topology, given strict.Value) Data 
 		BlockSize: strict.Read(m.Need("block_size", "10.4MB"), 0, parseBlockSize),
 		Placement: strict.Read(placement, Even, strict.OneOf(Even, Zipf, ZipfPerSet, Weighted)),
 	}
+	if moveTime, given := readGood(m.Get("move_time"), parseGap); given {
+		d.MoveTime = &moveTime
+	}
 	const unused = "when the placement is %s; remove it, or set data.placement to %s"
 	if d.Placement.skewed() {
 		d.Skew = strict.Read(m.Get("skew"), 1, parseSkew)

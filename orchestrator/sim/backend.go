@@ -13,10 +13,7 @@ import (
 )
 
 const (
-	// validation is the seconds from the end of a task to the end of its block's
-	// move: the median in the moves.csv of one `make testbed`.
-	validation = 2.3
-	batchSize  = api.BatchSize
+	batchSize = api.BatchSize
 	// tieWindow is the seconds within which events count as simultaneous.
 	tieWindow = 1e-6
 	// tieKey keeps the draws that order ties apart from those of policies.
@@ -71,10 +68,9 @@ func (t *task) report(now float64) core.Event {
 
 // backend is a simulated cluster.
 type backend struct {
-	scenario   workloads.Scenario
-	plan       workloads.Plan
-	network    network
-	validation float64
+	scenario workloads.Scenario
+	plan     workloads.Plan
+	network  network
 
 	now      float64
 	calendar queue[*task]
@@ -88,7 +84,7 @@ func newBackend(scenario workloads.Scenario, plan workloads.Plan) *backend {
 	if scenario.Model == workloads.Paper {
 		return &backend{scenario: scenario, plan: plan, network: newReserved(scenario.Topology)}
 	}
-	return &backend{scenario: scenario, plan: plan, network: newFluid(scenario.Topology), validation: validation}
+	return &backend{scenario: scenario, plan: plan, network: newFluid(scenario.Topology)}
 }
 
 func (b *backend) Now() float64 { return b.now }
@@ -147,7 +143,7 @@ func (b *backend) Wait(ctx context.Context, deadline float64) ([]core.Event, err
 	b.now = max(b.now, t.due)
 	b.event[0] = t.report(b.now)
 	if t.kind == core.TaskEnded && t.Keep {
-		b.schedule(t, core.MoveEnded, b.now+b.validation)
+		b.schedule(t, core.MoveEnded, b.now+moveTime(b.scenario, t.Bytes).Seconds())
 	} else {
 		b.calendar.remove(&t.member)
 		b.spare = append(b.spare, t)

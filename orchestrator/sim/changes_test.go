@@ -12,10 +12,10 @@ import (
 )
 
 // oneBlock is 14.48 MB on an edge with one slot. It crosses in 10 s, and takes
-// 2 s to count on the master and 6 s on the edge.
+// 2 s to count on the master, 6 s on the edge, and 2 s to move.
 var oneBlock = []string{
 	"topology={edges: 1, link: 1.514MB/s, cores: 1, slowdown: 3, master: {cores: 1, link: 1GB/s}}",
-	"data={blocks: 1, block_size: 14.48MB}", "workload={speed: 7.24MB/s}", "jobs={count: 1}",
+	"data={blocks: 1, block_size: 14.48MB, move_time: 2s}", "workload={speed: 7.24MB/s}", "jobs={count: 1}",
 }
 
 func TestEventsAgainstCasesWorkedByHand(t *testing.T) {

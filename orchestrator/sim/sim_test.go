@@ -42,7 +42,7 @@ func TestPaperScenariosAgainstArithmetic(t *testing.T) {
 
 	// Once the blocks have moved, 85 tasks of 4 s take six rounds of 15 slots.
 	kept := simulate(t, "paper-low", "aggregation+")
-	assert.InDelta(t, kept.Jobs[0].End+validation, kept.Jobs[1].Arrival, 1e-4)
+	assert.InDelta(t, kept.Jobs[0].End+0.053, kept.Jobs[1].Arrival, 1e-4)
 	assert.InDelta(t, 24, kept.Jobs[1].Time(), 1e-4)
 	assert.Len(t, kept.Moves, 85)
 	assert.EqualValues(t, 85*block, results.Summarise(kept).WANBytes)

@@ -34,7 +34,8 @@ type Twin struct {
 	trials []experiment.Trial
 }
 
-// OpenTwin reads a folder's runs, each with its saved scenario, policy and seed.
+// OpenTwin reads a folder's runs, each with its saved scenario, policy and seed, and
+// with the time that its moves took, which depends on its host and its scale.
 func OpenTwin(dir string) (Twin, error) {
 	summary, err := results.ReadSummary(dir)
 	switch {
@@ -47,6 +48,10 @@ func OpenTwin(dir string) (Twin, error) {
 	case len(summary.Corpus) > 0:
 		return Twin{}, fmt.Errorf("%s was run with --corpus, whose blocks its scenarios do not describe", dir)
 	}
+	moveTimes, err := measuredMoveTimes(dir)
+	if err != nil {
+		return Twin{}, err
+	}
 	twin := Twin{runs: summary.Runs}
 	for _, run := range summary.Runs {
 		if !filepath.IsLocal(run.ScenarioFile) || !(run.MeanJCT > 0) {
@@ -58,6 +63,9 @@ func OpenTwin(dir string) (Twin, error) {
 			return Twin{}, fmt.Errorf("%s: run %d: %w", dir, run.ID, err)
 		}
 		scenario.Seed = run.Seed
+		if measured, moved := moveTimes[run.ID]; moved {
+			scenario.Data.MoveTime = &measured
+		}
 		twin.trials = append(twin.trials, experiment.Trial{Scenario: scenario, Policy: spec})
 	}
 	return twin, nil

@@ -41,7 +41,8 @@ func TestRelease1ScenariosAndPluginsGiveTheSameTables(t *testing.T) {
 			if testing.Short() && (scenario != "events" || strings.HasPrefix(policy, "./")) {
 				t.Skip("simulates at length, or builds a policy")
 			}
-			summary, dir := play(t, 0, "sim", "scenarios/"+scenario+".yaml", "--policy", policy)
+			// Release 1 took this time for every move.
+			summary, dir := play(t, 0, "sim", "scenarios/"+scenario+".yaml", "--policy", policy, "--set", "data.move_time=2.3s")
 			if runtime.GOARCH != "amd64" {
 				// Other processors fuse a multiplication with an addition, and a last bit can reorder a tie.
 				assert.InEpsilon(t, want.number("mean_jct_s"), summary.Runs[0].MeanJCT, 0.1)

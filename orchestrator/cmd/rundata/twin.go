@@ -14,8 +14,9 @@ func twinCommand() *cobra.Command {
 		Use:   "twin DIR",
 		Short: "Simulate the runs of a result folder from containers, and compare",
 		Long: `Simulate each run in a folder that "run" wrote, from its saved scenario, policy
-and seed, and compare the mean job times. It fails if they differ by over 5%, or
-for one seed of delay by over 10%. It starts the policies that the folder names.`,
+and seed and the median time of its moves, and compare the mean job times. It fails
+if they differ by over 5%, or for one seed of delay by over 10%. It starts the
+policies that the folder names.`,
 		Example: "  rundata run smoke --out smoke\n  rundata twin smoke",
 		Args:    needs("a result folder that `rundata run` wrote", 1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

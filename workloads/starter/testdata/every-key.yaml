@@ -14,7 +14,7 @@ repeat: 2
 scale: 1/2
 model: real
 policies: [locality, rundata]
-data: {sets: 2, blocks: 6, block_size: 1MB, placement: weighted, weights: [2, 1]}
+data: {sets: 2, blocks: 6, block_size: 1MB, move_time: 2s, placement: weighted, weights: [2, 1]}
 workload:
   - {name: search, share: 50%, kind: grep, pattern: the, speed: 8MB/s, times: pareto, shape: 1.5, cap: 10, estimate_error: 10%}
   - {name: own, share: 50%, kind: command, command: wc -l, speed: 1MB/s}
