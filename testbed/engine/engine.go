@@ -3,17 +3,12 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
 
-	"github.com/docker/cli/cli/config"
-	"github.com/docker/cli/cli/connhelper"
-	dockercontext "github.com/docker/cli/cli/context/docker"
-	"github.com/docker/cli/cli/context/store"
 	"github.com/docker/docker/client"
 )
 
@@ -30,12 +25,18 @@ const (
 	sshCallsAtOnce = 6
 )
 
+const (
+	joinGroupAdvice = "Join the docker group with `sudo usermod -aG docker $USER`, and log in again. " +
+		"Docker's snap makes no group: first run `sudo groupadd docker && sudo snap restart docker`"
+	startAdvice = "Start Docker, or check DOCKER_HOST and the Docker context. " +
+		"In a checkout, `make setup` installs and starts an engine"
+)
+
 // Connect reaches the engine that the docker command would: the one at
 // DOCKER_HOST, or else the current context's.
 func Connect(ctx context.Context) (*Engine, error) { return ConnectTo(ctx, "") }
 
-// ConnectTo reaches the engine of a context, or at an address. For TLS, an
-// address uses the certificates that DOCKER_CERT_PATH names.
+// ConnectTo reaches the engine of a context, or at an address.
 func ConnectTo(ctx context.Context, name string) (*Engine, error) {
 	options, address, err := endpoint(name)
 	if err != nil {
@@ -52,60 +53,15 @@ func ConnectTo(ctx context.Context, name string) (*Engine, error) {
 			return nil, fmt.Errorf("reach its Docker engine: %w", err)
 		}
 		if errors.Is(err, os.ErrPermission) {
-			return nil, fmt.Errorf("reach the Docker engine: %w\nJoin the docker group with `sudo usermod -aG docker $USER`, and log in again", err)
+			return nil, fmt.Errorf("reach the Docker engine: %w\n%s", err, joinGroupAdvice)
 		}
-		return nil, fmt.Errorf("reach the Docker engine: %w\nStart Docker, or check DOCKER_HOST and the Docker context. In a checkout, `make setup` installs and starts an engine", err)
+		return nil, fmt.Errorf("reach the Docker engine: %w\n%s", err, startAdvice)
 	}
 	api.NegotiateAPIVersionPing(ping)
 	if strings.HasPrefix(address, "ssh://") {
 		return &Engine{api, make(chan struct{}, sshCallsAtOnce)}, nil
 	}
 	return &Engine{api, make(chan struct{}, callsAtOnce)}, nil
-}
-
-func endpoint(name string) (_ []client.Opt, address string, _ error) {
-	// Certificates that are meant for some of the hosts must not be tried on a socket.
-	if name == "default" && os.Getenv(client.EnvOverrideHost) == "" {
-		name = client.DefaultDockerHost
-	}
-	if strings.HasPrefix(name, "unix://") {
-		return []client.Opt{client.WithHost(name)}, name, nil
-	}
-	if name == "" || name == "default" {
-		name = cmp.Or(os.Getenv(client.EnvOverrideHost), name)
-	}
-	if strings.Contains(name, "://") {
-		ssh, err := connhelper.GetConnectionHelper(name)
-		if ssh == nil {
-			return []client.Opt{client.FromEnv, client.WithHost(name)}, name, err
-		}
-		return []client.Opt{client.WithHost(ssh.Host), client.WithDialContext(ssh.Dialer)}, name, nil
-	}
-	settings, err := config.Load(config.Dir())
-	if err != nil {
-		return nil, "", err
-	}
-	name = cmp.Or(name, os.Getenv("DOCKER_CONTEXT"), settings.CurrentContext, "default")
-	if name == "default" {
-		return []client.Opt{client.FromEnv}, "", nil
-	}
-	contexts := store.New(config.ContextStoreDir(), store.NewConfig(
-		func() any { return &map[string]any{} },
-		store.EndpointTypeGetter(dockercontext.DockerEndpoint, func() any { return &dockercontext.EndpointMeta{} })))
-	metadata, err := contexts.GetMetadata(name)
-	if err != nil {
-		return nil, "", err
-	}
-	stored, err := dockercontext.EndpointFromContext(metadata)
-	if err != nil {
-		return nil, "", err
-	}
-	secured, err := dockercontext.WithTLSData(contexts, name, stored)
-	if err != nil {
-		return nil, "", err
-	}
-	options, err := secured.ClientOpts()
-	return options, stored.Host, err
 }
 
 // Close releases the connection.
