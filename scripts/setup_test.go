@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -41,15 +42,33 @@ func TestJDKMustBeRecentAndHaveJmods(t *testing.T) {
 		files  map[string]string
 		usable bool
 	}{
-		"17":         {map[string]string{"bin/jlink": "", "release": `JAVA_VERSION="17.0.15"`, "jmods/m": ""}, true},
-		"11":         {map[string]string{"bin/jlink": "", "release": `JAVA_VERSION="11.0.2"`, "jmods/m": ""}, false},
-		"no jmods":   {map[string]string{"bin/jlink": "", "release": `JAVA_VERSION="21"`}, false},
+		"17":       {map[string]string{"bin/jlink": "", "release": `JAVA_VERSION="17.0.15"`, "jmods/m": ""}, true},
+		"11":       {map[string]string{"bin/jlink": "", "release": `JAVA_VERSION="11.0.2"`, "jmods/m": ""}, false},
+		"no jmods": {map[string]string{"bin/jlink": "", "release": `JAVA_VERSION="21"`}, false},
+		"25, which needs none": {map[string]string{
+			"bin/jlink": "#!/bin/sh\necho Linking from run-time image enabled\n", "release": `JAVA_VERSION="25"`,
+		}, true},
 		"shim of 21": {map[string]string{"bin/jlink": "#!/bin/sh\necho 21.0.1\n"}, true},
 		"shim of 11": {map[string]string{"bin/jlink": "#!/bin/sh\necho 11.0.2\n"}, false},
 	} {
 		output, status := setupSteps(t, folderWith(t, c.files), `PATH=$root/bin:$PATH; has_jdk`)
 		assert.Equal(t, c.usable, status == 0, "%s: %s", name, output)
 	}
+}
+
+func TestAStubIsNotTakenForABrowserOrInstalledAgain(t *testing.T) {
+	const steps = "PATH=$root; need_browser; install_needed; ensure_browser"
+	files := map[string]string{"chromium-browser": "#!/bin/sh\necho requires the chromium snap >&2\nexit 1\n"}
+	output, status := setupSteps(t, folderWith(t, files), steps)
+	assert.Zero(t, status, output)
+	if runtime.GOOS == "linux" { // a Mac may have Chrome outside PATH
+		assert.Contains(t, output, "snap install chromium")
+	}
+
+	files["google-chrome"] = "#!/bin/sh\necho Google Chrome 140\n"
+	output, status = setupSteps(t, folderWith(t, files), steps)
+	assert.Zero(t, status)
+	assert.Empty(t, output)
 }
 
 func TestEngineAddressFollowsDockersRules(t *testing.T) {

@@ -3,10 +3,10 @@ package report
 import (
 	"context"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -38,31 +38,56 @@ type tab struct {
 	faults, requests []string
 }
 
-func findBrowser(t *testing.T) string {
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
+// browsers are tried in order. Set-up looks for the same names.
+var browsers = []string{
+	"google-chrome", "chromium", "chromium-browser", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+}
+
+// startBrowser takes the first that really starts. On Ubuntu, a name on PATH may be a stub that
+// asks for a snap, or a build whose sandbox AppArmor forbids.
+func startBrowser(t *testing.T) context.Context {
+	var failures error
+	for _, name := range browsers {
+		ctx, err := launch(t, name)
+		if err == nil {
+			return ctx
 		}
+		failures = errors.Join(failures, fmt.Errorf("%s: %w", name, err))
 	}
-	require.Empty(t, os.Getenv("RUNDATA_REQUIRE_BROWSER"), "there is no Chromium, which make setup installs")
-	t.Skip("needs Chromium, which make setup installs")
-	return ""
+	require.Empty(t, os.Getenv("RUNDATA_REQUIRE_BROWSER"), "no browser starts:\n%v", failures)
+	t.Skipf("needs Google Chrome or Chromium, and none starts:\n%v", failures)
+	return nil
+}
+
+func launch(t *testing.T, name string) (context.Context, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 3*time.Minute)
+	t.Cleanup(cancel)
+	// chromedp turns the sandbox off for root, and for nobody else.
+	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(name), chromedp.DisableGPU, chromedp.WindowSize(1240, 900),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	return ctx, chromedp.Do(ctx, chromedp.Navigate("about:blank"))
+}
+
+// sharedFolder is a temporary folder that a snap can use too. A snap has a /tmp of
+// its own, and sees only those of the user's files that are in the home folder and not hidden.
+func sharedFolder(t *testing.T) string {
+	home, err := os.UserHomeDir()
+	require.NoError(t, err)
+	dir, err := os.MkdirTemp(home, "rundata-test-") //nolint:usetesting // t.TempDir is under /tmp.
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(dir)) })
+	return dir
 }
 
 func openTab(t *testing.T) *tab {
 	if testing.Short() {
 		t.Skip("starts a browser")
 	}
-	b := &tab{T: t, downloads: t.TempDir()}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 3*time.Minute)
-	t.Cleanup(cancel)
-	// chromedp turns the sandbox off for root, and for nobody else.
-	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(findBrowser(t)), chromedp.DisableGPU, chromedp.WindowSize(1240, 900),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))...)
-	t.Cleanup(cancel)
-	b.ctx, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
+	b := &tab{T: t, downloads: sharedFolder(t), ctx: startBrowser(t)}
 	require.NoError(t, chromedp.Listen(b.ctx, b.note))
 	_, err := chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior,
 		browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: b.downloads})
@@ -95,7 +120,7 @@ func eval[T any](b *tab, script string) T {
 // visit opens the report of some folders, and checks that it drew every view without a complaint or a request.
 func (b *tab) visit(look func(), dirs ...string) {
 	b.Helper()
-	path := filepath.Join(b.TempDir(), File)
+	path := filepath.Join(sharedFolder(b.T), File)
 	require.NoError(b, Write(path, dirs...))
 	address := (&url.URL{Scheme: "file", Path: path}).String()
 	require.NoError(b, chromedp.Do(b.ctx, chromedp.Navigate(address)))

@@ -37,6 +37,8 @@ engine_answers() {
 	curl --silent --fail --max-time 10 --noproxy '*' --output /dev/null --unix-socket "$1" http://docker/_ping
 }
 
+has_docker_snap() { [[ -d /snap/docker/current ]]; }
+
 need_engine() {
 	local address
 	address=$(engine_address)
@@ -47,7 +49,9 @@ need_engine() {
 		return 0
 	fi
 	if ! is_linux; then
-		need "Docker Desktop or Colima, running (brew install colima docker && colima start --cpu 2 --memory 8)"
+		need "Colima or Docker Desktop, running (brew install colima docker && colima start --cpu 2 --memory 8)"
+	elif has_docker_snap; then
+		return 0
 	elif ! PATH=$PATH:/usr/sbin:/sbin have dockerd; then
 		need "Docker Engine 20.10 or newer, running" docker.io iproute2
 		# Where the kernel has AppArmor on, no container starts without its tools.

@@ -67,7 +67,9 @@ exec 9<"${BASH_SOURCE[0]}"
 flock 9
 
 if ! engine_answers "$local_socket"; then
-	if [[ -d /run/systemd/system ]]; then
+	if has_docker_snap; then
+		snap start docker
+	elif [[ -d /run/systemd/system ]]; then
 		systemctl start docker
 	else
 		start_without_init
@@ -76,6 +78,8 @@ fi
 
 if (($# > 0)); then
 	# A new group counts only from the next login. Owning the socket covers the time until then.
+	# Docker's snap makes no group, and gives its socket to one that is there when it starts.
+	groupadd --force --system docker
 	usermod --append --groups docker "$1"
 	chown "$1" "$local_socket"
 fi

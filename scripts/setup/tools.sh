@@ -6,7 +6,7 @@ readonly packaged_golangci_lint_version=2.12.2 packaged_golangci_lint_go=1.26
 readonly actionlint_version=1.7.12
 readonly oldest_java=17
 
-# The image build runs whichever jlink is first on PATH.
+# The image build runs whichever jlink is first on PATH. It needs jmods, unless its JDK was built to do without.
 has_jdk() {
 	local home major=0
 	have jlink || return 1
@@ -15,7 +15,7 @@ has_jdk() {
 	# A version manager's shim does not tell where its JDK is, so ask the slow way.
 	if [[ ! -r $home/release ]]; then
 		major=$(jlink --version 2>/dev/null | sed 's/[^0-9].*//')
-	elif [[ -d $home/jmods ]]; then
+	elif [[ -d $home/jmods || $(jlink --help 2>/dev/null) == *'run-time image enabled'* ]]; then
 		major=$(sed -n 's/^JAVA_VERSION="\([0-9]*\).*/\1/p' "$home/release")
 	fi
 	((${major:-0} >= oldest_java))
@@ -47,18 +47,24 @@ need_python() { has_python || need 'Python 3.10 or newer, with venv' python3-ven
 
 ensure_python() { has_python || die "put Python 3.10 or newer, with venv, first on PATH as python3"; }
 
-# The tests of orchestrator/report look for the same names, and in the same order.
-has_browser() {
+# any_browser CHECK is true if the check passes for one of the names that the tests of orchestrator/report try.
+any_browser() {
 	local name
-	for name in chromium chromium-browser google-chrome '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'; do
-		if have "$name"; then return 0; fi
+	for name in google-chrome chromium chromium-browser '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'; do
+		if "$1" "$name"; then return 0; fi
 	done
 	return 1
 }
 
-need_browser() { has_browser || need 'Chromium or Google Chrome' 'chromium | chromium-browser' fonts-liberation; }
+gives_version() { "$1" --version &>/dev/null; }
 
-ensure_browser() { has_browser || die "put Chromium on PATH as chromium"; }
+need_browser() { any_browser have || need 'Chromium or Google Chrome' 'chromium | chromium-browser' fonts-liberation; }
+
+# Ubuntu's package is a stub for a snap, which a container or WSL may be unable to install.
+ensure_browser() {
+	any_browser gives_version ||
+		say "no browser runs, so the report's browser tests cannot: install Google Chrome, or run \`sudo snap install chromium\`"
+}
 
 need_linters() {
 	have git || need git git
