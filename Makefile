@@ -2,7 +2,7 @@ SHELL := bash
 .SHELLFLAGS := -eu -o pipefail -c
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help setup setup-go setup-testbed setup-lint build install uninstall dist testbed reproduce twin test test-short test-race test-faults test-install test-swarm fuzz bench lint clean
+.PHONY: help setup setup-go setup-testbed setup-lint build install uninstall dist testbed reproduce twin test test-short test-race test-faults test-install test-engines test-kernels test-swarm fuzz bench lint clean
 
 # scripts/setup.sh puts a Go here when the host's is too old.
 export PATH := $(CURDIR)/.tools/go/bin:$(PATH)
@@ -61,6 +61,9 @@ test-faults: setup-testbed setup-go ## Strike moves on real containers with 416 
 
 test-install: setup-testbed ## Check that `install` and `dist` run with no checkout and no image (Linux, as root)
 	@scripts/test-install.sh
+
+test-engines: setup-testbed build ## Run `smoke` on Docker 20.10 and on Debian's newest engine (Debian, as root)
+	@scripts/test-engines.sh
 
 test-swarm: setup-testbed build ## Run a cluster over three Docker engines, each in a network namespace (Linux, as root)
 	go test -c -tags swarm -o bin/swarm.test ./orchestrator/cmd/rundata

@@ -5,38 +5,8 @@
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
-
-die() {
-	echo "test-install: $*" >&2
-	exit 1
-}
-
-# The engine has its own processes, mounts and network, so all that it started ends with it.
-start_engine() {
-	local deadline=$((SECONDS + 120))
-	mkdir "$lab/engine"
-	echo '{}' >"$lab/engine/daemon.json"
-	unshare --pid --kill-child --mount-proc --net sh -c 'mount -t tmpfs run /run && ip link set lo up && dockerd "$@"' sh \
-		--config-file "$lab/engine/daemon.json" --host "unix://$socket" --group docker --data-root "$lab/engine/data" \
-		--cgroup-parent "/${lab##*/}" --exec-opt native.cgroupdriver=cgroupfs &>"$lab/engine/log" &
-	engine=$!
-	until ask_engine _ping &>/dev/null; do
-		((SECONDS < deadline)) || die "the engine gave no answer: $(tail "$lab/engine/log")"
-		sleep 0.5
-	done
-}
-
-stop_engine() {
-	[[ -n ${engine:-} ]] || return 0
-	# Ending the namespace's first process ends the rest, and unshare waits for that.
-	kill -KILL "$(ps -o pid= --ppid "$engine" | tr -d ' ')" || true
-	wait "$engine" || true
-	engine=
-	rm -rf "$lab/engine"
-	find /sys/fs/cgroup -depth -type d -path "*/${lab##*/}*" -delete
-}
-
-ask_engine() { curl --silent --fail --noproxy '*' --unix-socket "$socket" "http://docker/$1"; }
+# shellcheck source=scripts/lab/engine.sh
+. scripts/lab/engine.sh
 
 # as_user [VARIABLE=VALUE...] COMMAND... runs as nobody, in the docker group. Java does not read HOME.
 as_user() {
@@ -57,13 +27,10 @@ from_a_copy() {
 # runs_smoke [VARIABLE=VALUE...] PROGRAM
 runs_smoke() {
 	start_engine
-	[[ $(ask_engine images/json) == '[]' ]] || die "the new engine has an image"
+	expect_none 'an image' 'images/json?all=1'
 	as_user "$@" --version
 	as_user "$@" run smoke --json >"$lab/summary.json"
-	[[ $(grep -c '"counts_verified": true' "$lab/summary.json") == 5 ]] || die "smoke did not verify five runs"
-	grep -q '"blocks_moved": [1-9]' "$lab/summary.json" || die "smoke moved no block"
-	[[ $(ask_engine images/json) == *'"rundata:'* ]] || die "smoke used another engine"
-	[[ $(ask_engine 'containers/json?all=1') == '[]' ]] || die "smoke left a container"
+	check_smoke "$lab/summary.json"
 	stop_engine
 }
 
