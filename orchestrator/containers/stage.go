@@ -61,7 +61,10 @@ func (s *stage) set(ctx context.Context, d data, phase func(string)) error {
 	}
 
 	misplaced := d.homes()
-	maps.DeleteFunc(misplaced, func(block core.BlockID, home int) bool { return s.places[block] == home })
+	maps.DeleteFunc(misplaced, func(block core.BlockID, home int) bool {
+		place, known := s.places[block]
+		return known && place == home
+	})
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(writers)
 	for block, home := range misplaced {
