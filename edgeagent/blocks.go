@@ -14,27 +14,35 @@ import (
 	"rundata/topologies"
 )
 
-// Receive adds a piece to the block that is coming for a path.
-func (a *Agent) Receive(piece api.Block, _ *api.Nothing) error {
-	received, ok := a.incoming.Load(piece.Path)
+// Receive adds a piece to an upload.
+func (a *Agent) Receive(piece api.Piece, _ *api.Nothing) error {
+	received, ok := a.incoming.Load(piece.Upload)
 	if !ok {
 		file, err := os.CreateTemp("", "")
 		if err != nil {
 			return err
 		}
 		_ = os.Remove(file.Name()) // with no name, it goes when this process does
-		a.incoming.Store(piece.Path, file)
+		a.incoming.Store(piece.Upload, file)
 		received = file
 	}
 	_, err := received.(*os.File).Write(piece.Data)
 	return err
 }
 
-// Put stores the pieces received for a path as a block on this node.
-func (a *Agent) Put(path string, _ *api.Nothing) error {
-	received, ok := a.incoming.LoadAndDelete(path)
+// Discard drops an upload's pieces, if there are any.
+func (a *Agent) Discard(upload int64, _ *api.Nothing) error {
+	if received, ok := a.incoming.LoadAndDelete(upload); ok {
+		return received.(*os.File).Close()
+	}
+	return nil
+}
+
+// Put stores an upload's pieces as a block on this node.
+func (a *Agent) Put(upload api.Upload, _ *api.Nothing) error {
+	received, ok := a.incoming.LoadAndDelete(upload.ID)
 	if !ok {
-		return fmt.Errorf("store %s: a block cannot be empty", path)
+		return fmt.Errorf("store %s: a block cannot be empty", upload.Path)
 	}
 	file := received.(*os.File)
 	defer file.Close()
@@ -42,7 +50,9 @@ func (a *Agent) Put(path string, _ *api.Nothing) error {
 	if err != nil {
 		return err
 	}
-	return a.hdfs.With(context.Background(), func(c *store.Client) error { return c.Put(path, io.NewSectionReader(file, 0, size), size) })
+	return a.hdfs.With(context.Background(), func(c *store.Client) error {
+		return c.Put(upload.Path, io.NewSectionReader(file, 0, size), size)
+	})
 }
 
 // RemoveAll deletes a folder.

@@ -5,8 +5,11 @@ package edgeagent
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"net"
+	"os"
 	"time"
 
 	"rundata/edgeagent/api"
@@ -22,10 +25,16 @@ const (
 	warmUpBytes = 640 << 10
 	warmUpReads = 64
 	warmUpMoves = 2
+
+	// bootedFile is in memory, so a container that stops loses it, along with its daemons and its link's limits.
+	bootedFile = "/dev/shm/booted"
 )
 
 // Boot starts the daemons and warms them.
 func (a *Agent) Boot(boot api.Boot, _ *api.Nothing) error {
+	if err := os.WriteFile(bootedFile, nil, 0o644); err != nil {
+		return err
+	}
 	if err := a.join(boot.Peers); err != nil {
 		return err
 	}
@@ -35,12 +44,23 @@ func (a *Agent) Boot(boot api.Boot, _ *api.Nothing) error {
 	if err := hadoop.Introduce(a.peers); err != nil {
 		return fmt.Errorf("write the list of nodes: %w", err)
 	}
-	return a.startDaemons(bootTimeout)
+	// After a restart the NameNode knows blocks whose nodes boot later, or that a power cut has lost.
+	return a.startDaemons(bootTimeout, hadoop.NoSafeMode)
+}
+
+// Restarted looks for a boot that the disk remembers and the memory does not.
+func (a *Agent) Restarted(_ api.Nothing, restarted *bool) error {
+	_, err := os.Stat(bootedFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		*restarted = a.peers != nil
+		return nil
+	}
+	return err
 }
 
 // startDaemons starts those that are not running, and leaves a file at warmUpPath.
-func (a *Agent) startDaemons(timeout time.Duration) error {
-	cold, exited, err := hadoop.Start(a.self, a.peers)
+func (a *Agent) startDaemons(timeout time.Duration, nameNodeOptions ...string) error {
+	cold, exited, err := hadoop.Start(a.self, a.peers, nameNodeOptions...)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/rpc"
-	"slices"
+	"sync/atomic"
 	"time"
 
 	"rundata/topologies"
@@ -18,13 +18,11 @@ var ErrLost = errors.New("lost the node")
 // Silence is how long an agent may take to answer a ping before it counts as lost.
 const Silence = 30 * time.Second
 
-// pieceSize is the most data in one call, since a small node could not hold a large block while decoding it.
-const pieceSize = 1 << 20
-
 // Client calls one node's agent. Calls may overlap.
 type Client struct {
-	node string
-	rpc  *rpc.Client
+	node    string
+	rpc     *rpc.Client
+	uploads atomic.Int64 // begun so far
 }
 
 // NewClient talks to the agent at the other end of stream.
@@ -100,31 +98,6 @@ func (c *Client) Ping(ctx context.Context, patience time.Duration) error {
 	return do(ctx, c, "Ping", Nothing{})
 }
 
-// Install makes files the only ones in the folder where commands run. Their paths are names.
-func (c *Client) Install(ctx context.Context, files []Block) error {
-	if err := do(ctx, c, "ClearJob", Nothing{}); err != nil {
-		return err
-	}
-	for _, file := range files {
-		if err := do(ctx, c, "AppendFile", Block{Path: file.Path}); err != nil { // it may be empty
-			return err
-		}
-		if err := c.sendPieces(ctx, "AppendFile", file); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c *Client) sendPieces(ctx context.Context, method string, b Block) error {
-	for piece := range slices.Chunk(b.Data, pieceSize) {
-		if err := do(ctx, c, method, Block{Path: b.Path, Data: piece}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // Claim takes the node for this client until it closes or its process dies.
 // It returns false if another has it.
 func (c *Client) Claim(ctx context.Context) (bool, error) {
@@ -133,6 +106,11 @@ func (c *Client) Claim(ctx context.Context) (bool, error) {
 
 // Boot starts the node's daemons, and returns once its DataNode stores blocks and is warm.
 func (c *Client) Boot(ctx context.Context, b Boot) error { return do(ctx, c, "Boot", b) }
+
+// Restarted reports whether the container has stopped since it was booted, and needs to be booted again.
+func (c *Client) Restarted(ctx context.Context) (bool, error) {
+	return call[bool](ctx, c, "Restarted", Nothing{})
+}
 
 // MarkReady sets [Status.Ready].
 func (c *Client) MarkReady(ctx context.Context) error { return do(ctx, c, "MarkReady", Nothing{}) }
@@ -155,14 +133,6 @@ func (c *Client) Shape(ctx context.Context, link topologies.Link) error {
 // Prepare readies the slots, so that no task pays for connecting to the
 // NameNode, and drops what earlier tasks left behind. No task may be running.
 func (c *Client) Prepare(ctx context.Context, s Slots) error { return do(ctx, c, "Prepare", s) }
-
-// Put stores a block on the node's own DataNode, replacing any at its path.
-func (c *Client) Put(ctx context.Context, b Block) error {
-	if err := c.sendPieces(ctx, "Receive", b); err != nil {
-		return err
-	}
-	return do(ctx, c, "Put", b.Path)
-}
 
 // RemoveAll deletes an HDFS file or folder, if it exists.
 func (c *Client) RemoveAll(ctx context.Context, path string) error {

@@ -31,23 +31,26 @@ const (
 	racksFile    = "/etc/hadoop/racks"
 )
 
+// NoSafeMode has the NameNode take writes without waiting to hear of the blocks that it knows.
+const NoSafeMode = "-Ddfs.namenode.safemode.threshold-pct=0"
+
 // Start starts those of a node's daemons that are not running, and says whether
 // there were any. They outlive the agent. The channel reports one that exits.
-func Start(self api.Peer, peers []api.Peer) (started bool, _ <-chan error, _ error) {
+func Start(self api.Peer, peers []api.Peer, nameNodeOptions ...string) (started bool, _ <-chan error, _ error) {
 	if err := checkRoom(dataDir, leastRoom); err != nil {
 		return false, nil, err
 	}
-	daemons := []string{"datanode"}
+	daemons := [][]string{{"datanode"}}
 	if self == peers[topologies.Master] {
-		daemons = append(daemons, "namenode")
+		daemons = append(daemons, append([]string{"namenode"}, nameNodeOptions...))
 	}
 	exited := make(chan error, len(daemons))
 	for _, daemon := range daemons {
-		switch err := launch(daemon, exited); {
+		switch err := launch(daemon[0], daemon[1:], exited); {
 		case err == nil:
 			started = true
 		case !errors.Is(err, errRunning):
-			return false, nil, fmt.Errorf("start the %s: %w", daemon, err)
+			return false, nil, fmt.Errorf("start the %s: %w", daemon[0], err)
 		}
 	}
 	return started, exited, nil
@@ -62,7 +65,10 @@ func Peers() ([]api.Peer, error) {
 		return nil, err
 	}
 	var peers []api.Peer
-	return peers, json.Unmarshal(text, &peers)
+	if err := json.Unmarshal(text, &peers); err != nil {
+		return nil, fmt.Errorf("read %s: %w", peersFile, err)
+	}
+	return peers, nil
 }
 
 // Introduce tells the daemons, and later agents, of the cluster's nodes.
@@ -84,7 +90,7 @@ func Introduce(peers []api.Peer) error {
 
 var errRunning = errors.New("it is running")
 
-func launch(daemon string, exited chan<- error) error {
+func launch(daemon string, options []string, exited chan<- error) error {
 	log, err := os.OpenFile("/var/log/"+daemon+".log", os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o644)
 	if err != nil {
 		return err
@@ -96,7 +102,7 @@ func launch(daemon string, exited chan<- error) error {
 	} else if err != nil {
 		return err
 	}
-	cmd := exec.Command("hdfs", daemon)
+	cmd := exec.Command("hdfs", append([]string{daemon}, options...)...)
 	cmd.Stdout, cmd.Stderr = log, log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
