@@ -28,6 +28,7 @@ type Cluster struct {
 	members  []member
 	topology topologies.Topology // as last configured
 	speed    topologies.Rate
+	exits    *exits // nil until the first Guard
 }
 
 // Topology returns the nodes with the rates and speeds now in force.
@@ -45,11 +46,6 @@ func (c *Cluster) Each(ctx context.Context, do func(ctx context.Context, node in
 		group.Go(func() error { return do(ctx, node, agent) })
 	}
 	return group.Wait()
-}
-
-// Guard runs do. If a host goes away meanwhile, it cancels do's context and returns an error that names the host.
-func (c *Cluster) Guard(ctx context.Context, do func(context.Context) error) error {
-	return guard(ctx, c.testbed.hosts, do)
 }
 
 // firstOn returns the first of a host's nodes, or -1 if it has none.
@@ -97,6 +93,9 @@ func (c *Cluster) Close(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
 	defer c.disconnect()
+	if standing && c.exits != nil && c.exits.reported {
+		return nil // there is no whole cluster to hand back
+	}
 	if standing {
 		return c.Guard(ctx, func(ctx context.Context) error {
 			if err := c.Mend(ctx); err != nil {
@@ -113,6 +112,9 @@ func (c *Cluster) Close(ctx context.Context) error {
 }
 
 func (c *Cluster) disconnect() {
+	if c.exits != nil {
+		c.exits.stop()
+	}
 	for _, agent := range c.Agents {
 		if agent != nil {
 			agent.Close()

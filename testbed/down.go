@@ -23,6 +23,9 @@ const (
 // Down removes the cluster, whatever state it is in, from every host that it
 // can reach. It succeeds if there is none.
 func (t *Testbed) Down(ctx context.Context) error {
+	if t.isClaimed(ctx) {
+		t.phase(fmt.Sprintf("Warning: a run or another command was using cluster %s, and fails as it is removed", t.name))
+	}
 	began := time.Now()
 	pass := func() error {
 		probeErr := t.withProbe(ctx, func(probe *Testbed) error { return probe.remove(ctx) })
@@ -36,6 +39,23 @@ func (t *Testbed) Down(ctx context.Context) error {
 	}
 	time.Sleep(settleTime - time.Since(began))
 	return pass()
+}
+
+// isClaimed reports whether another command is known to have the cluster.
+func (t *Testbed) isClaimed(ctx context.Context) bool {
+	members, _ := t.members(ctx) // removal meets the error again
+	if len(members) == 0 || members[0].Index != topologies.Master || !members[0].container.Running {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	master, err := t.dial(ctx, members[0])
+	if err != nil {
+		return false
+	}
+	defer master.Close()
+	claimed, err := master.Claim(ctx)
+	return err == nil && !claimed
 }
 
 func (t *Testbed) remove(ctx context.Context) error {

@@ -12,12 +12,8 @@ import (
 	"rundata/topologies"
 )
 
-const (
-	// answerTimeout is how long an agent may take to show that it is alive.
-	answerTimeout = 5 * time.Second
-	// noQuota is more cores than a host has.
-	noQuota = 1024
-)
+// answerTimeout is how long an agent may take to show that it is alive.
+const answerTimeout = 5 * time.Second
 
 // killScript spares what keeps the container up: its init process and that
 // one's first child. It ends once the others have let go of their files.
@@ -59,7 +55,7 @@ func (c *Cluster) Revive(ctx context.Context, node int) error {
 	}
 	// A JVM that starts under a quota is slow.
 	m := c.members[node]
-	if err := c.testbed.engineOf(m).SetCPUQuota(ctx, m.container.ID, noQuota); err != nil {
+	if err := c.testbed.engineOf(m).LiftCPUQuota(ctx, m.container.ID); err != nil {
 		return fmt.Errorf("%s: %w", m.Node.Name, err)
 	}
 	if err := c.Agents[node].Revive(ctx); err != nil {
@@ -109,9 +105,5 @@ func (c *Cluster) reconnect(ctx context.Context, node int) error {
 	if node != topologies.Master {
 		return nil
 	}
-	claimed, err := agent.Claim(ctx) // the last agent's claim went with it
-	if err == nil && !claimed {
-		return c.testbed.inUse()
-	}
-	return err
+	return c.claim(ctx) // the last agent's claim went with it
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -17,8 +18,10 @@ type NodeStatus struct {
 	topologies.Node
 	api.Status
 	// RunsOn is the name of its host, or empty for the current engine.
-	RunsOn      string
-	Running     bool
+	RunsOn  string
+	Running bool
+	// Restarted says that its container runs, but has lost its daemons and its link's limits.
+	Restarted   bool
 	Address     string
 	MemoryInUse topologies.Size
 }
@@ -39,6 +42,9 @@ func (t *Testbed) Status(ctx context.Context) ([]NodeStatus, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
+	if unlisted == nil && len(members) > 0 {
+		t.warnOfDamage(members, slices.ContainsFunc(nodes, func(n NodeStatus) bool { return n.Restarted }))
+	}
 	return nodes, unlisted
 }
 
@@ -53,8 +59,40 @@ func (t *Testbed) inspect(ctx context.Context, m member, node *NodeStatus) error
 		return err
 	}
 	defer agent.Close()
+	node.Restarted, _ = agent.Restarted(ctx) // an older build's agent cannot say
 	node.Status, err = agent.Status(ctx)
 	return err
+}
+
+// warnOfDamage says what to do about a cluster that cannot be used as it is.
+func (t *Testbed) warnOfDamage(members []member, restarted bool) {
+	stopped := slices.ContainsFunc(members, func(m member) bool { return !m.container.Running })
+	missing := whole(members)
+	if !stopped && !restarted && (missing == nil || !members[0].Standing) { // a run may be making or removing its own
+		return
+	}
+	advice := reviveAdvice
+	if !members[0].Standing || usable(members) != nil {
+		advice = t.tryDown()
+	}
+	if stopped || restarted {
+		t.phase(fmt.Sprintf("Warning: containers of cluster %s were stopped or restarted; %s", t.name, advice))
+	} else {
+		t.phase(fmt.Sprintf("Warning: cluster %s: %v; %s", t.name, missing, advice))
+	}
+}
+
+// wasRestarted reports whether a container is known to have lost its daemons.
+func (t *Testbed) wasRestarted(ctx context.Context, m member) bool {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	agent, err := t.dial(ctx, m)
+	if err != nil {
+		return false
+	}
+	defer agent.Close()
+	restarted, _ := agent.Restarted(ctx)
+	return restarted
 }
 
 // Exec runs a command on a node and returns its exit status.
@@ -63,6 +101,13 @@ func (t *Testbed) Exec(ctx context.Context, node string, command []string, stdin
 	var names []string
 	for _, m := range members {
 		if m.Node.Name == node {
+			if err == nil {
+				// HDFS commands need the master too.
+				t.warnOfDamage(members, t.wasRestarted(ctx, m) || m.Index != members[0].Index && t.wasRestarted(ctx, members[0]))
+			}
+			if !m.container.Running {
+				return 0, fmt.Errorf("the container of %s is not running", node)
+			}
 			var status int
 			err := guard(ctx, []*host{m.host}, func(ctx context.Context) (err error) {
 				status, err = t.engineOf(m).Exec(ctx, m.container.ID, command, stdin, stdout, stderr)

@@ -32,6 +32,10 @@ func (t *Testbed) Up(ctx context.Context, topology topologies.Topology) error {
 	case !slices.Equal(labelled(c.members).Nodes, topology.Nodes):
 		c.disconnect()
 		return MismatchError{fmt.Errorf("cluster %s is up with another topology; %s", t.name, t.tryDown())}
+	default:
+		if err := c.resume(ctx); err != nil {
+			return err
+		}
 	}
 	return c.Close(ctx)
 }
@@ -49,6 +53,9 @@ func (t *Testbed) Open(ctx context.Context, topology topologies.Topology) (*Clus
 	if err := sameNodes(labelled(c.members), topology); err != nil {
 		c.disconnect()
 		return nil, MismatchError{fmt.Errorf("cluster %s is up and does not fit topology %s: %w; %s, or choose another --name", t.name, topology.Name, err, t.tryDown())}
+	}
+	if err := c.resume(ctx); err != nil {
+		return nil, err
 	}
 	c.topology.Hosts = topology.Hosts
 	return c, nil
@@ -114,7 +121,7 @@ func (t *Testbed) standing(ctx context.Context) (*Cluster, error) {
 		}
 		var c *Cluster
 		err = guard(ctx, t.hosts, func(ctx context.Context) (err error) {
-			c, err = t.claim(ctx, members)
+			c, err = t.takeOver(ctx, members)
 			return err
 		})
 		switch {
@@ -147,53 +154,65 @@ func (t *Testbed) inUse() error {
 	return fmt.Errorf("cluster %s is %w; wait for it, or choose another --name", t.name, errInUse)
 }
 
-// claim takes over a standing cluster. It returns nil for containers that nobody owns.
-func (t *Testbed) claim(ctx context.Context, members []member) (c *Cluster, err error) {
-	if len(members) == 0 || members[0].Index != topologies.Master || !members[0].container.Running {
+// claim takes the cluster for as long as the master's agent lives.
+func (c *Cluster) claim(ctx context.Context) error {
+	claimed, err := c.Agents[topologies.Master].Claim(ctx)
+	if err == nil && !claimed {
+		return c.testbed.inUse()
+	}
+	return err
+}
+
+// takeOver claims a standing cluster, which is yet to be resumed. It returns nil for containers that nobody owns.
+func (t *Testbed) takeOver(ctx context.Context, members []member) (c *Cluster, err error) {
+	if len(members) == 0 || members[0].Index != topologies.Master {
 		return nil, nil
 	}
-	master, err := t.dial(ctx, members[0])
-	if err != nil {
-		return nil, err
+	found := &Cluster{
+		testbed: t, members: members, Agents: make([]*api.Client, len(members)),
+		topology: labelled(members), speed: DefaultSpeed,
 	}
-	found := &Cluster{testbed: t, members: members, Agents: make([]*api.Client, len(members)), topology: labelled(members), speed: DefaultSpeed}
-	found.Agents[topologies.Master] = master
 	defer func() {
 		if c == nil {
 			found.disconnect()
 		}
 	}()
-	if claimed, err := master.Claim(ctx); err != nil {
+	master := members[topologies.Master]
+	if !master.container.Running {
+		// Nobody can hold a stopped master. It is claimed as it is revived.
+		if master.Standing && usable(members) == nil {
+			return found, nil
+		}
+		return nil, nil //nolint:nilerr // what cannot be revived is cleared away
+	}
+	if found.Agents[topologies.Master], err = t.dial(ctx, master); err != nil {
 		return nil, err
-	} else if !claimed {
-		return nil, t.inUse()
 	}
-	if status, err := master.Status(ctx); err != nil || !status.Ready || !members[0].Standing {
+	if err := found.claim(ctx); err != nil {
 		return nil, err
 	}
-	if err = found.rejoin(ctx); err == nil {
-		err = found.Mend(ctx)
+	if status, err := found.Agents[topologies.Master].Status(ctx); err != nil || !status.Ready || !master.Standing {
+		return nil, err
 	}
-	if err != nil {
+	if err := usable(members); err != nil {
 		return nil, fmt.Errorf("cluster %s: %w; %s", t.name, err, t.tryDown())
 	}
 	return found, nil
 }
 
-// rejoin starts agents on the edges of a standing cluster.
-func (c *Cluster) rejoin(ctx context.Context) error {
+// usable returns why a standing cluster's containers are of no use to this program, or nil.
+func usable(members []member) error {
 	if tag, err := image.Tag(); err != nil {
 		return err
-	} else if tag != c.members[0].Image {
+	} else if tag != members[0].Image {
 		return errors.New("another build of rundata started it")
 	}
-	if len(c.members) != c.members[0].Nodes {
-		return errors.New("some of its containers are gone")
+	return whole(members)
+}
+
+func whole(members []member) error {
+	if nodes := members[0].Nodes; len(members) != nodes {
+		return fmt.Errorf("some of its containers are gone (%d of %d)", nodes-len(members), nodes)
 	}
-	return c.Each(ctx, func(ctx context.Context, node int, agent *api.Client) (err error) {
-		if agent == nil {
-			c.Agents[node], err = c.testbed.dial(ctx, c.members[node])
-		}
-		return err
-	})
+	return nil
 }

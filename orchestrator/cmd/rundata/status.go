@@ -19,6 +19,7 @@ type nodeJSON struct {
 	Host        string  `json:"host,omitempty"`
 	Rack        string  `json:"rack"`
 	Running     bool    `json:"running"`
+	Restarted   bool    `json:"restarted,omitempty"`
 	DataNode    bool    `json:"datanode"`
 	Address     string  `json:"address"`
 	Slots       int     `json:"slots"`
@@ -49,8 +50,8 @@ func statusCommand() *cobra.Command {
 				nodes := make([]nodeJSON, len(found))
 				for i, n := range found {
 					nodes[i] = nodeJSON{
-						n.Name, n.RunsOn, n.Rack, n.Running, n.DataNode, n.Address, n.Cores, n.Slowdown, n.Up.Mbit(), n.Down.Mbit(),
-						n.Sent, n.Received, n.CPUQuota, int64(n.MemoryInUse), int64(n.MemoryLimit),
+						n.Name, n.RunsOn, n.Rack, n.Running, n.Restarted, n.DataNode, n.Address, n.Cores, n.Slowdown,
+						n.Up.Mbit(), n.Down.Mbit(), n.Sent, n.Received, n.CPUQuota, int64(n.MemoryInUse), int64(n.MemoryLimit),
 					}
 				}
 				return errors.Join(partial, out.print(cmd, map[string]any{"name": cluster.name, "nodes": nodes}, func(w io.Writer) error {
@@ -73,9 +74,12 @@ func describeNodes(cluster string, nodes []nodeJSON) string {
 	var memory int64
 	for _, n := range nodes {
 		state, link := "up", fmt.Sprintf("%.4g / %.4g", n.UpMbit, n.DownMbit)
-		if !n.Running {
+		switch {
+		case !n.Running:
 			state = "stopped"
-		} else if !n.DataNode {
+		case n.Restarted:
+			state = "restarted"
+		case !n.DataNode:
 			state = "no DataNode"
 		}
 		if n.UpMbit == 0 {
