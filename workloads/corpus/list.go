@@ -7,13 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
-
-// packedFormats hold text that is not there to be read as it stands. Counting
-// their bytes would give a plausible wrong answer.
-var packedFormats = strings.Fields(".7z .bz2 .doc .docx .epub .lz4 .odt .parquet .pdf .rar .tar .tgz .xlsx .xz .zip .zst")
 
 // list returns the files that paths name, each once: paths in the order given,
 // and a folder's entries by name. It opens no file, so it refuses quickly.
@@ -65,10 +60,6 @@ func (l *lister) add(ctx context.Context, path string) error {
 }
 
 func (l *lister) addFile(path string, size int64) error {
-	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
-	if slices.Contains(packedFormats, extension) {
-		return readError(path, fmt.Errorf("a %s file is not plain text: unpack or export it first", extension))
-	}
 	if l.size += size; l.size > l.maxSize {
 		return readError(path, tooLarge(l.maxSize))
 	}

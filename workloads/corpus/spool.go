@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-
-	"rundata/topologies/strict"
 )
 
 const whiteSpace = " \t\n\v\f\r"
@@ -59,14 +57,14 @@ func (s *spool) add(path string) error {
 	}
 	defer func() { _ = file.Close() }() // only read
 	err = whileUnchanged(file, func() error {
-		text, err := strict.Unpack(file)
+		text, err := plainText(path, file)
 		if err != nil {
 			return err
 		}
 		return s.copy(text)
 	})
 	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return errors.New("the gzip data is cut short")
+		return errors.New("the compressed data is cut short")
 	}
 	return err
 }
@@ -93,13 +91,13 @@ func whileUnchanged(file *os.File, read func() error) error {
 // copy adds one file's text and ends its last line, so that words never join
 // across files.
 func (s *spool) copy(text io.Reader) error {
-	for first := true; ; first = false {
+	for {
 		n, err := fill(s.buf, text)
 		switch {
 		case err != nil && !errors.Is(err, io.EOF):
 			return err
-		case first && manyZeros(s.buf[:n]):
-			return errors.New("it is binary, or UTF-16 without a byte-order mark, or UTF-32: save it as UTF-8")
+		case isBinary(s.buf[:n]):
+			return errors.New("it holds binary data of no known format, not plain text: unpack or export it first")
 		case n == 0 && s.midLine:
 			return s.write([]byte("\n"))
 		case n == 0:
@@ -120,12 +118,6 @@ func fill(buf []byte, r io.Reader) (n int, err error) {
 		n += more
 	}
 	return n, err
-}
-
-// manyZeros tells wide encodings and binary data from text with a stray zero.
-func manyZeros(text []byte) bool {
-	head := text[:min(len(text), 4096)]
-	return bytes.Count(head, []byte{0}) > max(2, len(head)/20)
 }
 
 func (s *spool) write(text []byte) error {
