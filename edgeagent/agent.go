@@ -41,12 +41,13 @@ type Agent struct {
 	peers []api.Peer
 	hdfs  *store.Pool
 	claim *os.File
-	// incoming holds a file for each path whose block the host is sending.
+	link  link.Shaper
+	// incoming holds a file for each upload that the host is sending.
 	incoming sync.Map
 	// aborts and unsavedCounts are by task.
 	aborts, unsavedCounts sync.Map
 	// endWatch stops the sampling of the link and returns its result.
-	endWatch func() (float64, error)
+	endWatch func() (link.Report, error)
 
 	mu       sync.Mutex
 	prepared api.Slots
@@ -75,6 +76,9 @@ func Serve(in io.Reader, out io.Writer) error {
 		io.Writer
 	}{calls, out})
 	_, err = io.Copy(relay, in)
+	if _, changed := agent.link.Changed(); changed { // a run that was cut short may have left it paused
+		err = errors.Join(err, agent.link.Resume())
+	}
 	return err
 }
 

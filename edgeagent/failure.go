@@ -4,6 +4,7 @@ package edgeagent
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"rundata/edgeagent/api"
@@ -25,7 +26,7 @@ func (a *Agent) Cut(cut bool, _ *api.Nothing) error {
 
 // Revive restores the link and starts the daemons that have died.
 func (a *Agent) Revive(api.Nothing, *api.Nothing) error {
-	if err := a.Cut(false, nil); err != nil {
+	if err := errors.Join(a.Cut(false, nil), a.link.Resume()); err != nil {
 		return err
 	}
 	if err := a.startDaemons(reviveTimeout); err != nil {

@@ -19,7 +19,12 @@ import (
 
 // Shape limits the link.
 func (a *Agent) Shape(want topologies.Link, _ *api.Nothing) error {
-	return link.Shape(want, hadoop.NameNodePort)
+	return a.link.Shape(want, hadoop.NameNodePort)
+}
+
+// SetRates changes the link's rates under load.
+func (a *Agent) SetRates(rates api.Rates, _ *api.Nothing) error {
+	return a.link.SetRates(rates.Up, rates.Down)
 }
 
 // greetEdges opens and closes a connection to each later edge, once, for
@@ -50,34 +55,35 @@ func (a *Agent) MeasureStream(p api.Probe, rate *topologies.Rate) (err error) {
 	return err
 }
 
-// WatchLink starts sampling the link's queues.
-func (a *Agent) WatchLink(api.Nothing, *api.Nothing) error {
+// StartLinkWatch starts sampling the link's queues.
+func (a *Agent) StartLinkWatch(api.Nothing, *api.Nothing) error {
 	if a.endWatch != nil {
 		_, _ = a.endWatch() // of a run that failed
 	}
 	var (
 		watcher errgroup.Group
-		reached float64
+		report  link.Report
 		stop    = make(chan struct{})
 	)
 	watcher.Go(func() (err error) {
-		reached, err = link.Watch(stop)
+		report, err = a.link.Watch(stop)
 		return err
 	})
-	a.endWatch = func() (float64, error) {
+	a.endWatch = func() (link.Report, error) {
 		a.endWatch = nil
 		close(stop)
 		err := watcher.Wait()
-		return reached, err
+		return report, err
 	}
 	return nil
 }
 
-// EndWatch stops that.
-func (a *Agent) EndWatch(_ api.Nothing, reached *float64) (err error) {
+// EndLinkWatch stops that.
+func (a *Agent) EndLinkWatch(_ api.Nothing, report *api.LinkReport) error {
 	if a.endWatch == nil {
 		return errors.New("the link is not being watched")
 	}
-	*reached, err = a.endWatch()
+	watched, err := a.endWatch()
+	*report = api.LinkReport(watched)
 	return err
 }

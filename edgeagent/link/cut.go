@@ -16,8 +16,11 @@ const cutPriority = 1
 // Cut silently loses every IP packet in both directions, or stops doing so.
 // Lost packets reach no queue and no counter; those queued already still pass.
 func Cut(cut bool) error {
-	device, _, err := devices()
+	device, err := byName(outward)
 	if err != nil {
+		return err
+	}
+	if _, err := inwardDevice(device); err != nil { // for the hooks that come with it
 		return err
 	}
 	// Many kernels lack the action that drops. The loopback device does as
@@ -31,7 +34,7 @@ func Cut(cut bool) error {
 			err = nil // it was not cut
 		}
 		if err != nil {
-			return fmt.Errorf("cut or restore the link: %w", explain(err))
+			return fmt.Errorf("cut or restore the link: %w", err)
 		}
 	}
 	return nil

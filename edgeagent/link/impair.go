@@ -3,12 +3,10 @@
 package link
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/vishvananda/netlink"
-	"golang.org/x/sys/unix"
 
 	"rundata/topologies"
 )
@@ -43,11 +41,8 @@ func sameNetem(a, b *netlink.Netem) bool {
 // impair puts netem at the root of a device that has no qdisc, and reads it back.
 func impair(device netlink.Link, link topologies.Link) error {
 	want := netemFor(device, link)
-	if err := netlink.QdiscAdd(want); errors.Is(err, unix.ENOENT) {
-		return fmt.Errorf("the link has %s, and the Docker host's kernel lacks netem; load sch_netem there, or remove those keys",
-			strings.Join(link.Impairments(), " and "))
-	} else if err != nil {
-		return fmt.Errorf("add netem: %w", err)
+	if err := netlink.QdiscAdd(want); err != nil {
+		return fmt.Errorf("the link has %s: %w", strings.Join(link.Impairments(), " and "), needs("sch_netem", err))
 	}
 	got, err := queues(device)
 	if err == nil && !sameNetem(got.netem, want) {

@@ -3,6 +3,7 @@
 package link
 
 import (
+	"bytes"
 	"net"
 	"os"
 	"os/exec"
@@ -34,11 +35,14 @@ func inNamespace(t *testing.T) bool {
 	output, err := test.CombinedOutput()
 	require.NoError(t, err, string(output))
 	t.Log(string(output))
+	if bytes.Contains(output, []byte("--- SKIP: "+t.Name()+" ")) {
+		t.SkipNow()
+	}
 	return false
 }
 
 // flood makes the outward device, with nothing at its other end, and keeps its queue full.
-func flood(t *testing.T) netlink.Link {
+func flood(t *testing.T, shaper *Shaper) {
 	t.Helper()
 	attrs := netlink.NewLinkAttrs()
 	attrs.Name = outward
@@ -54,7 +58,7 @@ func flood(t *testing.T) netlink.Link {
 	require.NoError(t, netlink.NeighAdd(&netlink.Neigh{
 		LinkIndex: device.Index, IP: nobody.IP, HardwareAddr: net.HardwareAddr{2, 0, 0, 0, 0, 2}, State: netlink.NUD_PERMANENT,
 	}))
-	require.NoError(t, Shape(topologies.Symmetric(50*topologies.Mbit), 8020))
+	require.NoError(t, shaper.Shape(topologies.Symmetric(50*topologies.Mbit), 8020))
 
 	conn, err := net.DialUDP("udp4", nil, nobody)
 	require.NoError(t, err)
@@ -64,25 +68,54 @@ func flood(t *testing.T) netlink.Link {
 			_, err = conn.Write(packet)
 		}
 	}()
-	return device
 }
 
-func TestWatchTellsAFullLinkFromOneHeldBack(t *testing.T) {
+// watchFor watches a link for long enough to judge it at 50 Mbit/s.
+func watchFor(t *testing.T, shaper *Shaper) Report {
+	t.Helper()
+	stop := make(chan struct{})
+	time.AfterFunc(2*time.Second, func() { close(stop) })
+	report, err := shaper.Watch(stop)
+	require.NoError(t, err)
+	return report
+}
+
+func TestWatchTellsAFullLinkFromOneHeldBackOrTooFast(t *testing.T) {
 	if !inNamespace(t) {
 		return
 	}
-	device := flood(t)
-	watch := func() float64 {
-		stop := make(chan struct{})
-		time.AfterFunc((minBusyIntervals+8)*watchInterval, func() { close(stop) })
-		reached, err := Watch(stop)
-		require.NoError(t, err)
-		return reached
-	}
-	assert.InDelta(t, 1, watch(), 0.05)
+	var shaper Shaper
+	flood(t, &shaper)
+	device, err := byName(outward)
+	require.NoError(t, err)
+	full := watchFor(t, &shaper)
+	assert.InDelta(t, 1, full.Reached, 0.05)
+	assert.Zero(t, full.Excess)
 
-	require.NoError(t, netlink.ClassChange(netlink.NewHtbClass(
-		netlink.ClassAttrs{LinkIndex: device.Attrs().Index, Handle: bulkClass, Parent: sorterHandle},
-		netlink.HtbClassAttrs{Rate: 30e6, Buffer: 15_000, Cbuffer: 15_000})))
-	assert.InDelta(t, 0.6, watch(), 0.05)
+	require.NoError(t, bucketFor(device, 75*topologies.Mbit).set())
+	assert.InDelta(t, 0.5, watchFor(t, &shaper).Excess, 0.2)
+
+	require.NoError(t, bucketFor(device, 30*topologies.Mbit).set())
+	assert.InDelta(t, 0.6, watchFor(t, &shaper).Reached, 0.05)
+}
+
+// A container inherits the host's reverse-path filter.
+func TestIncomingPacketsPassAStrictPathFilter(t *testing.T) {
+	if !inNamespace(t) {
+		return
+	}
+	for _, devices := range []string{"all", "default"} {
+		require.NoError(t, os.WriteFile("/proc/sys/net/ipv4/conf/"+devices+"/rp_filter", []byte("1"), 0o644))
+	}
+	echo, _ := farEnd(t)
+	require.NoError(t, new(Shaper).Shape(topologies.Symmetric(10*topologies.Mbit), 8020))
+	assert.Len(t, roundTrips(t, echo, 5, time.Millisecond), 5)
+	state, err := Read()
+	require.NoError(t, err)
+	assert.Positive(t, state.Received)
+
+	require.NoError(t, Cut(true))
+	assert.Empty(t, roundTrips(t, echo, 5, time.Millisecond))
+	require.NoError(t, Cut(false))
+	assert.Len(t, roundTrips(t, echo, 5, time.Millisecond), 5)
 }

@@ -4,113 +4,76 @@
 //
 // Each direction is a token bucket (tbf) over two queues, so that connection
 // set-up, acknowledgements and NameNode calls pass waiting block data. Incoming
-// packets are redirected through an ifb device, since only the sending side of
-// a device has a queue. Delay and loss are netem, ahead of the bucket. Start with [Shape].
+// packets are redirected through a veth pair, since only the sending side of a
+// device has a queue. Delay and loss are netem, ahead of the bucket. Start with
+// [Shaper.Shape]; change.go explains how a rate changes under load.
 package link
 
 import (
 	"errors"
 	"fmt"
 	"math"
-	"time"
+	"sync"
 
 	"github.com/vishvananda/netlink"
-	"golang.org/x/sys/unix"
 
 	"rundata/topologies"
 )
 
-const (
-	outward = "eth0"
-	inward  = "ifb-in"
+// Shaper sets the limits of this network namespace's link. Its zero value has set none yet.
+type Shaper struct {
+	mu       sync.Mutex
+	up, down direction
+	// shaped is the link as Shape left it.
+	shaped topologies.Link
+}
 
-	// burstTime is the bucket's depth. Less loses time whenever the kernel's
-	// timer is late; more gives every transfer a head start.
-	burstTime = 4 * time.Millisecond
-	// minBurst holds two frames. A bucket smaller than one passes nothing.
-	minBurst = 2 * 1514
-	// queueBytes is deep enough never to drop. A drop costs a retransmission
-	// timeout, which does not shrink with the scale.
-	queueBytes = 32 << 20
-)
-
-var (
-	bucketHandle  = netlink.MakeHandle(1, 0)
-	ingressHandle = netlink.MakeHandle(0xffff, 0)
-)
+var errUnshaped = errors.New("the link has not been shaped")
 
 // Shape limits both directions, or lifts the limits if want is zero, and
 // checks what the kernel then reports. Traffic on urgentPort skips the queue.
-func Shape(want topologies.Link, urgentPort uint16) error {
-	out, in, err := devices()
+// It sets up an idle link; [Shaper.SetRates] changes one that is in use.
+func (s *Shaper) Shape(want topologies.Link, urgentPort uint16) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	out, err := byName(outward)
 	if err != nil {
 		return err
 	}
-	for device, rate := range map[netlink.Link]topologies.Rate{out: want.Up, in: want.Down} {
-		if err := limit(device, rate*topologies.Stretch(out.Attrs().MTU), want, urgentPort); err != nil {
-			return fmt.Errorf("shape %s: %w", device.Attrs().Name, explain(err))
-		}
+	// Outward comes first: it needs less of the kernel, which tells a missing classifier from a missing action.
+	if err := s.up.shape(out, want.Up, want, urgentPort); err != nil {
+		return fmt.Errorf("shape outgoing packets: %w", err)
 	}
+	in, err := inwardDevice(out)
+	if err == nil {
+		err = s.down.shape(in, want.Down, want, urgentPort)
+	}
+	if err != nil {
+		return fmt.Errorf("shape incoming packets: %w", err)
+	}
+	s.shaped = want
+
 	state, err := Read()
 	if err != nil {
 		return err
 	}
 	if math.Abs(float64(state.Up-want.Up)) >= 1 || math.Abs(float64(state.Down-want.Down)) >= 1 {
-		return fmt.Errorf("shape the link to %v up and %v down: the kernel reports %v and %v", want.Up, want.Down, state.Up, state.Down)
+		return fmt.Errorf("shape the link to %v up and %v down: the kernel reports %v and %v",
+			want.Up, want.Down, state.Up, state.Down)
 	}
 	return nil
 }
 
-func explain(err error) error {
-	if errors.Is(err, unix.ENOENT) || errors.Is(err, unix.EOPNOTSUPP) {
-		return fmt.Errorf("%w (the Docker host's kernel needs ifb, sch_tbf, sch_htb, sch_ingress, cls_u32 and act_mirred)", err)
-	}
-	return err
-}
-
-// devices returns the two devices to shape, redirecting incoming packets if that is not done yet.
-func devices() (out, in netlink.Link, err error) {
-	if out, err = netlink.LinkByName(outward); err != nil {
-		return nil, nil, fmt.Errorf("find %s: %w", outward, err)
-	}
-	if in, err = netlink.LinkByName(inward); err == nil {
-		return out, in, nil
-	}
-	attrs := netlink.NewLinkAttrs()
-	attrs.Name = inward
-	in = &netlink.Ifb{LinkAttrs: attrs}
-	if err := redirect(out, in); err != nil {
-		return nil, nil, fmt.Errorf("redirect incoming packets: %w", explain(err))
-	}
-	return out, in, nil
-}
-
-func redirect(from, to netlink.Link) error {
-	if err := netlink.LinkAdd(to); err != nil {
-		return err
-	}
-	if err := netlink.LinkSetUp(to); err != nil {
-		return err
-	}
-	index := from.Attrs().Index
-	ingress := &netlink.Clsact{QdiscAttrs: netlink.QdiscAttrs{LinkIndex: index, Handle: ingressHandle, Parent: netlink.HANDLE_CLSACT}}
-	if err := netlink.QdiscAdd(ingress); err != nil {
-		return err
-	}
-	return netlink.FilterAdd(&netlink.U32{
-		FilterAttrs: netlink.FilterAttrs{LinkIndex: index, Parent: netlink.HANDLE_MIN_INGRESS, Priority: cutPriority + 1, Protocol: unix.ETH_P_IP},
-		Actions:     []netlink.Action{netlink.NewMirredAction(to.Attrs().Index)},
-	})
-}
-
-// limit changes a rate in place, so that waiting packets and the counters stay.
-func limit(device netlink.Link, rate topologies.Rate, link topologies.Link, urgentPort uint16) error {
+// shape changes a rate in place where it can, so that waiting packets and the counters stay.
+func (d *direction) shape(device netlink.Link, rate topologies.Rate, link topologies.Link, urgentPort uint16) error {
+	d.cancelRelease()
+	*d = direction{device: device, allowed: d.allowed}
 	old, err := queues(device)
 	if err != nil {
 		return err
 	}
-	netem, parent := netemFor(device, link), uint32(netlink.HANDLE_ROOT)
-	if old.root != nil && (rate == 0 || !sameNetem(old.netem, netem)) {
+	netem, bucket := netemFor(device, link), bucketFor(device, rate)
+	if old.root != nil && (rate == 0 || !sameNetem(old.netem, netem) || bucket.mayStrand(old.bucket)) {
 		if err := netlink.QdiscDel(old.root); err != nil {
 			return err
 		}
@@ -119,23 +82,29 @@ func limit(device netlink.Link, rate topologies.Rate, link topologies.Link, urge
 	if rate == 0 {
 		return nil
 	}
-	if netem != nil {
-		if parent = underNetem; old.netem == nil {
-			if err := impair(device, link); err != nil {
-				return err
-			}
+	if netem != nil && old.netem == nil {
+		if err := impair(device, link); err != nil {
+			return err
 		}
 	}
-	bytesPerSecond := uint64(math.Round(float64(rate)))
-	burst := max(minBurst, uint32(float64(rate)*burstTime.Seconds()))
-	err = netlink.QdiscReplace(&netlink.Tbf{
-		QdiscAttrs: netlink.QdiscAttrs{LinkIndex: device.Attrs().Index, Handle: bucketHandle, Parent: parent},
-		Rate:       bytesPerSecond,
-		Buffer:     netlink.Xmittime(bytesPerSecond, burst),
-		Limit:      queueBytes,
-	})
-	if err != nil || old.bucket != nil {
-		return err
+	bucket.underNetem = netem != nil
+	if err := bucket.set(); err != nil {
+		return needs("sch_tbf", err)
 	}
-	return prioritise(device, urgentPort)
+	d.start(bucket, old.bucket)
+	switch {
+	case old.bucket == nil:
+		return prioritise(device, urgentPort)
+	case old.bucket.Statistics.Queue.Backlog > 0:
+		return wake(device)
+	}
+	return nil
+}
+
+func byName(name string) (netlink.Link, error) {
+	device, err := netlink.LinkByName(name)
+	if err != nil {
+		return nil, fmt.Errorf("find %s: %w", name, err)
+	}
+	return device, nil
 }

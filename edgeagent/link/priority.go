@@ -26,7 +26,7 @@ func prioritise(device netlink.Link, urgentPort uint16) error {
 	sorter := netlink.NewHtb(netlink.QdiscAttrs{LinkIndex: index, Handle: sorterHandle, Parent: netlink.MakeHandle(1, 1)})
 	sorter.Defcls = bulkClass & 0xffff
 	if err := netlink.QdiscAdd(sorter); err != nil {
-		return fmt.Errorf("add htb: %w", err)
+		return needs("sch_htb", err)
 	}
 	const unlimited = 30e9 // bits a second
 	for priority, handle := range []uint32{urgentClass, bulkClass} {
@@ -44,7 +44,7 @@ func prioritise(device netlink.Link, urgentPort uint16) error {
 			Sel:         &netlink.TcU32Sel{Flags: netlink.TC_U32_TERMINAL, Keys: keys},
 		})
 		if err != nil {
-			return fmt.Errorf("add a u32 filter: %w", err)
+			return needs("cls_u32", err)
 		}
 	}
 	return nil

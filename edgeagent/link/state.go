@@ -13,7 +13,8 @@ import (
 
 // State is the link as the kernel reports it.
 type State struct {
-	// Up and Down are 0 where there is no limit. They are in packets of the usual size.
+	// Up and Down are 0 where there is no limit, and [topologies.Paused] while packets
+	// are held. They are in packets of the usual size.
 	Up, Down topologies.Rate
 	// Sent and Received count the bytes that have passed the limits. The
 	// interface would leave out the headers of segments that travel as one packet.
@@ -24,9 +25,9 @@ type State struct {
 
 // Read returns the link's limits and counters.
 func Read() (State, error) {
-	out, err := netlink.LinkByName(outward)
+	out, err := byName(outward)
 	if err != nil {
-		return State{}, fmt.Errorf("find %s: %w", outward, err)
+		return State{}, err
 	}
 	found, err := queues(out)
 	if err != nil {
@@ -38,9 +39,9 @@ func Read() (State, error) {
 	if !found.ingress {
 		return state, nil
 	}
-	in, err := netlink.LinkByName(inward)
+	in, err := byName(inward)
 	if err != nil {
-		return State{}, fmt.Errorf("find %s: %w", inward, err)
+		return State{}, err
 	}
 	found, err = queues(in)
 	state.Down, state.Received = state.add(found.bucket, stretch)
@@ -53,7 +54,11 @@ func (s *State) add(bucket *netlink.Tbf, stretch topologies.Rate) (topologies.Ra
 		return 0, 0
 	}
 	s.Drops += int64(bucket.Statistics.Queue.Drops)
-	return topologies.Rate(bucket.Rate) / stretch, int64(bucket.Statistics.Basic.Bytes)
+	rate := topologies.Rate(bucket.Rate) / stretch
+	if bucket.Rate == heldRate {
+		rate = topologies.Paused
+	}
+	return rate, int64(bucket.Statistics.Basic.Bytes)
 }
 
 // qdiscs is what Shape has put on a device. Any may be absent.

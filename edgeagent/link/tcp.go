@@ -25,9 +25,12 @@ const windowSegments = 16
 //
 // A path with delay needs a window that grows to fill it, which freeWindows leaves it.
 func TuneTCP(freeWindows bool) error {
-	device, err := netlink.LinkByName(outward)
+	device, err := byName(outward)
 	if err != nil {
-		return fmt.Errorf("find %s: %w", outward, err)
+		return err
+	}
+	if err := waitLongerForARP(device); err != nil {
+		return fmt.Errorf("set the number of ARP probes: %w", err)
 	}
 	routes, err := netlink.RouteList(device, netlink.FAMILY_V4)
 	if err != nil {
@@ -59,11 +62,24 @@ func replaceRoute(route netlink.Route, freeWindows bool) error {
 	metrics.AddRtAttr(unix.RTAX_QUICKACK, nl.Uint32Attr(1))          // a small window cannot afford a delayed acknowledgement
 	metrics.AddRtAttr(unix.RTAX_CC_ALGO, nl.ZeroTerminated("cubic")) // BBR would pace each connection by its own guess
 
-	request := nl.NewNetlinkRequest(unix.RTM_NEWROUTE, unix.NLM_F_REPLACE|unix.NLM_F_ACK)
-	request.AddData(header)
-	request.AddData(nl.NewRtAttr(unix.RTA_DST, route.Dst.IP.To4()))
-	request.AddData(nl.NewRtAttr(unix.RTA_OIF, nl.Uint32Attr(uint32(route.LinkIndex))))
-	request.AddData(metrics)
-	_, err := request.Execute(unix.NETLINK_ROUTE, 0)
-	return err
+	destination := nl.NewRtAttr(unix.RTA_DST, route.Dst.IP.To4())
+	device := nl.NewRtAttr(unix.RTA_OIF, nl.Uint32Attr(uint32(route.LinkIndex)))
+	return execute(unix.RTM_NEWROUTE, unix.NLM_F_REPLACE, header, destination, device, metrics)
+}
+
+// waitLongerForARP outlasts a pause, which holds ARP too. By default the kernel
+// gives a peer up after three probes, a second apart, and drops its packets.
+func waitLongerForARP(device netlink.Link) error {
+	const (
+		probes = 10
+		// From linux/neighbour.h.
+		tableName, tableParameters                  = 1, 6
+		deviceIndex, unicastProbes, multicastProbes = 1, 10, 11
+	)
+	parameters := nl.NewRtAttr(tableParameters, nil)
+	parameters.AddRtAttr(deviceIndex, nl.Uint32Attr(uint32(device.Attrs().Index)))
+	parameters.AddRtAttr(unicastProbes, nl.Uint32Attr(probes))
+	parameters.AddRtAttr(multicastProbes, nl.Uint32Attr(probes))
+	header := &nl.RtGenMsg{RtGenmsg: unix.RtGenmsg{Family: unix.AF_INET}}
+	return execute(unix.RTM_SETNEIGHTBL, 0, header, nl.NewRtAttr(tableName, nl.ZeroTerminated("arp_cache")), parameters)
 }

@@ -3,80 +3,129 @@
 package link
 
 import (
+	"errors"
 	"slices"
 	"time"
 
-	"github.com/vishvananda/netlink"
 	"gonum.org/v1/gonum/stat"
 )
 
 const (
 	watchInterval = 100 * time.Millisecond
-	// minBusyIntervals is the least that a link is judged on.
-	minBusyIntervals = 10
-	// minBusyBytes is the least that an interval must allow for, or whole frames would blur it.
-	minBusyBytes = 100 * 1514
+	// spanDepths is the least that a span must allow for, in buckets, or their bursts would blur it.
+	spanDepths = 50
+	// minSpans is the least that a link is called slow on.
+	minSpans = 5
 )
 
-// Watch samples both directions' queues until stop closes. It returns the
-// share of its rate that the worse one reached while it had packets waiting,
-// or 1 if neither was busy for long.
-func Watch(stop <-chan struct{}) (float64, error) {
-	out, in, err := devices()
-	if err != nil {
-		return 0, err
-	}
-	meters := []meter{{device: out}, {device: in}}
+// Report compares what a link carried, while it had packets waiting, with what
+// its rates allowed. Each share is that of the worse direction.
+type Report struct {
+	// Reached is the share that it carried, or 1 if it was not busy for long.
+	Reached float64
+	// Shortfall is the share that it did not carry while its rate was changing.
+	Shortfall float64
+	// Excess is the share that it carried too much.
+	Excess float64
+}
+
+// Watch samples both directions' queues until stop closes.
+func (s *Shaper) Watch(stop <-chan struct{}) (Report, error) {
+	var up, down meter
 	ticker := time.NewTicker(watchInterval)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-stop:
-			return min(meters[0].reached(), meters[1].reached()), nil
+			return worse(up.report(), down.report()), nil
 		case <-ticker.C:
 		}
-		for i := range meters {
-			found, err := queues(meters[i].device)
-			if err != nil {
-				return 0, err
-			}
-			if bucket := found.bucket; bucket != nil {
-				meters[i].add(sample{time.Now(), bucket.Statistics.Basic.Bytes, bucket.Statistics.Queue.Backlog > 0}, float64(bucket.Rate))
-			}
+		s.mu.Lock()
+		err := errors.Join(s.up.sample(&up), s.down.sample(&down))
+		s.mu.Unlock()
+		if err != nil {
+			return Report{}, err
 		}
 	}
 }
 
+func worse(a, b Report) Report {
+	return Report{min(a.Reached, b.Reached), max(a.Shortfall, b.Shortfall), max(a.Excess, b.Excess)}
+}
+
+func (d *direction) sample(m *meter) error {
+	if d.bucket.device == nil { // it has no limit
+		m.add(sample{})
+		return nil
+	}
+	d.earn()
+	before := d.allowed
+	sent, busy, err := d.read()
+	d.earn()
+	m.add(sample{
+		sent: float64(sent), busy: busy, allowed: d.allowed, blur: d.allowed - before,
+		depth: d.bucket.depth(), changes: d.changes,
+	})
+	return errors.Join(err, d.failure)
+}
+
+// sample is a direction at one moment. Its amounts are bytes.
 type sample struct {
-	at   time.Time
-	sent uint64
-	busy bool
+	busy          bool
+	sent, allowed float64
+	// blur is what was allowed while the kernel was being asked.
+	blur    float64
+	depth   float64
+	changes int
 }
 
+// meter adds up the samples at which a direction stayed busy. It cuts them into
+// spans, and keeps the share of its allowance that each span carried.
 type meter struct {
-	device netlink.Link
-	last   sample
-	rate   float64 // at last
-	shares []float64
+	last, spanStart        sample
+	shares, changingShares []float64
+	// surplus is what was sent beyond allowed, less what the bucket may have saved up before each busy time.
+	surplus, allowed, saved float64
 }
 
-func (m *meter) add(now sample, rate float64) {
-	if m.last.busy && now.busy && rate == m.rate {
-		allowed := rate * now.at.Sub(m.last.at).Seconds()
-		if allowed < minBusyBytes {
-			return
-		}
-		m.shares = append(m.shares, float64(now.sent-m.last.sent)/allowed)
+func (m *meter) add(now sample) {
+	last := m.last
+	m.last = now
+	if !last.busy || !now.busy {
+		m.spanStart, m.saved = now, 2*now.depth+now.blur
+		return
 	}
-	m.last, m.rate = now, rate
+	m.allowed += now.allowed - last.allowed
+	m.surplus += (now.sent - last.sent) - (now.allowed - last.allowed) - m.saved
+	m.saved = 0
+
+	allowed := now.allowed - m.spanStart.allowed
+	if allowed < spanDepths*now.depth {
+		return
+	}
+	share := (now.sent - m.spanStart.sent) / allowed
+	m.shares = append(m.shares, share)
+	if now.changes != m.spanStart.changes {
+		m.changingShares = append(m.changingShares, share)
+	}
+	m.spanStart = now
 }
 
-// reached is the upper quartile: a queue that is busy at both ends of an
-// interval may still have run dry within it, through no fault of the host's.
-func (m *meter) reached() float64 {
-	if len(m.shares) < minBusyIntervals {
+func (m *meter) report() Report {
+	report := Report{Reached: reached(m.shares), Shortfall: max(0, 1-reached(m.changingShares))}
+	// This needs no quartile, as nothing but a fault makes a link fast.
+	if m.surplus > 0 {
+		report.Excess = m.surplus / max(m.allowed, spanDepths*m.last.depth)
+	}
+	return report
+}
+
+// reached is the upper quartile: a queue that is busy at every sample may still
+// have run dry between them, through no fault of the host's.
+func reached(shares []float64) float64 {
+	if len(shares) < minSpans {
 		return 1
 	}
-	slices.Sort(m.shares)
-	return stat.Quantile(0.75, stat.Empirical, m.shares, nil)
+	slices.Sort(shares)
+	return stat.Quantile(0.75, stat.Empirical, shares, nil)
 }

@@ -2,7 +2,6 @@ package containers
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"rundata/edgeagent/api"
@@ -10,6 +9,7 @@ import (
 	"rundata/orchestrator/runloop"
 	"rundata/orchestrator/verdict"
 	"rundata/testbed"
+	"rundata/topologies"
 )
 
 // meter gathers the evidence for a run's verdict.
@@ -25,7 +25,7 @@ func startMeter(ctx context.Context, cluster *testbed.Cluster) (m *meter, err er
 		if m.links[node], err = agent.Status(ctx); err != nil {
 			return err
 		}
-		return agent.WatchLink(ctx)
+		return agent.StartLinkWatch(ctx)
 	})
 	if err != nil {
 		return nil, err
@@ -43,32 +43,31 @@ func (m *meter) finish(ctx context.Context, b *backend, outcome runloop.Outcome)
 	if err := b.settle(); err != nil {
 		return nil, err
 	}
-	links, reached := make([]api.Status, len(m.links)), make([]float64, len(m.links))
+	links, reports := make([]api.Status, len(m.links)), make([]api.LinkReport, len(m.links))
 	err = m.cluster.Each(ctx, func(ctx context.Context, node int, agent *api.Client) (err error) {
 		if links[node], err = agent.Status(ctx); err != nil {
 			return err
 		}
-		reached[node], err = agent.EndWatch(ctx)
+		reports[node], err = agent.EndLinkWatch(ctx)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 
-	worst := slices.Index(reached, slices.Min(reached))
 	evidence := verdict.Evidence{
 		SlotLag:     float64(b.took-b.due) / float64(max(1, b.due)),
 		JobLag:      b.lags.share(outcome.Jobs),
-		LinkReached: reached[worst], WorstLink: m.cluster.Topology().Nodes[worst].Name,
 		FailedMoves: b.failedMoves, LostNodes: b.lostNodes, SlowMotion: b.slowMotion,
 	}
+	addLinks(&evidence, reports, m.cluster.Topology().Nodes)
 	evidence.SetHosts(hostsBetween(m.cpu, cpu))
 	if evidence.Routes, err = b.measureRoutes(ctx, outcome.Tasks); err != nil {
 		return nil, err
 	}
 	var sent int64
 	for node, link := range links {
-		// A container that was started again has new counters.
+		// A link whose queues were made anew has new counters.
 		sent += max(0, link.Sent-m.links[node].Sent)
 		evidence.Drops += max(0, link.Drops-m.links[node].Drops)
 		if share := float64(link.Throttled-m.links[node].Throttled) / float64(elapsed); share > evidence.Throttled {
@@ -79,6 +78,21 @@ func (m *meter) finish(ctx context.Context, b *backend, outcome runloop.Outcome)
 	addHistory(&evidence, outcome, b.fullScale)
 	judged := verdict.Judge(evidence)
 	return &results.Checks{LinkBytes: int64(float64(sent) / b.data.scale), Faithful: judged.Faithful(), Verdict: judged}, nil
+}
+
+// addLinks makes the worst link stand for the run, in each respect.
+func addLinks(evidence *verdict.Evidence, reports []api.LinkReport, nodes []topologies.Node) {
+	for i, report := range reports {
+		if i == 0 || report.Reached < evidence.LinkReached {
+			evidence.LinkReached, evidence.WorstLink = report.Reached, nodes[i].Name
+		}
+		if report.Shortfall > evidence.TraceShortfall {
+			evidence.TraceShortfall, evidence.WorstTrace = report.Shortfall, nodes[i].Name
+		}
+		if report.Excess > evidence.LinkExcess {
+			evidence.LinkExcess, evidence.MostExcess = report.Excess, nodes[i].Name
+		}
+	}
 }
 
 func addHistory(evidence *verdict.Evidence, outcome runloop.Outcome, fullScale func(time.Duration) float64) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"rundata/edgeagent/api"
@@ -49,7 +50,7 @@ func (b *backend) Apply(e workloads.Event) error {
 		up := !n.life.over()
 		b.step(i, func() error {
 			n.link.Up, n.link.Down = e.Up/topologies.Rate(b.slowMotion), e.Down/topologies.Rate(b.slowMotion)
-			err := b.cluster.Agents[i].Shape(b.ctx, n.link)
+			err := b.setRates(i, n.link)
 			if up {
 				n.lateRate = max(n.lateRate, b.Now()-e.At)
 			}
@@ -70,6 +71,30 @@ func (b *backend) Apply(e workloads.Event) error {
 	case workloads.Slow, workloads.AddData, workloads.SwapPolicy:
 	}
 	return nil
+}
+
+// resetRates gives the topology's rates to the links that the scenario changes.
+// That must be done while they are idle, before the clock starts, and again
+// after the last job, since a trace may have left one paused.
+func (b *backend) resetRates() error {
+	for i, spec := range b.cluster.Topology().Nodes {
+		if b.changesRate(i) {
+			if err := b.setRates(i, spec.Link); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (b *backend) changesRate(i int) bool {
+	return slices.ContainsFunc(b.data.plan.Events, func(e workloads.Event) bool {
+		return e.Kind == workloads.SetRate && e.Node == i
+	})
+}
+
+func (b *backend) setRates(i int, link topologies.Link) error {
+	return b.cluster.Agents[i].SetRates(b.ctx, api.Rates{Up: link.Up, Down: link.Down})
 }
 
 // lose takes down an edge that has died unplanned, and tries to restart it. If
@@ -154,8 +179,12 @@ func (b *backend) reboot(i int) error {
 	if err := b.cluster.Revive(b.ctx, i); err != nil {
 		return err
 	}
-	agent := b.cluster.Agents[i]
-	return errors.Join(agent.Shape(b.ctx, b.nodes[i].link), agent.WatchLink(b.ctx))
+	if b.changesRate(i) {
+		if err := b.setRates(i, b.nodes[i].link); err != nil {
+			return err
+		}
+	}
+	return b.cluster.Agents[i].StartLinkWatch(b.ctx)
 }
 
 // replace notes an unplanned death, and reboots the node.
@@ -191,5 +220,5 @@ func (b *backend) settle() error {
 		}
 		b.lostNodes, b.lateChange = append(b.lostNodes, n.losses...), max(b.lateChange, n.lateRate)
 	}
-	return nil
+	return b.resetRates()
 }

@@ -31,9 +31,7 @@ events: [{at: 0s, link: edge2, up: 8Mbit/s}]
 	require.NoError(t, err)
 	// 24 MB at 1 MB/s, less headers. At the topology's rate the job takes 7 s.
 	assert.Greater(t, result.Jobs[0].Time(), 24.0)
-	status, err := runner.cluster.Agents[2].Status(t.Context())
-	require.NoError(t, err)
-	assert.InDeltaSlice(t, []float64{1e6, 6.25e6}, []float64{float64(status.Up), float64(status.Down)}, 1)
+	assert.Less(t, result.Checks.Verdict.LinkExcess, 0.02)
 }
 
 func testOutages(t *testing.T, runner *Runner) {
