@@ -37,6 +37,8 @@ type LinkCheck struct {
 	Direction string  `json:"direction"`
 	WantMbit  float64 `json:"want_mbit"`
 	GotMbit   float64 `json:"got_mbit"`
+	// HostMbit is set if the host cannot carry WantMbit: it is the most that passed under a far higher limit.
+	HostMbit float64 `json:"host_mbit,omitempty"`
 }
 
 // SlotCheck is the task furthest from its stated time when Busy slots of a node work at once.
@@ -118,17 +120,36 @@ func (c *Cluster) checkLink(ctx context.Context, node int) (links []LinkCheck, e
 		}
 	}
 	// A slow link needs longer for one frame more or less not to matter.
-	period := max(time.Second, time.Duration(500*1514/float64(min(spec.Link.Up, spec.Link.Down))*float64(time.Second)))
-	for _, way := range []struct {
-		direction string
-		from, to  int
-		rate      topologies.Rate
-	}{{"up", node, far, spec.Link.Up}, {"down", far, node, spec.Link.Down}} {
-		got, err := c.stream(ctx, way.from, way.to, period/8, period)
+	const frames, longest = 500 * 1514, 20 // bytes, seconds
+	seconds := min(longest, max(1, frames/float64(min(spec.Link.Up, spec.Link.Down))))
+	period := time.Duration(seconds * float64(time.Second))
+	ends := [][2]int{{node, far}, {far, node}}
+	links = []LinkCheck{
+		{Node: spec.Name, Direction: "up", WantMbit: spec.Link.Up.Mbit()},
+		{Node: spec.Name, Direction: "down", WantMbit: spec.Link.Down.Mbit()},
+	}
+	for i := range links {
+		got, err := c.stream(ctx, ends[i][0], ends[i][1], period/8, period)
 		if err != nil {
 			return nil, err
 		}
-		links = append(links, LinkCheck{spec.Name, way.direction, way.rate.Mbit(), got.Mbit()})
+		links[i].GotMbit = got.Mbit()
+	}
+	// A link that falls short even with room to spare has met the host's own limit.
+	for i, link := range links {
+		if link.Deviation() >= -LinkTolerance {
+			continue
+		}
+		if err := c.Agents[node].Shape(ctx, topologies.Link{Up: 2 * spec.Link.Up, Down: 2 * spec.Link.Down}); err != nil {
+			return nil, err
+		}
+		most, err := c.stream(ctx, ends[i][0], ends[i][1], period/8, period)
+		if err != nil {
+			return nil, err
+		}
+		if most.Mbit() < link.WantMbit {
+			links[i].HostMbit = max(most.Mbit(), link.GotMbit)
+		}
 	}
 	return links, errors.Join(c.Agents[node].Shape(ctx, spec.Link), c.Agents[far].Shape(ctx, c.topology.Nodes[far].Link))
 }
@@ -167,7 +188,7 @@ func timeTasks(ctx context.Context, agent *api.Client, task api.Task, check *Slo
 	group, ctx := errgroup.WithContext(ctx)
 	for slot := range times {
 		task := task
-		task.Slot = slot
+		task.ID, task.Slot = slot, slot // Ctrl-C aborts a task by its ID
 		group.Go(func() error {
 			began := time.Now()
 			result, err := agent.Run(ctx, task)

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/table"
@@ -31,15 +33,7 @@ The topology is by default that of the cluster that is up, or else %q.`,
 				if err == nil {
 					err = out.print(cmd, check, func(w io.Writer) error { return printCheck(w, check) })
 				}
-				for _, route := range check.Routes {
-					if !route.OK() {
-						return fmt.Errorf("the network %s is slower than the links that it carries", route.Ends())
-					}
-				}
-				if failures := check.Failures(); err == nil && failures > 0 {
-					return fmt.Errorf("%d measurements are out of tolerance; is other work running on this host?", failures)
-				}
-				return err
+				return cmp.Or(err, explainCheck(check))
 			})
 		},
 	}
@@ -47,6 +41,31 @@ The topology is by default that of the cluster that is up, or else %q.`,
 	cluster.register(cmd)
 	out.register(cmd)
 	return cmd
+}
+
+// explainCheck returns the likeliest cause of a check's failures, or nil if it has none.
+func explainCheck(check testbed.Check) error {
+	for _, route := range check.Routes {
+		if !route.OK() {
+			return fmt.Errorf("the network %s is slower than the links that it carries", route.Ends())
+		}
+	}
+	var worst testbed.LinkCheck
+	times := 0.0
+	for _, link := range check.Links {
+		if link.HostMbit > 0 && link.WantMbit/link.HostMbit > times {
+			worst, times = link, link.WantMbit/link.HostMbit
+		}
+	}
+	if times > 0 {
+		return fmt.Errorf("the link of %s is to carry %.0f Mbit/s, and this host carries about %.0f over it; "+
+			"lower the rate or, if runs fill that link, give them --slow-motion %.0f or more",
+			worst.Node, worst.WantMbit, worst.HostMbit, math.Ceil(times))
+	}
+	if failures := check.Failures(); failures > 0 {
+		return fmt.Errorf("%d measurements are out of tolerance; is other work running on this host?", failures)
+	}
+	return nil
 }
 
 func printCheck(w io.Writer, check testbed.Check) error {
