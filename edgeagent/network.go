@@ -22,6 +22,11 @@ func (a *Agent) Shape(want topologies.Link, _ *api.Nothing) error {
 	return a.link.Shape(want, hadoop.NameNodePort)
 }
 
+// TryLink tries the kernel.
+func (a *Agent) TryLink(want topologies.Link, _ *api.Nothing) error {
+	return a.link.Try(want, hadoop.NameNodePort)
+}
+
 // SetRates changes the link's rates under load.
 func (a *Agent) SetRates(rates api.Rates, _ *api.Nothing) error {
 	return a.link.SetRates(rates.Up, rates.Down)

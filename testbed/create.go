@@ -38,20 +38,13 @@ func (t *Testbed) create(ctx context.Context, topology topologies.Topology, stan
 	if err != nil {
 		return nil, err
 	}
-	tag, err := t.ensureImage(ctx)
+	err = guard(ctx, t.hosts, func(ctx context.Context) error { return t.tryKernels(ctx, topology, places) })
 	if err != nil {
 		return nil, err
 	}
-
-	if _, impaired := topology.Impaired(); impaired { // not every kernel can
-		err := t.try(ctx, trialNodes(topology, places, t.hosts), tag, func(ctx context.Context, c *Cluster) error {
-			return c.Each(ctx, func(ctx context.Context, i int, agent *api.Client) error {
-				return c.members[i].host.blame(agent.Shape(ctx, c.members[i].Node.Link))
-			})
-		})
-		if err != nil {
-			return nil, err
-		}
+	tag, err := t.ensureImage(ctx)
+	if err != nil {
+		return nil, err
 	}
 
 	t.phase(fmt.Sprintf("Starting %d containers", len(topology.Nodes)))
@@ -183,10 +176,8 @@ func (c *Cluster) startContainers(ctx context.Context) error {
 	if err := c.startContainer(ctx, topologies.Master); err != nil {
 		return err
 	}
-	if claimed, err := c.Agents[topologies.Master].Claim(ctx); err != nil {
+	if err := c.claim(ctx); err != nil {
 		return err
-	} else if !claimed {
-		return c.testbed.inUse()
 	}
 	// A host's first container brings the overlay network there. Others that came with it could miss it.
 	first := func(node int) bool { return node == c.firstOn(c.members[node].host) }

@@ -35,11 +35,19 @@ func (f *findings) note(subject, host, detail string, err error) bool {
 }
 
 // Doctor says whether the hosts can run a topology, stopping at the first step
-// that any of them fails. It builds the image, since only a container can try the kernel.
+// that any of them fails. It builds the image, once it has tried the kernels.
 func (t *Testbed) Doctor(ctx context.Context, topology topologies.Topology) []Finding {
 	var f findings
 	t.use(ctx, t.wanted(topology))
 	places, ok := t.examine(ctx, topology, &f)
+	if !ok {
+		return f
+	}
+	nodes := trialNodes(topology, places, t.hosts)
+	for i, h := range t.hosts {
+		const does = "shapes links both ways, and enforces CPU quotas and memory limits"
+		ok = f.note("Kernel", h.Name, does, t.tryKernel(ctx, h, nodes[i])) && ok
+	}
 	if !ok {
 		return f
 	}
@@ -50,15 +58,10 @@ func (t *Testbed) Doctor(ctx context.Context, topology topologies.Topology) []Fi
 
 	t.clearDeadProbe(ctx)
 	probe := t.probe()
-	err = probe.try(ctx, trialNodes(topology, places, t.hosts), tag, func(ctx context.Context, c *Cluster) error {
-		ok := true
-		for i, m := range c.members {
-			_, err := c.limit(ctx, i, m.Node, DefaultSpeed)
-			ok = f.note("Kernel", m.host.Name, "shapes links both ways, and enforces CPU quotas and memory limits", err) && ok
-		}
-		if !ok {
-			return nil
-		}
+	for i := range nodes {
+		nodes[i].Name = "trial" + strconv.Itoa(i+1)
+	}
+	err = probe.try(ctx, nodes, tag, func(ctx context.Context, c *Cluster) error {
 		routes, err := c.checkRoutes(ctx, routesOf(places, everyPair), topology.Nodes)
 		for _, r := range routes {
 			var slow error
@@ -104,24 +107,6 @@ func (t *Testbed) examine(ctx context.Context, topology topologies.Topology, f *
 		f.note("Host", h.Name, fmt.Sprintf("%d cores and %.1f GiB, enough for %s", h.facts.Cores, gibibytes(h.facts.Memory), share), nil)
 	}
 	return places, true
-}
-
-// trialNodes gives each host the node that would ask most of its kernel.
-func trialNodes(topology topologies.Topology, places, hosts []*host) []topologies.Node {
-	nodes := make([]topologies.Node, len(hosts))
-	for i, h := range hosts {
-		nodes[i] = topology.Edges()[0]
-		nodes[i].Link = topologies.Symmetric(nodes[i].Link.Up)
-		for j, node := range topology.Nodes {
-			if places[j] == h && len(node.Link.Impairments()) > len(nodes[i].Link.Impairments()) {
-				nodes[i] = node
-			}
-		}
-		if len(hosts) > 1 {
-			nodes[i].Name = "trial" + strconv.Itoa(i+1)
-		}
-	}
-	return nodes
 }
 
 // try runs do on a cluster with no daemons, and one node on each host.

@@ -141,7 +141,7 @@ func (c *Cluster) load(ctx context.Context, r route, nodes []topologies.Node) (g
 			_, restored := c.limit(ctx, node, c.topology.Nodes[node], c.speed)
 			err = errors.Join(err, restored)
 		}()
-		if err := h.docker.SetCPUQuota(ctx, c.members[node].container.ID, noQuota); err != nil {
+		if err := h.docker.LiftCPUQuota(ctx, c.members[node].container.ID); err != nil {
 			return 0, h.blame(err)
 		}
 		if err := c.Agents[node].Shape(ctx, topologies.Symmetric(max(want*routeHeadroom, slowestProbe))); err != nil {

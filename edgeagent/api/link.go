@@ -20,6 +20,12 @@ type LinkReport struct {
 	Excess float64
 }
 
+// TryLink does all that a run would do to a link, in a container with no network.
+// Its error names what the kernel lacks.
+func (c *Client) TryLink(ctx context.Context, link topologies.Link) error {
+	return do(ctx, c, "TryLink", link)
+}
+
 // SetRates changes the rates of a link that is in use, without giving or taking
 // any bytes. A rate of [topologies.Paused] or less holds every packet. The first
 // call after Shape must find the link idle, and may repeat its rates.

@@ -42,7 +42,14 @@ func sameNetem(a, b *netlink.Netem) bool {
 func impair(device netlink.Link, link topologies.Link) error {
 	want := netemFor(device, link)
 	if err := netlink.QdiscAdd(want); err != nil {
-		return fmt.Errorf("the link has %s: %w", strings.Join(link.Impairments(), " and "), needs("sch_netem", err))
+		keys := strings.Join(link.Impairments(), " and ")
+		return fmt.Errorf("the link has %s: %w\nOr remove %s from the topology", keys, needs("sch_netem", err), keys)
+	}
+	// netem draws a loss for each packet that it is given, and TCP joins up to 45 segments in one.
+	if link.Loss > 0 && device.Attrs().Name == outward {
+		if err := netlink.LinkSetGSOMaxSegs(device, 1); err != nil {
+			return fmt.Errorf("keep TCP's segments apart: %w", err)
+		}
 	}
 	got, err := queues(device)
 	if err == nil && !sameNetem(got.netem, want) {

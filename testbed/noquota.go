@@ -1,4 +1,0 @@
-package testbed
-
-// noQuota is more cores than a host has.
-const noQuota = 1024
