@@ -78,7 +78,9 @@ func (p *jobPlan) hottestFirst(s site) []int {
 }
 
 // arrivals derives Θ from the latest gaps between jobs. The shortest of all
-// gaps would sink to 0 under Poisson arrivals.
+// gaps would sink to 0 under Poisson arrivals. Jobs that arrive at one instant,
+// as a job's parallel stages do, are one arrival: their gap of 0 says nothing
+// of how long the links will be free.
 type arrivals struct {
 	// pending holds this call's arrivals that are not counted yet.
 	pending []policy.Arrival
@@ -87,7 +89,7 @@ type arrivals struct {
 	gaps    [10]float64
 }
 
-// shortestGap is Θ as of the job's arrival. It is +Inf for the first job.
+// shortestGap is Θ as of the job's arrival. It is +Inf for the first arrival.
 func (a *arrivals) shortestGap(job int) float64 {
 	a.countUpTo(job)
 	if a.count < 2 {
@@ -98,6 +100,9 @@ func (a *arrivals) shortestGap(job int) float64 {
 
 func (a *arrivals) countUpTo(job int) {
 	for ; len(a.pending) > 0 && a.pending[0].Job <= job; a.pending = a.pending[1:] {
+		if a.count > 0 && a.pending[0].At == a.last {
+			continue
+		}
 		if a.count > 0 {
 			a.gaps[(a.count-1)%len(a.gaps)] = a.pending[0].At - a.last
 		}

@@ -93,10 +93,24 @@ func TestThetaIsTheShortestOfTheLastTenGaps(t *testing.T) {
 
 func TestThetaIgnoresLaterJobsOfTheSameCall(t *testing.T) {
 	b := straggler().edge(2, 2, 0).tasks(1, 2, 3).tasks(1, dc, 20)
-	b.Arrivals = []policy.Arrival{{Job: 0}, {Job: 1}}
+	b.Arrivals = []policy.Arrival{{Job: 0}, {Job: 1, At: 0.001}}
 	d := b.decide(t, start(t, "rundata", 1))
 	assert.Equal(t, 1.0, figure(t, d, 0, FigureExtraBlocks))
 	assert.Equal(t, 0.0, figure(t, d, 1, FigureExtraBlocks))
+}
+
+func TestParallelStagesAreOneArrival(t *testing.T) {
+	p, err := try("rundata", policy.Setup{Explain: true})
+	require.NoError(t, err)
+	for job := 0; job < 8; job += 2 {
+		b := newTestbed(1).tasks(job, dc, 1).tasks(job+1, dc, 1)
+		at := 150 * float64(job)
+		b.Arrivals = []policy.Arrival{{Job: job, At: at}, {Job: job + 1, At: at}}
+		if d := b.decide(t, p); job > 0 {
+			assert.Equal(t, 300.0, figure(t, d, job, FigureTheta))
+			assert.Equal(t, 300.0, figure(t, d, job+1, FigureTheta))
+		}
+	}
 }
 
 // With its only slot out of reach, a lone task of 4 s has the bound σ + 4.

@@ -8,6 +8,8 @@ const remembered = 64
 // history is what the jobs so far say about those to come.
 type history struct {
 	jobs, rereads int
+	// firstJobs is how many arrived together at the start.
+	firstJobs int
 	// lastRead is by data set.
 	lastRead map[int]float64
 	// gaps holds the latest times between two reads of one set.
@@ -18,9 +20,10 @@ type history struct {
 }
 
 // record notes the arrival of the job that the task belongs to.
-func (h *history) record(t *policy.Task, now float64) {
+func (h *history) record(t *policy.Task, state *policy.State) {
+	now := state.Now
 	if h.lastRead == nil {
-		h.lastRead = map[int]float64{}
+		h.lastRead, h.firstJobs = map[int]float64{}, len(state.Arrivals)
 	}
 	if t.Accesses > 0 {
 		h.rereads++
@@ -33,9 +36,10 @@ func (h *history) record(t *policy.Task, now float64) {
 }
 
 // expectsReuse reports whether a task's block is likely to be read again. The
-// first job could not have come back to anything, and gets the benefit of the doubt.
+// first job could not have come back to anything, and gets the benefit of the
+// doubt. So do those that arrive with it, such as its parallel stages.
 func (h *history) expectsReuse(t *policy.Task) bool {
-	return t.Accesses > 0 || h.jobs <= 1 || !h.reuseIsRare()
+	return t.Accesses > 0 || h.jobs <= max(1, h.firstJobs) || !h.reuseIsRare()
 }
 
 func (h *history) reuseIsRare() bool { return float64(h.rereads) < rareReuse*float64(h.jobs) }

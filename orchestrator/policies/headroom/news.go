@@ -21,7 +21,7 @@ func (s *scheduler) catchUp() {
 	}
 	s.datacenterRate, s.stayers = s.datacenter.node.Down.Rate, s.stayers[:0]
 	for job := range byJob(tasks[old:]) {
-		s.history.record(&job[0], s.state.Now)
+		s.history.record(&job[0], s.state)
 		s.nextJob = job[0].Job + 1
 		s.admit(job, true)
 	}

@@ -38,7 +38,7 @@ func (m *paper) Decide(state *policy.State) (policy.Decision, error) {
 		first := tasks[0].Job >= m.nextJob
 		if first {
 			m.nextJob = tasks[0].Job + 1
-			m.history.record(&tasks[0], state.Now)
+			m.history.record(&tasks[0], state)
 		}
 		j, moving := newJob(state, tasks)
 		span := 0.0
