@@ -14,10 +14,10 @@ const AnySlot = -1
 
 // Policy places tasks.
 type Policy interface {
-	// Decide is called when a job arrives, when a task is offered again, when a
-	// slot falls idle or a node changes while tasks are unplaced, and at the time
-	// that the last decision asked for. It must not change the state, or hold on
-	// to it after it returns.
+	// Decide is called when a job arrives, a task is offered again, or an
+	// unplaced task's block starts or stops moving; when a slot falls idle or a
+	// node changes while tasks are unplaced; and at the time that the last decision
+	// asked for. It must not change the state, or hold on to it after it returns.
 	Decide(*State) (Decision, error)
 }
 
@@ -45,7 +45,8 @@ type Decision struct {
 }
 
 // Placement puts a task in a queue. It is offered again only if it fails, or if
-// its node or its block's goes down.
+// its node or its block's goes down. While its block moves, the host may send it
+// after the block, or have it keep the block in another task's place.
 type Placement struct {
 	// Task is a [Task.ID].
 	Task int

@@ -107,8 +107,9 @@ type loop struct {
 	outcome Outcome
 	agenda
 
-	lastEvent       float64
-	callsSinceEvent int
+	lastEvent float64
+	// idleCalls counts the calls that placed nothing since lastEvent.
+	idleCalls int
 }
 
 // wait takes in the back end's next events, unless something else is due first.
@@ -130,7 +131,7 @@ func (l *loop) wait(ctx context.Context) error {
 }
 
 func (l *loop) observe(e core.Event) error {
-	l.lastEvent, l.callsSinceEvent = max(l.lastEvent, e.At), 0
+	l.lastEvent, l.idleCalls = max(l.lastEvent, e.At), 0
 	if err := l.core.Observe(e); err != nil {
 		return err
 	}
@@ -164,13 +165,13 @@ func (l *loop) schedule(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		l.callsSinceEvent++
 		l.outcome.Decisions = append(l.outcome.Decisions,
 			Decision{At: now, Job: l.lastJob, Placements: len(decision.Placements), Took: time.Since(began)})
 		if err := l.core.Accept(now, decision); err != nil {
 			return l.Policy.Blame(err)
 		}
 		if len(decision.Placements) == 0 {
+			l.idleCalls++
 			return nil
 		}
 	}

@@ -1,6 +1,7 @@
 package runloop
 
 import (
+	"context"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -118,4 +119,28 @@ func TestEventsAreRefusedByABackEndThatCannotPlayThem(t *testing.T) {
 	config.Backend = struct{ Backend }{b}
 	_, err := Run(t.Context(), config)
 	assert.ErrorContains(t, err, "cannot play timed events")
+}
+
+// polling places every task where its block is, and asks to be woken every so many seconds.
+type polling struct {
+	*inProcess
+	every float64
+}
+
+func (p polling) Decide(ctx context.Context, u policy.Update) (policy.Decision, error) {
+	decision, err := p.inProcess.Decide(ctx, u)
+	decision.WakeAt = u.Now + p.every
+	return decision, err
+}
+
+func TestAPolicyMayPollThroughALongTaskButNotHoldUpTheClock(t *testing.T) {
+	for every, want := range map[float64]error{1e-9: ErrPolling, 1e-3: nil} {
+		config, _ := setUp(t, "jobs.count=1", "data.block_size=40MB")
+		config.Policy = polling{placing(func(t policy.Task) int { return t.At }), every}
+		outcome, err := Run(t.Context(), config)
+		require.ErrorIs(t, err, want)
+		if want == nil {
+			assert.Greater(t, len(outcome.Decisions), maxStallCalls)
+		}
+	}
 }

@@ -677,7 +677,9 @@ func (x *Decision) GetFigures() []*Figure {
 	return nil
 }
 
-// Placement puts a task in a queue for good.
+// Placement puts a task in a queue. It is offered again only if it fails, or if
+// its node or its block's goes down. While its block moves, the host may send it
+// after the block, or have it keep the block in another task's place.
 type Placement struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Task  int64                  `protobuf:"varint,1,opt,name=task,proto3" json:"task,omitempty"`

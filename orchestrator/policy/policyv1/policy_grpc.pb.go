@@ -47,8 +47,10 @@ type PolicyClient interface {
 	// the options, and its message is shown to the user.
 	Start(ctx context.Context, in *Setup, opts ...grpc.CallOption) (*Ready, error)
 	// Decide answers each update with exactly one decision. An update comes when
-	// a job arrives, when a slot falls idle while tasks are unplaced, and at the
-	// time that the last decision asked for. An error status ends the run.
+	// a job arrives, a task is offered again, or an unplaced task's block starts
+	// or stops moving; when a slot falls idle or a node changes while tasks are
+	// unplaced; and at the time that the last decision asked for. An error status
+	// ends the run.
 	Decide(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[Update, Decision], error)
 }
 
@@ -91,8 +93,10 @@ type PolicyServer interface {
 	// the options, and its message is shown to the user.
 	Start(context.Context, *Setup) (*Ready, error)
 	// Decide answers each update with exactly one decision. An update comes when
-	// a job arrives, when a slot falls idle while tasks are unplaced, and at the
-	// time that the last decision asked for. An error status ends the run.
+	// a job arrives, a task is offered again, or an unplaced task's block starts
+	// or stops moving; when a slot falls idle or a node changes while tasks are
+	// unplaced; and at the time that the last decision asked for. An error status
+	// ends the run.
 	Decide(grpc.BidiStreamingServer[Update, Decision]) error
 	mustEmbedUnimplementedPolicyServer()
 }
