@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"rundata/orchestrator/pluginhost"
 	"rundata/orchestrator/results"
 	"rundata/workloads"
 )
@@ -32,6 +33,9 @@ func (a archive) baseline(dir string, scenario workloads.Scenario, trials []resu
 	var group results.Group
 	for _, trial := range trials {
 		run, found := runs[trial.String()]
+		if !found {
+			run, found = underRelativePath(summary.Runs, trial)
+		}
 		switch {
 		case !found:
 			return group, fmt.Errorf("that folder has no run of %v", trial)
@@ -60,6 +64,16 @@ func (a archive) baseline(dir string, scenario workloads.Scenario, trials []resu
 	return group, nil
 }
 
+// underRelativePath finds the run of a policy whose path a saved scenario has made absolute.
+func underRelativePath(runs []results.Run, trial results.Trial) (results.Run, bool) {
+	for _, run := range runs {
+		if run.Seed == trial.Seed && run.Point() == trial.Point() && pluginhost.Absolute(run.Policy) == trial.Policy {
+			return run, true
+		}
+	}
+	return results.Run{}, false
+}
+
 // Conditions are all that decides a run's times, apart from its seed and its policy.
 type Conditions struct{ keys map[string]any }
 
@@ -78,7 +92,8 @@ func SavedConditions(dir string, summary results.Summary, run results.Run) (Cond
 	return c, nil
 }
 
-// newConditions knows a trace by its digest, and a corpus by the last part of each path.
+// newConditions knows a trace by its digest, and a corpus or a policy that
+// is swapped in by the last part of its path.
 func newConditions(resolvedScenario []byte, summary results.Summary) (Conditions, error) {
 	keys := map[string]any{}
 	if err := yaml.Unmarshal(resolvedScenario, keys); err != nil {
@@ -91,6 +106,13 @@ func newConditions(resolvedScenario []byte, summary results.Summary) (Conditions
 	}
 	if corpus != nil {
 		ignored = append(ignored, "scale", "data.blocks") // The corpus decides them.
+	}
+	events, _ := keys["events"].([]any)
+	for _, item := range events {
+		event, _ := item.(map[string]any)
+		if policy, swaps := event["policy"].(string); swaps {
+			event["policy"] = filepath.Base(policy)
+		}
 	}
 	c := Conditions{map[string]any{"the back end": summary.Backend, "the corpus": corpus}}
 	c.flatten("", keys)

@@ -195,8 +195,9 @@ func TestJUnitTellsFailuresFromErrors(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, xml.Unmarshal(text, new(struct{})))
 	for _, want := range []string{
-		`<testsuites name="rundata" tests="4" failures="1" errors="2">`,
-		`<testsuite name="a" tests="2" failures="1" errors="0">`, `<testsuite name="b" tests="2" failures="0" errors="2">`,
+		`<testsuites name="rundata" tests="4" failures="1" errors="2" time="0">`, `name="holds" time="0">`,
+		`<testsuite name="a" tests="2" failures="1" errors="0" time="0">`,
+		`<testsuite name="b" tests="2" failures="0" errors="2" time="0">`,
 		`<failure type="failed"`, `<error type="unfaithful" message="unfaithful: no CPU">`, `<error type="no-result"`,
 	} {
 		assert.Contains(t, string(text), want)

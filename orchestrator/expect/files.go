@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"rundata/orchestrator/results"
 )
 
 const junitFile = "junit.xml"
@@ -62,11 +64,18 @@ type junitCounts struct {
 	Tests    int    `xml:"tests,attr"`
 	Failures int    `xml:"failures,attr"`
 	Errors   int    `xml:"errors,attr"`
+	junitTime
+}
+
+// junitTime is always 0, as judging takes no time. Some readers cannot do without it.
+type junitTime struct {
+	Seconds int `xml:"time,attr"`
 }
 
 type junitCase struct {
-	Point   string        `xml:"classname,attr"`
-	Claim   string        `xml:"name,attr"`
+	Point string `xml:"classname,attr"`
+	Claim string `xml:"name,attr"`
+	junitTime
 	Failure *junitProblem `xml:"failure"`
 	Error   *junitProblem `xml:"error"`
 	Detail  string        `xml:"system-out,omitempty"`
@@ -80,7 +89,9 @@ type junitProblem struct {
 }
 
 func (all Outcomes) counts(name string) junitCounts {
-	return junitCounts{name, len(all), all.Count(Failed), all.Count(Unfaithful) + all.Count(NoResult)}
+	return junitCounts{
+		Name: name, Tests: len(all), Failures: all.Count(Failed), Errors: all.Count(Unfaithful) + all.Count(NoResult),
+	}
 }
 
 // Save writes junit.xml into a result folder, with a suite for each point. It writes nothing if there are no outcomes.
@@ -99,7 +110,7 @@ func (all Outcomes) Save(dir string) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(dir, junitFile), []byte(xml.Header+string(text)+"\n"), 0o666)
+	return results.WriteFile(filepath.Join(dir, junitFile), []byte(xml.Header+string(text)+"\n"))
 }
 
 func (all Outcomes) suite() junitSuite {

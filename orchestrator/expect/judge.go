@@ -21,7 +21,8 @@ const (
 	Failed Status = "failed"
 	// Unfaithful means that the host did not keep up with a run that the claim rests on.
 	Unfaithful Status = "unfaithful"
-	// NoResult means that such a run failed, gave wrong answers or never started.
+	// NoResult means that such a run failed, gave wrong answers, never started, or
+	// ended before one of the scenario's timed events.
 	NoResult Status = "no-result"
 )
 
@@ -116,6 +117,17 @@ func (e evidence) missing(trials []results.Trial) string {
 	return ""
 }
 
+// cutShort says which trial first ended before a timed event, or is empty.
+func (e evidence) cutShort(trials []results.Trial) string {
+	for _, run := range e.group(trials).Runs {
+		if run.EventsLeft > 0 {
+			return blame(run.Trial, fmt.Sprintf("%d of the timed events never happened, as the last job ended first; "+
+				"make them earlier, or add jobs", run.EventsLeft))
+		}
+	}
+	return ""
+}
+
 // doubted gives the verdict on the first unfaithful trial, or is empty.
 func (e evidence) doubted(trials []results.Trial) string {
 	runs := e.group(trials).Runs
@@ -141,6 +153,9 @@ func (e evidence) judge(p *point, expectation workloads.Expectation) (Status, st
 	}
 	if fault := e.doubted(trials); fault != "" {
 		return Unfaithful, fault
+	}
+	if fault := e.cutShort(trials); fault != "" {
+		return NoResult, fault
 	}
 	other := p.baselines[expectation]
 	if expectation.FasterThan != "" {
@@ -168,7 +183,7 @@ func measure(e workloads.Expectation, ours, other results.Group) (holds bool, de
 		return most.WANBytes <= int64(e.MaxWANBytes), detail
 	case e.MaxMeanJobTime != 0:
 		mean, limit := jobTime(ours), e.MaxMeanJobTime.Seconds()
-		return mean.Mean <= limit*(1+rounding), fmt.Sprintf("%.3f s%s", mean.Mean, spread(mean, limit, "%.3f s", 1))
+		return mean.Mean <= limit*(1+rounding), seconds(mean.Mean) + spread(mean, limit, seconds)
 	}
 	gain, _ := results.PairedGain(ours, other)
 	least := -e.Within - rounding
@@ -179,12 +194,17 @@ func measure(e workloads.Expectation, ours, other results.Group) (holds bool, de
 	if gain.Mean < 0 {
 		way = "slower"
 	}
-	return gain.Mean >= least, fmt.Sprintf("%.2f%% %s, at %.3f s against %.3f s%s",
-		100*math.Abs(gain.Mean), way, jobTime(ours).Mean, jobTime(other).Mean, spread(gain, least, "%.2f%%", 100))
+	return gain.Mean >= least, fmt.Sprintf("%s %s, at %s against %s%s",
+		percent(math.Abs(gain.Mean)), way, seconds(jobTime(ours).Mean), seconds(jobTime(other).Mean), spread(gain, least, percent))
 }
 
+// seconds is to the millisecond at least, since a limit may be close.
+func seconds(s float64) string { return fmt.Sprintf("%.*f s", max(3, results.Decimals(s)), s) }
+
+func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
+
 // spread describes an estimate's interval, and warns if other seeds might well decide otherwise.
-func spread(e results.Estimate, limit float64, format string, factor float64) string {
+func spread(e results.Estimate, limit float64, format func(float64) string) string {
 	if e.Seeds < 2 {
 		return " (one seed)"
 	}
@@ -192,5 +212,5 @@ func spread(e results.Estimate, limit float64, format string, factor float64) st
 	if math.Abs(e.Mean-limit) < e.CI95 {
 		doubt = ", which includes the limit"
 	}
-	return fmt.Sprintf(" (%d seeds, 95%% interval ±%s%s)", e.Seeds, fmt.Sprintf(format, factor*e.CI95), doubt)
+	return fmt.Sprintf(" (%d seeds, 95%% interval ±%s%s)", e.Seeds, format(e.CI95), doubt)
 }

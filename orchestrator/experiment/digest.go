@@ -1,49 +1,45 @@
 package experiment
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 
 	"github.com/cespare/xxhash/v2"
 
-	"rundata/orchestrator/pluginhost"
+	"rundata/workloads/corpus"
 )
 
 // Digest identifies all that decides the trials' results: their scenarios, their
-// policies' code, this program, and whatever else the caller names. A result
-// folder is resumed only under the digest that began it.
+// policies' code, this program, and whatever else the caller names: a corpus by its
+// text, and anything else as JSON. A result folder is resumed only under the
+// digest that began it. [BuildPolicies] comes first.
 func Digest(trials []Trial, others ...any) (string, error) {
 	hash := xxhash.New()
-	fmt.Fprintln(hash, others...)
-	program, err := os.Executable()
-	if err != nil {
+	for _, other := range others {
+		if err := describe(hash, other); err != nil {
+			return "", fmt.Errorf("identify the experiment: %w", err)
+		}
+	}
+	if err := copyProgram(hash); err != nil {
 		return "", fmt.Errorf("identify this build: %w", err)
 	}
-	files := []string{program}
-	points, policies := map[string]bool{}, map[string]bool{}
+	points := map[string]bool{}
 	for _, trial := range trials {
+		if trial.built == nil {
+			return "", errors.New("identify the experiment: its policies are not built")
+		}
 		name := trial.Name()
 		fmt.Fprintln(hash, name)
-		specs := []pluginhost.Spec{trial.Policy}
-		if !points[name.Point()] {
-			if specs, err = trial.policies(); err != nil {
-				return "", err
-			}
-		}
-		for _, spec := range specs {
-			if policies[spec.Text] {
-				continue
-			}
-			policies[spec.Text] = true
-			sources, err := spec.Sources()
-			if err != nil {
-				return "", fmt.Errorf("identify policy %s: %w", spec.Text, err)
-			}
-			files = append(files, sources...)
+		for _, spec := range trial.built {
+			code, _ := spec.Built() // A policy that did not build has runs that fail.
+			fmt.Fprintln(hash, code)
 		}
 		if !points[name.Point()] {
 			points[name.Point()] = true
+			// It holds the digest of a job trace, and the topology and rates themselves.
 			text, err := trial.Scenario.YAML()
 			if err != nil {
 				return "", err
@@ -51,15 +47,29 @@ func Digest(trials []Trial, others ...any) (string, error) {
 			_, _ = hash.Write(text) // cannot fail
 		}
 	}
-	for _, path := range files {
-		if err := copyFile(hash, path); err != nil {
-			return "", fmt.Errorf("identify the experiment: %w", err)
-		}
-	}
 	return fmt.Sprintf("%016x", hash.Sum64()), nil
 }
 
-func copyFile(w io.Writer, path string) error {
+func describe(w io.Writer, input any) error {
+	files, isCorpus := input.(*corpus.Files)
+	if !isCorpus || files == nil {
+		return json.NewEncoder(w).Encode(input)
+	}
+	for i := range files.Blocks() {
+		block, err := files.Read(i)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintln(w, len(block), xxhash.Sum64(block))
+	}
+	return nil
+}
+
+func copyProgram(w io.Writer) error {
+	path, err := os.Executable()
+	if err != nil {
+		return err
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return err

@@ -33,10 +33,14 @@ type Request struct {
 	Repeat int
 }
 
-// Trial is one policy on one scenario, whose seed is set.
+// Trial is one policy on one scenario, which has one seed and lists the policies that run on it.
 type Trial struct {
 	Scenario workloads.Scenario
 	Policy   pluginhost.Spec
+
+	// built is the policy and its successors, once [BuildPolicies] has put them in builds.
+	built  []pluginhost.Spec
+	builds *pluginhost.Builds
 }
 
 // Name identifies the trial in results and messages.
@@ -91,6 +95,10 @@ func (r Request) expand(trials []Trial, scenario workloads.Scenario, policies []
 	if len(trials)+seeds*len(policies) > maxTrials {
 		return trials, fmt.Errorf("one command makes at most %d runs; ask for fewer points, seeds or policies", maxTrials)
 	}
+	scenario.Repeat, scenario.Policies = 1, nil
+	for _, policy := range policies {
+		scenario.Policies = append(scenario.Policies, policy.Text)
+	}
 	for range seeds {
 		for _, policy := range policies {
 			trials = append(trials, Trial{Scenario: scenario, Policy: policy})
@@ -131,6 +139,9 @@ func successors(scenario workloads.Scenario) (specs []pluginhost.Spec, problems 
 
 // policies returns the trial's own policy, and then its successors.
 func (t Trial) policies() ([]pluginhost.Spec, error) {
+	if t.built != nil {
+		return t.built, nil
+	}
 	later, err := successors(t.Scenario)
 	for i := range later {
 		later[i].Timeout = t.Policy.Timeout

@@ -66,15 +66,18 @@ func (l *lab) run(ctx context.Context, s setting, others ...string) (all cells, 
 	if err != nil {
 		return nil, err
 	}
-	var seeds float64
+	seeds := map[[2]string]float64{}
+	for _, t := range trials {
+		seeds[[2]string{cellName(t), t.Policy.Text}]++
+	}
 	for i, t := range trials {
 		if name := cellName(t); len(all) == 0 || all[len(all)-1].name != name {
-			all, seeds = append(all, cell{name, map[string]outcome{}}), float64(cmp.Or(s.seeds, t.Scenario.Repeat, 1))
+			all = append(all, cell{name, map[string]outcome{}})
 		}
 		of := all[len(all)-1].of
 		total := of[t.Policy.Text]
 		for f, value := range outcomes[i] {
-			total[f] += value / seeds
+			total[f] += value / seeds[[2]string{cellName(t), t.Policy.Text}]
 		}
 		of[t.Policy.Text] = total
 	}

@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"strings"
+
+	"rundata/orchestrator/results"
 )
 
 // page is one study's output.
@@ -29,7 +31,7 @@ func (p *page) target(what string, ratio, limit float64) {
 	}
 }
 
-func seconds(value float64) string { return fmt.Sprintf("%.1f", value) }
+func seconds(value float64) string { return results.Seconds(value) }
 func times(ratio float64) string   { return fmt.Sprintf("%.2f", ratio) }
 func change(ratio float64) string  { return fmt.Sprintf("%+.1f%%", 100*(ratio-1)) }
 func code(text string) string      { return "`" + text + "`" }

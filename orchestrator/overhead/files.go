@@ -39,11 +39,24 @@ func AppendBatches(dir string, run int, trial results.Trial, tasks []Task) error
 	return errors.Join(out.Error(), file.Close())
 }
 
+// Batches lists every batch of the tasks, as rows of batches.csv.
+func Batches(tasks []Task) (rows []results.Batch) {
+	for _, task := range tasks {
+		for i, b := range task.Profile.Batches {
+			rows = append(rows, results.Batch{
+				Task: task.ID, Kept: task.Keep, Index: i, Bytes: b.Bytes,
+				At: b.At, Wait: b.Wait, Keep: b.Keep, Compute: b.Compute,
+			})
+		}
+	}
+	return rows
+}
+
 // Save writes the report into a result folder.
 func (r Report) Save(dir string) error {
 	text, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(dir, File), append(text, '\n'), 0o666)
+	return results.WriteFile(filepath.Join(dir, File), append(text, '\n'))
 }

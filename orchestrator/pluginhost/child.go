@@ -3,12 +3,13 @@ package pluginhost
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"runtime"
 )
 
-// watchdogScript reads a process group's ID and waits for its input to end,
+// watchdogScript reads a process group's ID, if any, and waits for its input to end,
 // which it does however the host dies. It is a process apart so that it needs
 // nothing from the policy, which may be hung or in any language.
 const watchdogScript = `trap '' HUP INT TERM
@@ -24,10 +25,10 @@ type child struct {
 	err    error
 }
 
-// startChild starts cmd and takes over the folder scratch.
-func startChild(cmd *exec.Cmd, scratch string) (*child, error) {
+// startWatchdog starts a [watchdogScript] that removes scratch, and returns its input.
+func startWatchdog(scratch string) (*exec.Cmd, io.WriteCloser, error) {
 	if runtime.GOOS == "windows" {
-		return nil, errors.New("policies need Linux or macOS; on Windows, use WSL 2")
+		return nil, nil, errors.New("policies need Linux or macOS; on Windows, use WSL 2")
 	}
 	watchdog := exec.Command("/bin/sh", "-c", watchdogScript)
 	watchdog.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH"), "SCRATCH=" + scratch}
@@ -37,7 +38,16 @@ func startChild(cmd *exec.Cmd, scratch string) (*child, error) {
 		err = watchdog.Start()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("start the watchdog: %w", err)
+		return nil, nil, fmt.Errorf("start the watchdog: %w", err)
+	}
+	return watchdog, lifeline, nil
+}
+
+// startChild starts cmd and takes over the folder scratch.
+func startChild(cmd *exec.Cmd, scratch string) (*child, error) {
+	watchdog, lifeline, err := startWatchdog(scratch)
+	if err != nil {
+		return nil, err
 	}
 
 	c := &child{exited: make(chan struct{})}

@@ -9,27 +9,23 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"time"
 )
 
-// buildGo builds at every start, because only the go command knows what is stale.
-func (s Spec) buildGo(ctx context.Context) (*exec.Cmd, error) {
+// buildGo always builds, because only the go command knows what is stale.
+func (s Spec) buildGo(ctx context.Context) (string, error) {
 	program := filepath.Join(s.path, ".build", "policy")
-	if err := s.runTool(ctx, "go build", "go", "build", "-buildvcs=false", "-o", program, "."); err != nil {
-		return nil, err
-	}
-	return exec.Command(program), nil
+	return program, s.runTool(ctx, "go build", "go", "build", "-buildvcs=false", "-o", program, ".")
 }
 
-// buildPython keeps the folder's virtual environment in step with its requirements.
-func (s Spec) buildPython(ctx context.Context) (*exec.Cmd, error) {
+// buildPython keeps the folder's virtual environment in step with its requirements, and returns its interpreter.
+func (s Spec) buildPython(ctx context.Context) (string, error) {
 	venv := filepath.Join(s.path, ".venv")
 	python, stamp := filepath.Join(venv, "bin", "python"), filepath.Join(venv, "installed-requirements.txt")
 
 	wanted, err := os.ReadFile(filepath.Join(s.path, "requirements.txt"))
 	if err != nil {
-		return nil, &Error{Policy: s.Text, Cause: err}
+		return "", &Error{Policy: s.Text, Cause: err}
 	}
 	if installed, err := os.ReadFile(stamp); err != nil || !bytes.Equal(installed, wanted) || !exists(python) {
 		if s.Stderr != nil {
@@ -37,18 +33,17 @@ func (s Spec) buildPython(ctx context.Context) (*exec.Cmd, error) {
 		}
 		if !exists(python) || !exists(filepath.Join(venv, "bin", "pip")) {
 			if err := s.runTool(ctx, "python3 -m venv", "python3", "-m", "venv", venv); err != nil {
-				return nil, err
+				return "", err
 			}
 		}
 		if err := s.runTool(ctx, "pip install", python, "-m", "pip", "install", "--quiet", "-r", "requirements.txt"); err != nil {
-			return nil, err
+			return "", err
 		}
 		if err := os.WriteFile(stamp, wanted, 0o644); err != nil {
-			return nil, &Error{Policy: s.Text, Cause: err}
+			return "", &Error{Policy: s.Text, Cause: err}
 		}
 	}
-	// -B, because cached bytecode hides an edit that keeps a file's size and second.
-	return exec.Command(python, "-B", "-u", filepath.Join(s.path, "main.py")), nil
+	return python, nil
 }
 
 // runTool runs one step of a build in the policy's folder.
@@ -77,32 +72,6 @@ func (s Spec) runTool(ctx context.Context, step, program string, args ...string)
 	}
 	return nil
 }
-
-// Sources lists the files that make up a user's policy. A built-in has none.
-func (s Spec) Sources() (files []string, err error) {
-	switch s.kind {
-	case builtIn:
-		return nil, nil
-	case executable:
-		return []string{s.path}, nil
-	}
-	// A trailing separator follows a link to the folder.
-	root := s.path + string(filepath.Separator)
-	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && path != root && entry.Name()[0] == '.':
-			return filepath.SkipDir
-		case !entry.IsDir() && sourceName.MatchString(entry.Name()):
-			files = append(files, path)
-		}
-		return nil
-	})
-	return files, err
-}
-
-var sourceName = regexp.MustCompile(`^([^.].*\.(go|py)|go\.mod|requirements\.txt)$`)
 
 // lockFolder makes runs that share a folder build it one at a time. Closing the file unlocks it.
 func lockFolder(ctx context.Context, path string) (*os.File, error) {

@@ -35,6 +35,8 @@ var errClosed = errors.New("was already closed")
 // Process is a running policy. It takes one call at a time.
 type Process struct {
 	spec Spec
+	// builds is empty if the caller built the policy.
+	builds Builds
 
 	// life ends with the first thing that goes wrong, which is its cause.
 	life  context.Context
@@ -49,16 +51,17 @@ type Process struct {
 	encoder  encoder
 }
 
-// Start builds the policy if it is a folder, and starts it for one run. ctx
-// covers only that: the process lives until [Process.Close].
+// Start starts the policy for one run, and first builds it unless [Builds.Fix]
+// has. ctx covers only that: the process lives until [Process.Close].
 func Start(ctx context.Context, spec Spec, seed uint64, explain bool) (*Process, error) {
 	spec.Timeout = cmp.Or(spec.Timeout, defaultTimeout)
-	cmd, err := spec.command(ctx)
+	p := &Process{spec: spec}
+	cmd, err := p.builds.Fix(ctx, spec).command()
 	if err != nil {
+		p.builds.Remove()
 		return nil, err
 	}
 
-	p := &Process{spec: spec}
 	p.life, p.abort = context.WithCancelCause(context.Background())
 	p.launcher = newLauncher(p.life, p.abort, cmd, spec.Stderr)
 	p.client = p.launcher.client()
@@ -169,4 +172,5 @@ func (p *Process) Close() {
 	p.abort(errClosed)
 	p.client.Kill()
 	p.launcher.close()
+	p.builds.Remove()
 }

@@ -1,7 +1,6 @@
 package pluginhost
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -36,6 +35,8 @@ type Spec struct {
 	path    string // of any other, absolute
 	keep    bool
 	options map[string]string
+	// build is nil until [Builds.Fix] sets it.
+	build *build
 }
 
 type kind int
@@ -162,27 +163,19 @@ func (s *Spec) findLanguage() (err error) {
 	return nil
 }
 
-// Build builds the policy if it is a folder. [Start] does so too.
-func (s Spec) Build(ctx context.Context) error {
-	_, err := s.command(ctx)
-	return err
-}
-
-// command returns the policy's program, built from the present source if it is a folder.
-func (s Spec) command(ctx context.Context) (*exec.Cmd, error) {
-	switch s.kind {
-	case builtIn:
-		return builtinCommand(s.name)
-	case executable:
-		return exec.Command(s.path), nil
+// Absolute returns a policy's text with its path, if it has one, made to mean the same from any folder.
+func Absolute(text string) string {
+	target, options := strings.TrimSpace(text), ""
+	if at := firstOption.FindStringIndex(target); at != nil {
+		target, options = strings.TrimSpace(target[:at[0]]), target[at[0]:]
 	}
-	lock, err := lockFolder(ctx, s.path)
-	if err != nil {
-		return nil, fmt.Errorf("build policy %s: %w", s.Text, err)
+	path, keep := strings.CutSuffix(target, "+")
+	absolute, err := filepath.Abs(path)
+	if err != nil || !strings.Contains(path, "/") || filepath.IsAbs(path) {
+		return text
 	}
-	defer lock.Close()
-	if s.kind == goFolder {
-		return s.buildGo(ctx)
+	if keep {
+		absolute += "+"
 	}
-	return s.buildPython(ctx)
+	return absolute + options
 }

@@ -24,6 +24,9 @@ func Run(ctx context.Context, spec pluginhost.Spec) (Report, error) {
 		return Report{}, err
 	}
 	spec.Stderr = nil // Each fault has the end of it.
+	var builds pluginhost.Builds
+	defer builds.Remove()
+	spec = builds.Fix(ctx, spec)
 	report := Report{Format: 1, Policy: spec.Text, Seed: seed}
 	hopeless := false
 	for _, c := range cases {
@@ -91,7 +94,7 @@ func (c stockCase) run(ctx context.Context, policies []runloop.Policy, run *reco
 
 func verdictOn(fault *pluginhost.Error, run *recorder) Verdict {
 	switch {
-	case errors.Is(fault, pluginhost.ErrHung):
+	case errors.Is(fault, pluginhost.ErrHung), errors.Is(fault, runloop.ErrPolling):
 		return Hung
 	case !run.started:
 		return NoStart

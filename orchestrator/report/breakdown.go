@@ -62,7 +62,7 @@ func breakdownTable(cells []*cell, title, heading string, of func(*jobTimes) bre
 	}
 	t := table{
 		Title: title, Names: 3, Header: []string{heading, "Policy", "Folder", "Jobs", "Mean time (s)"},
-		Caption: "Jobs are those of all the seeds. With several, ± is the 95% interval of the seeds' means." + unfaithfulNote(cells),
+		Caption: "Jobs are those of all the seeds. With several, ± is the 95% interval of the seeds' means." + marksNote(cells),
 	}
 	for _, group := range groups {
 		for _, c := range cells {
@@ -74,7 +74,7 @@ func breakdownTable(cells []*cell, title, heading string, of func(*jobTimes) bre
 				}
 			}
 			if jobs > 0 {
-				t.add(printable(group[0]), c.Policy, c.folder.label, fixed(jobs, 0), withInterval(results.NewEstimate(means))+markIf(c.unfaithful()))
+				t.add(printable(group[0]), c.Policy, c.folder.label, fixed(jobs, 0), withInterval(results.NewEstimate(means))+marks(c))
 			}
 		}
 	}

@@ -72,13 +72,16 @@ func (g grid) compare(cells []*cell, along dimension, layOut func(name string, v
 	if slices.ContainsFunc(cells, func(c *cell) bool { return len(c.Runs) > 1 }) {
 		caption = "Means over the seeds, with 95% intervals."
 	}
+	if slices.ContainsFunc(cells, func(c *cell) bool { return c.FailedSeeds > 0 }) {
+		caption += marksNote(cells)
+	}
 	draw := func(title, y string, of func(*cell) point) figure {
 		f := figure{Title: title, Caption: caption, Kind: shape, X: x, Y: axis{Name: y}}
 		for _, own := range byPolicy {
 			s := g.series(own[0])
 			for _, c := range own {
 				p := of(c)
-				p.X, p.Unfaithful = position[c], c.unfaithful()
+				p.X, p.Unfaithful, p.FailedSeeds = position[c], c.unfaithful(), c.FailedSeeds
 				s.Points = append(s.Points, p)
 			}
 			f.Series = append(f.Series, s)

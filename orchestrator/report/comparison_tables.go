@@ -38,22 +38,26 @@ func (g grid) resultTable(cells []*cell, along dimension, unit string, bytes flo
 		}
 		if other := g.find(c, ours, c.folder.index); other != nil && other != c {
 			if gain, paired := results.PairedGain(other.Group, c.Group); paired {
-				saves = plusMinus(gain, percent) + markIf(c.unfaithful() || other.unfaithful())
+				saves = plusMinus(gain, percent) + marks(c, other)
 			}
 			if c.paper() > 0 && other.paper() > 0 {
 				paperSaves = percent(1 - other.paper()/c.paper())
 			}
 		}
 		if c.folder.Backend == results.Sim {
-			busy = percent(c.Utilisation.Mean)
+			busy = percent(c.Utilisation.Mean) + marks(c)
 		}
-		t.add(along.of(c), c.Policy, c.folder.label, fmt.Sprint(len(c.Runs)), withInterval(c.MeanJCT)+markIf(c.unfaithful()), paper, saves, paperSaves,
-			amount(c.P95JCT.Mean), amount(c.WANBytes.Mean/bytes), english.Sprintf("%.0f", c.BlocksMoved.Mean), busy)
+		seeds, mark := fmt.Sprint(len(c.Runs)), marks(c)
+		if c.FailedSeeds > 0 {
+			seeds += fmt.Sprintf(" of %d", len(c.Runs)+c.FailedSeeds)
+		}
+		t.add(along.of(c), c.Policy, c.folder.label, seeds, withInterval(c.MeanJCT)+mark, paper, saves, paperSaves,
+			amount(c.P95JCT.Mean)+mark, amount(c.WANBytes.Mean/bytes)+mark, english.Sprintf("%.0f", c.BlocksMoved.Mean)+mark, busy)
 	}
 	if slices.ContainsFunc(cells, func(c *cell) bool { return len(c.Runs) > 1 }) {
 		t.Caption = "Means over the seeds, ± their 95% intervals. Savings are paired by seed."
 	}
-	t.Caption += unfaithfulNote(cells)
+	t.Caption += marksNote(cells)
 	return t.trimmed()
 }
 
@@ -62,7 +66,7 @@ func (g grid) changeTable(cells []*cell, along dimension) table {
 	t := table{
 		Title: "Change from A", Names: 3,
 		Header:  []string{along.name, "Policy", "Folder", "Seeds in both", "A (s)", "This folder (s)", "Mean job time", "WAN bytes"},
-		Caption: "Over the seeds that both folders have, paired by seed. A rise means slower, or more bytes; ± is the 95% interval." + unfaithfulNote(cells),
+		Caption: "Over the seeds that both folders have, paired by seed. A rise means slower, or more bytes; ± is the 95% interval." + marksNote(cells),
 	}
 	for _, c := range cells {
 		first := g.find(c, c.Policy, 0)
@@ -83,12 +87,13 @@ func (g grid) changeTable(cells []*cell, along dimension) table {
 		if before := mean(first, c, bytes); before > 0 {
 			traffic = signed(mean(c, first, bytes)/before - 1)
 		}
+		mark := marks(c, first)
 		change := signed(-gain.Mean)
 		if gain.Seeds > 1 {
 			change += " ± " + percent(gain.CI95)
 		}
-		t.add(along.of(c), c.Policy, c.folder.label, fmt.Sprint(gain.Seeds), amount(mean(first, c, jobTime)), amount(mean(c, first, jobTime)),
-			change+markIf(c.unfaithful() || first.unfaithful()), traffic)
+		t.add(along.of(c), c.Policy, c.folder.label, fmt.Sprint(gain.Seeds),
+			amount(mean(first, c, jobTime))+mark, amount(mean(c, first, jobTime))+mark, change+mark, traffic+mark)
 	}
 	return t
 }

@@ -87,7 +87,7 @@ func overheadFolder(t *testing.T, batchSizes ...int64) string {
 			}
 			m.Tasks = append(m.Tasks, task)
 		}
-		require.NoError(t, overhead.AppendBatches(dir, run, results.Trial{Scenario: "overhead"}, m.Tasks))
+		require.NoError(t, folder.AddBatches(run, results.Trial{Scenario: "overhead"}, overhead.Batches(m.Tasks)))
 		measurements = append(measurements, m)
 	}
 	require.NoError(t, overhead.Summarise(measurements, 50*time.Nanosecond).Save(dir))

@@ -69,7 +69,7 @@ func readFolder(dir string, index, folders int) (*folder, error) {
 	if err := f.cleanNames(); err != nil {
 		return nil, err
 	}
-	for _, group := range results.Groups(f.Runs) {
+	for _, group := range f.Grouped() {
 		f.cells = append(f.cells, &cell{Group: group, folder: f})
 	}
 	if err := f.readRuns(maxDetailedRuns / folders); err != nil {
@@ -93,12 +93,19 @@ func (f *folder) cleanNames() error {
 		if run.ID != i || run.Jobs < 1 || run.MeanJCT <= 0 || !filepath.IsLocal(run.ScenarioFile) {
 			return fmt.Errorf("%s: run %d is not as rundata wrote it", f.path("summary.json"), i)
 		}
-		run.Scenario, run.Policy = printable(run.Scenario), printable(run.Policy)
-		for j, setting := range run.Setting {
-			run.Setting[j] = results.Setting{Key: printable(setting.Key), Value: printable(setting.Value)}
-		}
+		cleanName(&run.Trial)
+	}
+	for i := range f.Failures {
+		cleanName(&f.Failures[i].Trial)
 	}
 	return nil
+}
+
+func cleanName(trial *results.Trial) {
+	trial.Scenario, trial.Policy = printable(trial.Scenario), printable(trial.Policy)
+	for i, setting := range trial.Setting {
+		trial.Setting[i] = results.Setting{Key: printable(setting.Key), Value: printable(setting.Value)}
+	}
 }
 
 func (f *folder) path(name string) string { return filepath.Join(f.dir, name) }
@@ -112,7 +119,7 @@ func (f *folder) prefixed(name string) string {
 }
 
 func (f *folder) runLabel(run results.Run) string {
-	return f.prefixed(run.String()) + markIf(unfaithful(run))
+	return f.prefixed(run.String()) + results.Marks(results.Group{Runs: []results.Run{run}})
 }
 
 // readRuns streams the tables. A folder that was saved without them, as a

@@ -81,18 +81,25 @@ func (c *cell) unfaithful() bool { return slices.ContainsFunc(c.Runs, unfaithful
 
 func (c *cell) paper() float64 { return c.Runs[0].PublishedJCT }
 
-func markIf(unfaithful bool) string {
-	if unfaithful {
-		return "*"
+// marks returns those of a figure that rests on the cells.
+func marks(cells ...*cell) string {
+	var groups []results.Group
+	for _, c := range cells {
+		groups = append(groups, c.Group)
 	}
-	return ""
+	return results.Marks(groups...)
 }
 
-func unfaithfulNote(cells []*cell) string {
-	if slices.ContainsFunc(cells, (*cell).unfaithful) {
-		return " * Rests on an unfaithful run."
+// marksNote explains the cells' marks, at the end of a caption.
+func marksNote(cells []*cell) (note string) {
+	used := marks(cells...)
+	if strings.Contains(used, results.UnfaithfulMark) {
+		note += " " + results.UnfaithfulMark + " Rests on an unfaithful run."
 	}
-	return ""
+	if strings.Contains(used, results.FailedMark) {
+		note += " " + results.FailedMark + " Leaves out seeds that failed."
+	}
+	return note
 }
 
 // mismatches warns where a later folder uses the first one's name for another experiment.

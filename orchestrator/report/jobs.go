@@ -91,7 +91,7 @@ func jobSection(g grid) section {
 				continue
 			}
 			line := g.series(c)
-			line.Name += markIf(c.unfaithful())
+			line.Name += marks(c)
 			line.Points = c.jobs.sequence()
 			sequence.Series = append(sequence.Series, line)
 			line.Points = cumulative(c.jobs.all)
@@ -114,7 +114,7 @@ func jobSection(g grid) section {
 		if jobs >= 2*maxCurvePoints {
 			spread.Caption += fmt.Sprintf(" Aggregated: a curve has about %d of its %s.", maxCurvePoints, counted(jobs, "step"))
 		}
-		note := unfaithfulNote(g.byPoint[name])
+		note := marksNote(g.byPoint[name])
 		sequence.Caption, spread.Caption = sequence.Caption+note, spread.Caption+note
 		s.Views = append(s.Views, view{Label: name, Figures: []figure{logIfSpread(sequence), spread}, Tables: breakdownTables(g.byPoint[name])})
 	}

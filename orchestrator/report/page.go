@@ -94,11 +94,12 @@ type series struct {
 }
 
 type point struct {
-	X          number   `json:"x"`
-	Y          number   `json:"y"`
-	Interval   []number `json:"interval,omitempty"`
-	Paper      number   `json:"paper,omitempty"`
-	Unfaithful bool     `json:"unfaithful,omitempty"`
+	X           number   `json:"x"`
+	Y           number   `json:"y"`
+	Interval    []number `json:"interval,omitempty"`
+	Paper       number   `json:"paper,omitempty"`
+	Unfaithful  bool     `json:"unfaithful,omitempty"`
+	FailedSeeds int      `json:"failed,omitempty"`
 }
 
 // number is written with no more digits than a figure can show, which halves the page.

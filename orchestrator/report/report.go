@@ -10,6 +10,8 @@ import (
 	"io"
 	"os"
 	"slices"
+
+	"rundata/orchestrator/results"
 )
 
 // File is the name of a result folder's own report.
@@ -35,7 +37,7 @@ func Write(path string, dirs ...string) error {
 	if err := p.render(&text); err != nil {
 		return fmt.Errorf("draw the report: %w", err)
 	}
-	return os.WriteFile(path, text.Bytes(), 0o666)
+	return results.WriteFile(path, text.Bytes())
 }
 
 func checkReplaceable(path string) error {

@@ -25,7 +25,7 @@ var edgeShades = []string{"#2a5d93", "#7fa8d1", "#3f7f8c", "#9cc7cc", "#55598f",
 // decimals is how many a number needs to show three significant digits.
 func decimals(x float64) int {
 	n := 0
-	for size := math.Abs(x); size != 0 && size < 99.95 && n < 6; size *= 10 {
+	for size := math.Abs(x); size != 0 && size < 99.95 && n < 9; size *= 10 {
 		n++
 	}
 	return n

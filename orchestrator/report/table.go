@@ -72,7 +72,7 @@ var latexEscapes = strings.NewReplacer(
 	`\`, `\textbackslash{}`, "{", `\{`, "}", `\}`, "$", `\$`, "&", `\&`, "#", `\#`, "%", `\%`, "_", `\_`,
 	"^", `\textasciicircum{}`, "~", `\textasciitilde{}`, "<", `\textless{}`, ">", `\textgreater{}`, "|", `\textbar{}`,
 	"`", `\textasciigrave{}`, "[", "{[}", "*", "{*}", "--", "-{}-{}",
-	"±", `$\pm$`, "−", "$-$", "µ", `$\mu$`, "ε", `$\varepsilon$`, "×", `$\times$`,
+	"†", `\dag{}`, "±", `$\pm$`, "−", "$-$", "µ", `$\mu$`, "ε", `$\varepsilon$`, "×", `$\times$`,
 )
 
 // latex needs no package. The caption is set under the rows, since it explains their marks.

@@ -85,11 +85,12 @@ func (f *folder) banners() []banner {
 	}
 	runs, doubted, faulty := counted(len(f.Runs), "run"), f.count(unfaithful), f.count(wrong)
 	unrun := f.Trials - len(f.Runs) - len(f.Failures)
-	add(len(f.Failures) > 0, bad, "%s failed, and no figure includes what did not finish. See Failures.", counted(len(f.Failures), "trial"))
+	add(len(f.Failures) > 0, bad, "%s failed, and no figure includes what did not finish. Those that lack a seed are marked †. See Failures.",
+		counted(len(f.Failures), "trial"))
 	add(faulty > 0, bad, "%d of %s lost blocks or counted wrongly. See Failures.", faulty, runs)
 	add(unrun > 0, warn, "The experiment is unfinished: it lacks %d of its %s.", unrun, counted(f.Trials, "run"))
 	add(doubted > 0, warn, "Unfaithful: %d of %s. Their figures are marked * and should not be quoted. See Verdict.", doubted, runs)
-	add(f.Backend == results.Testbed && len(f.Runs) > 0 && len(all) == 0, good, "Every run was faithful, every job's counts were verified, and no block was lost.")
+	add(f.Assurance() != "", good, "%s", f.Assurance())
 	for _, note := range f.EventNotes() {
 		add(true, warn, "%s", printable(note))
 	}

@@ -85,7 +85,7 @@ func Run(ctx context.Context, options Options) (Result, error) {
 
 // identity is all that decides a trial's outcome.
 func identity(trial experiment.Trial) (string, error) {
-	trial.Scenario.Name, trial.Scenario.Setting = "", nil
+	trial.Scenario.Name, trial.Scenario.Setting, trial.Scenario.Policies = "", nil, nil
 	text, err := trial.Scenario.YAML()
 	return trial.Policy.Text + "\n" + string(text), err
 }

@@ -26,7 +26,7 @@ func (r Result) Save(dir string) error {
 		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 			return err
 		}
-		if err := os.WriteFile(name, content, 0o666); err != nil {
+		if err := results.WriteFile(name, content); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package results
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,29 +10,38 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/gofrs/flock"
 )
 
+// After the summary is saved, runs go unsaved for so many times as long as that
+// took, up to a limit. A sweep of thousands then spends little time on saving.
 const (
-	// draft ends the name of a summary that is being written.
-	draft = ".new"
-	// The summary is saved when the runs have grown by this share, so that a
-	// sweep of thousands does not spend its time rewriting it.
-	saveEvery = 0.02
+	workPerSave = 30
+	maxUnsaved  = 10 * time.Second
 )
 
-// Folder is a result folder being written. The summary is saved after the rows
-// that it stands for, and notes where they end, so that a command that is
-// interrupted or killed keeps its runs and can be resumed.
+// ErrIncomplete is wrapped by the error of a [Folder] that could not be written.
+var ErrIncomplete = errors.New("write the results")
+
+// Folder is a result folder being written. The summary is saved once the rows
+// that it stands for are on the disk, and notes where they end. So whatever
+// stops a command, the folder keeps the runs of its summary and can be resumed.
 type Folder struct {
-	dir     string
-	lock    *flock.Flock
-	shared  sharedFiles
-	summary Summary
+	dir    string
+	lock   *flock.Flock
+	shared *sharedFiles
+	// summary has the runs that were written whole, and saved is the one on the disk.
+	summary, saved Summary
 	// written runs ahead of the summary's tables while a run is being written.
-	written   map[string]Extent
-	savedRuns int
+	written  map[string]Extent
+	nextSave time.Time
+
+	// err is the first failure to write, and unwritten the run that met it.
+	err       error
+	unwritten []Run
 }
 
 // Create starts a result folder with a summary that has no runs yet.
@@ -70,7 +80,11 @@ func (f *Folder) load(wanted Summary) (err error) {
 			return fmt.Errorf("resume %s: %w", f.dir, err)
 		}
 	}
-	if err := errors.Join(f.saveSummary(), f.rollBack()); err != nil {
+	// Rolling back comes first, as it may free the room that the summary needs.
+	if err := f.rollBack(); err != nil {
+		return err
+	}
+	if err := f.saveSummary(); err != nil {
 		return err
 	}
 	for _, table := range tables {
@@ -78,63 +92,98 @@ func (f *Folder) load(wanted Summary) (err error) {
 			continue
 		}
 		if err := f.appendTo(table.file, table.writeHeader); err != nil {
-			return err
+			return errors.Join(err, f.rollBack())
 		}
 	}
 	f.summary.Tables = maps.Clone(f.written)
+	f.nextSave = time.Time{}
 	return nil
 }
 
-// Close saves the summary and lets another command open the folder.
-func (f *Folder) Close() error { return errors.Join(f.saveSummary(), f.lock.Close()) }
+// Close saves the summary and lets another command open the folder. If anything
+// could not be written, it leaves the runs that could, and returns the first such error.
+func (f *Folder) Close() error {
+	if f.err != nil {
+		f.note(f.rollBack())
+	}
+	if err := f.saveSummary(); err != nil {
+		f.note(err)
+		all := f.summary
+		f.summary = f.saved
+		f.note(f.rollBack())
+		f.summary = all
+	}
+	return errors.Join(f.err, f.lock.Close())
+}
+
+// note keeps the first failure to write, and returns it.
+func (f *Folder) note(err error) error {
+	if f.err == nil && err != nil {
+		f.err = fmt.Errorf("%w: %w", ErrIncomplete, err)
+	}
+	return f.err
+}
 
 // Dir is the folder's path.
 func (f *Folder) Dir() string { return f.dir }
 
-// Summary is the summary so far.
+// Summary has every run so far, even one that could not be written.
 func (f *Folder) Summary() Summary {
 	summary := f.summary
-	summary.Groups = Groups(summary.Runs)
-	summary.Gains = Gains(summary.Groups)
-	return summary
+	summary.Runs = append(slices.Clip(summary.Runs), f.unwritten...)
+	return summary.withStatistics()
 }
+
+// SavedRuns is how many runs the summary on the disk has.
+func (f *Folder) SavedRuns() int { return len(f.saved.Runs) }
 
 // Add writes a finished run. After an error, only Close may be called.
 func (f *Folder) Add(record Record) (Run, error) {
 	run := Summarise(record)
 	run.ID = len(f.summary.Runs)
-	scenario, err := record.Scenario.YAML()
-	if err != nil {
-		return Run{}, err
+	if err := f.write(&run, record); err != nil {
+		f.unwritten = append(f.unwritten, run)
+		return run, f.note(err)
 	}
-	scenario = append(fmt.Appendf(nil, "# As resolved by rundata %s.\n", f.summary.Version), scenario...)
+	f.summary.Runs = append(f.summary.Runs, run)
+	f.summary.Tables = maps.Clone(f.written)
+	return run, f.saveIfDue()
+}
+
+func (f *Folder) write(run *Run, record Record) error {
+	scenario, err := savedScenario(record.Scenario, f.summary.Version)
+	if err != nil {
+		return err
+	}
 	if run.ScenarioFile, err = f.shared.save("scenarios", run.Scenario, ".yaml", scenario); err != nil {
-		return Run{}, err
+		return err
 	}
 	if err := f.shared.saveCounts(record, run.Checks); err != nil {
-		return Run{}, err
+		return err
 	}
 	for _, table := range tables {
-		if err := f.appendTo(table.file, func(w io.Writer) error { return table.writeRows(w, run, record) }); err != nil {
-			return Run{}, err
+		if err := f.appendTo(table.file, func(w io.Writer) error { return table.writeRows(w, *run, record) }); err != nil {
+			return err
 		}
 	}
-	if err := f.appendTo(eventsFile, func(w io.Writer) error { return writeEvents(w, run.ID, record) }); err != nil {
-		return Run{}, err
+	if err := f.appendBatches(run.ID, run.Trial, record.Batches); err != nil {
+		return err
 	}
-	f.summary.Runs, f.summary.Tables = append(f.summary.Runs, run), maps.Clone(f.written)
-
-	runs := len(f.summary.Runs)
-	if runs+len(f.summary.Failures) < f.summary.Trials && float64(runs-f.savedRuns) < saveEvery*float64(runs) {
-		return run, nil
-	}
-	return run, f.saveSummary()
+	return f.appendTo(eventsFile, func(w io.Writer) error { return writeEvents(w, run.ID, record) })
 }
 
 // Fail notes a trial that did not finish.
 func (f *Folder) Fail(trial Trial, cause error) error {
 	f.summary.Failures = append(f.summary.Failures, Failure{Trial: trial, Error: cause.Error()})
-	return f.saveSummary()
+	return f.saveIfDue()
+}
+
+func (f *Folder) saveIfDue() error {
+	more := len(f.summary.Runs)+len(f.summary.Failures) < f.summary.Trials
+	if more && time.Now().Before(f.nextSave) {
+		return nil
+	}
+	return f.note(f.saveSummary())
 }
 
 func (f *Folder) appendTo(name string, write func(io.Writer) error) error {
@@ -144,21 +193,32 @@ func (f *Folder) appendTo(name string, write func(io.Writer) error) error {
 	}
 	extent := f.written[name]
 	buffer := bufio.NewWriterSize(io.MultiWriter(file, &extent), 1<<16)
-	err = errors.Join(write(buffer), buffer.Flush(), file.Close())
+	err = cmp.Or(write(buffer), buffer.Flush(), file.Close())
 	f.written[name] = extent
 	return err
 }
 
-// saveSummary replaces the file in one step, so that no reader finds half of it.
+// saveSummary syncs all that the summary refers to, so that no crash leaves it ahead of its rows.
 func (f *Folder) saveSummary() error {
-	text, err := json.MarshalIndent(f.Summary(), "", "  ")
+	began := time.Now()
+	text, err := json.MarshalIndent(f.summary.withStatistics(), "", "  ")
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(f.dir, summaryFile)
-	if err := os.WriteFile(path+draft, append(text, '\n'), 0o666); err != nil {
+	changed := f.shared.unsynced()
+	for name, extent := range f.summary.Tables {
+		if extent != f.saved.Tables[name] {
+			changed = append(changed, name)
+		}
+	}
+	if err := syncAll(f.dir, append(changed, ".")); err != nil {
 		return err
 	}
-	f.savedRuns = len(f.summary.Runs)
-	return os.Rename(path+draft, path)
+	if err := replace(filepath.Join(f.dir, summaryFile), append(text, '\n'), syncFile); err != nil {
+		return err
+	}
+	f.saved = f.summary
+	f.shared.fresh = nil
+	f.nextSave = time.Now().Add(min(workPerSave*time.Since(began), maxUnsaved))
+	return syncFile(f.dir)
 }

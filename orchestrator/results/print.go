@@ -24,7 +24,7 @@ func Print(w io.Writer, s Summary) error {
 	if len(s.Runs) == 0 {
 		return nil
 	}
-	g := newGrid(s.Runs)
+	g := newGrid(s)
 	published := slices.ContainsFunc(s.Runs, func(r Run) bool { return r.PublishedJCT > 0 })
 	aside := ""
 	if published {
@@ -56,7 +56,7 @@ func Print(w io.Writer, s Summary) error {
 	g.print(&out, "Megabytes over the WAN, and blocks moved", g.policies, traffic)
 	if s.Backend == Sim {
 		g.print(&out, "Utilisation reached: the share of edge slots busy", g.policies, func(g Group) string {
-			return percent(g.Utilisation)
+			return percent(g.Utilisation) + Marks(g)
 		})
 	}
 	for _, note := range notes(s, g) {
@@ -74,18 +74,19 @@ type grid struct {
 	groups           []Group
 	points, policies []string
 	cells            map[[2]string]Group
+	failed           map[[2]string]int
 }
 
-func newGrid(runs []Run) grid {
-	g := grid{groups: Groups(runs), cells: map[[2]string]Group{}}
+func newGrid(s Summary) grid {
+	g := grid{groups: s.Grouped(), cells: map[[2]string]Group{}, failed: s.failedSeeds()}
 	for _, group := range g.groups {
-		if !slices.Contains(g.points, group.Point()) {
-			g.points = append(g.points, group.Point())
-		}
-		if !slices.Contains(g.policies, group.Policy) {
-			g.policies = append(g.policies, group.Policy)
-		}
+		g.points = appendNew(g.points, group.Point())
+		g.policies = appendNew(g.policies, group.Policy)
 		g.cells[[2]string{group.Point(), group.Policy}] = group
+	}
+	for _, failure := range s.Failures {
+		g.points = appendNew(g.points, failure.Point())
+		g.policies = appendNew(g.policies, failure.Policy)
 	}
 	return g
 }
@@ -112,6 +113,8 @@ func (g grid) print(w io.Writer, title string, policies []string, cell func(Grou
 		for _, policy := range policies {
 			if group, ran := g.cells[[2]string{point, policy}]; ran {
 				row = append(row, cell(group))
+			} else if g.failed[[2]string{point, policy}] > 0 {
+				row = append(row, "failed")
 			} else {
 				row = append(row, "")
 			}
@@ -136,16 +139,8 @@ func Table(header pretty.Row, rows []pretty.Row) string {
 	return t.Render()
 }
 
-func unfaithful(r Run) bool { return r.Checks != nil && !r.Faithful }
-
 func jobTime(g Group) string {
-	cell := fmt.Sprintf("%.1f", g.MeanJCT.Mean)
-	if g.MeanJCT.Seeds > 1 {
-		cell += fmt.Sprintf(" ± %.1f", g.MeanJCT.CI95)
-	}
-	if slices.ContainsFunc(g.Runs, unfaithful) {
-		cell += "*"
-	}
+	cell := g.MeanJCT.Seconds() + Marks(g)
 	if paper := g.Runs[0].PublishedJCT; paper > 0 {
 		cell += fmt.Sprintf(" (%g)", paper)
 	}
@@ -157,7 +152,7 @@ func gain(ours, theirs Group) string {
 	if !ok {
 		return ""
 	}
-	cell := percent(saved)
+	cell := percent(saved) + Marks(ours, theirs)
 	if ours, theirs := ours.Runs[0].PublishedJCT, theirs.Runs[0].PublishedJCT; ours > 0 && theirs > 0 {
 		cell += fmt.Sprintf(" (%.0f%%)", 100*(1-ours/theirs))
 	}
@@ -172,7 +167,7 @@ func percent(share Estimate) string {
 }
 
 func traffic(g Group) string {
-	return fmt.Sprintf("%.0f, %.0f", g.WANBytes.Mean/1e6, g.BlocksMoved.Mean)
+	return fmt.Sprintf("%.0f, %.0f", g.WANBytes.Mean/1e6, g.BlocksMoved.Mean) + Marks(g)
 }
 
 // notes says what a reader should know before quoting the tables.
@@ -195,19 +190,30 @@ func notes(s Summary, g grid) []string {
 		}
 	}
 	lines = append(lines, s.EventNotes()...)
-	sound := s.Backend == Testbed
+	lines = append(lines, failureNotes(s, g)...)
 	for _, run := range s.Runs {
 		if unfaithful(run) {
-			sound = false
 			lines = append(lines, fmt.Sprintf("* Unfaithful (%v): %s.", run.Trial, run.Verdict))
 		}
 		if fault := run.Fault(); fault != nil {
-			sound = false
 			lines = append(lines, fmt.Sprintf("Wrong (%v): %v.", run.Trial, fault))
 		}
 	}
-	if sound {
-		lines = append(lines, "Every run was faithful, every job's counts were verified, and no block was lost.")
+	if assurance := s.Assurance(); assurance != "" {
+		lines = append(lines, assurance)
+	}
+	return lines
+}
+
+func failureNotes(s Summary, g grid) (lines []string) {
+	for _, group := range g.groups {
+		if failed := group.FailedSeeds; failed > 0 {
+			lines = append(lines, fmt.Sprintf("%s %d of %d seeds failed (%s, %s), and its figures leave them out.",
+				FailedMark, failed, failed+len(group.Runs), group.Point(), group.Policy))
+		}
+	}
+	if unrun := s.Trials - len(s.Runs) - len(s.Failures); unrun > 0 {
+		lines = append(lines, fmt.Sprintf("The experiment is unfinished: %d of its %d runs were not made.", unrun, s.Trials))
 	}
 	return lines
 }

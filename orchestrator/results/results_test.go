@@ -115,6 +115,9 @@ func fill(t *testing.T, dir string, summary Summary, records ...Record) {
 	folder, err := Open(dir, summary)
 	require.NoError(t, err)
 	for _, r := range records {
+		if r.Counts != nil {
+			r.Checks = &Checks{} // Add fills it in.
+		}
 		_, err := folder.Add(r)
 		require.NoError(t, err)
 	}
@@ -138,6 +141,10 @@ func contents(t *testing.T, dir string) map[string]string {
 func TestAResumedFolderIsAsIfNeverInterrupted(t *testing.T) {
 	summary := Summary{Backend: Sim, Experiment: "x", Trials: 4}
 	records := []Record{record(t, "a", 1, 5), record(t, "b", 1, 6), record(t, "a", 2, 7), record(t, "b", 2, 8)}
+	for i := range records {
+		records[i].Batches = []Batch{{Task: i}}
+		records[i].Counts = map[string]wordcount.Counts{"set1": {"word": int64(records[i].Scenario.Seed)}}
+	}
 	whole := t.TempDir()
 	fill(t, whole, summary, records...)
 
@@ -151,6 +158,7 @@ func TestAResumedFolderIsAsIfNeverInterrupted(t *testing.T) {
 		}
 		if done == 2 {
 			require.NoError(t, os.WriteFile(filepath.Join(dir, "scenarios/paper-high.2.yaml"), []byte("form"), 0o666))
+			require.NoError(t, os.WriteFile(filepath.Join(dir, "counts/set1.2.tsv"), []byte("wo"), 0o666))
 		}
 		fill(t, dir, summary, records[done:]...)
 		assert.Equal(t, contents(t, whole), contents(t, dir), "after %d runs", done)
@@ -188,7 +196,7 @@ func TestOpenRefusesAndChangesNothing(t *testing.T) {
 func TestCountsAreSharedOnlyUnderOneName(t *testing.T) {
 	with := func(seed uint64, counts map[string]wordcount.Counts) Record {
 		r := record(t, "a", seed, 5)
-		r.Checks, r.Counts = &Checks{}, counts
+		r.Counts = counts
 		return r
 	}
 	one, two, dir := wordcount.Counts{"a": 1}, wordcount.Counts{"a": 2}, t.TempDir()

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // lockFile is held by the command that writes a folder.
@@ -20,7 +21,7 @@ func CheckUnused(dir string) error {
 	}
 	for _, entry := range entries {
 		// A command that is killed at once leaves these.
-		if name := entry.Name(); name != lockFile && name != summaryFile+draft {
+		if name := entry.Name(); name != lockFile && strings.TrimPrefix(name, ".") != summaryFile+draft {
 			return fmt.Errorf("result folder %s is not empty; name another, or remove it", dir)
 		}
 	}
@@ -86,20 +87,26 @@ func (e *Extent) matches(path string, whole bool) bool {
 	return err == nil && found == *e
 }
 
-// rollBack removes what was written after the summary.
+// rollBack removes what was written after the summary's last run.
 func (f *Folder) rollBack() error {
 	f.written = map[string]Extent{}
 	for _, name := range growingFiles() {
-		f.written[name] = f.summary.Tables[name]
-		if err := os.Truncate(filepath.Join(f.dir, name), f.written[name].Bytes); err != nil && !errors.Is(err, os.ErrNotExist) {
+		var err error
+		if path, extent := filepath.Join(f.dir, name), f.summary.Tables[name]; extent.Bytes > 0 {
+			f.written[name] = extent
+			err = os.Truncate(path, extent.Bytes)
+		} else {
+			err = os.Remove(path)
+		}
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
 			return err
 		}
 	}
-	return nil
+	return f.shared.removeUnused(f.summary.Runs)
 }
 
 func growingFiles() []string {
-	names := []string{eventsFile}
+	names := []string{eventsFile, batchesFile}
 	for _, table := range tables {
 		names = append(names, table.file)
 	}

@@ -3,6 +3,7 @@ package results
 import (
 	"bytes"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -19,19 +20,26 @@ type sharedFiles struct {
 	byContent map[[sha256.Size]byte][]string
 	inUse     map[string]bool
 	copies    map[string]int
+	// fresh lists those written since the summary was saved.
+	fresh []string
 }
 
-func newSharedFiles(dir string) sharedFiles {
-	return sharedFiles{dir, map[[sha256.Size]byte][]string{}, map[string]bool{}, map[string]int{}}
+func newSharedFiles(dir string) *sharedFiles {
+	return &sharedFiles{
+		dir: dir, byContent: map[[sha256.Size]byte][]string{}, inUse: map[string]bool{}, copies: map[string]int{},
+	}
+}
+
+func filesOf(run Run) []string {
+	if run.Checks == nil {
+		return []string{run.ScenarioFile}
+	}
+	return append([]string{run.ScenarioFile}, run.CountFiles...)
 }
 
 // adopt notes the files of a run that an earlier command wrote.
-func (s sharedFiles) adopt(run Run) error {
-	files := []string{run.ScenarioFile}
-	if run.Checks != nil {
-		files = append(files, run.CountFiles...)
-	}
-	for _, file := range files {
+func (s *sharedFiles) adopt(run Run) error {
+	for _, file := range filesOf(run) {
 		if s.inUse[strings.ToLower(file)] {
 			continue
 		}
@@ -44,7 +52,7 @@ func (s sharedFiles) adopt(run Run) error {
 	return nil
 }
 
-func (s sharedFiles) note(file string, content []byte) {
+func (s *sharedFiles) note(file string, content []byte) {
 	key := sha256.Sum256(content)
 	s.byContent[key], s.inUse[strings.ToLower(file)] = append(s.byContent[key], file), true
 }
@@ -52,7 +60,7 @@ func (s sharedFiles) note(file string, content []byte) {
 // save writes folder/name.extension. Other content under the same name becomes
 // name.2, name.3 and so on. A file that no run refers to was left by an
 // interruption, and is replaced.
-func (s sharedFiles) save(folder, name, extension string, content []byte) (string, error) {
+func (s *sharedFiles) save(folder, name, extension string, content []byte) (string, error) {
 	stem := path.Join(folder, name)
 	for _, file := range s.byContent[sha256.Sum256(content)] {
 		// set1.grep.tsv is no copy of set1.tsv.
@@ -69,10 +77,42 @@ func (s sharedFiles) save(folder, name, extension string, content []byte) (strin
 	if err := os.MkdirAll(filepath.Join(s.dir, folder), 0o777); err != nil {
 		return "", err
 	}
-	return file, os.WriteFile(filepath.Join(s.dir, file), content, 0o666)
+	// It is synced later, with the others.
+	if err := replace(filepath.Join(s.dir, file), content, func(string) error { return nil }); err != nil {
+		return "", err
+	}
+	s.fresh = append(s.fresh, file)
+	return file, nil
 }
 
-func (s sharedFiles) saveCounts(record Record, checks *Checks) error {
+// unsynced lists the fresh files and their folders.
+func (s *sharedFiles) unsynced() []string {
+	names := slices.Clone(s.fresh)
+	for _, file := range s.fresh {
+		names = append(names, path.Dir(file))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// removeUnused removes the fresh files that none of the runs refers to.
+func (s *sharedFiles) removeUnused(runs []Run) (err error) {
+	used := map[string]bool{}
+	for _, run := range runs {
+		for _, file := range filesOf(run) {
+			used[file] = true
+		}
+	}
+	s.fresh = slices.DeleteFunc(s.fresh, func(file string) bool {
+		if !used[file] {
+			err = errors.Join(err, os.Remove(filepath.Join(s.dir, file)))
+		}
+		return !used[file]
+	})
+	return err
+}
+
+func (s *sharedFiles) saveCounts(record Record, checks *Checks) error {
 	for _, stem := range slices.Sorted(maps.Keys(record.Counts)) {
 		var text bytes.Buffer
 		if err := record.Counts[stem].WriteTSV(&text); err != nil {

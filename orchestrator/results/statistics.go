@@ -40,6 +40,9 @@ type Group struct {
 	BlocksMoved Estimate `json:"blocks_moved"`
 	Utilisation Estimate `json:"utilisation"`
 
+	// FailedSeeds counts the seeds that failed, and so are in none of the estimates.
+	FailedSeeds int `json:"failed_seeds,omitempty"`
+
 	// Runs is set by [Groups], and is not saved.
 	Runs []Run `json:"-"`
 }
@@ -79,6 +82,31 @@ func Groups(runs []Run) []Group {
 	return groups
 }
 
+// Grouped is [Groups] of the summary's runs, with their failed seeds counted.
+func (s Summary) Grouped() []Group {
+	failed := s.failedSeeds()
+	groups := Groups(s.Runs)
+	for i, g := range groups {
+		groups[i].FailedSeeds = failed[[2]string{g.Point(), g.Policy}]
+	}
+	return groups
+}
+
+// failedSeeds counts by point and policy.
+func (s Summary) failedSeeds() map[[2]string]int {
+	failed := map[[2]string]int{}
+	for _, failure := range s.Failures {
+		failed[[2]string{failure.Point(), failure.Policy}]++
+	}
+	return failed
+}
+
+func (s Summary) withStatistics() Summary {
+	s.Groups = s.Grouped()
+	s.Gains = Gains(s.Groups)
+	return s
+}
+
 // Paired averages a comparison of two groups' runs over the seeds that both
 // have. Runs with one seed share their jobs and blocks, so most of the spread
 // between seeds cancels. It reports false if there is no such seed.
@@ -111,6 +139,8 @@ type Gain struct {
 	Policy   string   `json:"policy"`
 	Baseline string   `json:"baseline"`
 	Estimate
+	// Partial says that a seed of either policy failed, and is left out.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // Gains compares each policy with every other of its scenario and setting or,
@@ -128,7 +158,8 @@ func Gains(groups []Group) []Gain {
 		}
 		for _, baseline := range baselines {
 			if gain, ok := PairedGain(g, baseline); ok && baseline.Policy != g.Policy {
-				gains = append(gains, Gain{g.Scenario, g.Setting, g.Policy, baseline.Policy, gain})
+				partial := g.FailedSeeds+baseline.FailedSeeds > 0
+				gains = append(gains, Gain{g.Scenario, g.Setting, g.Policy, baseline.Policy, gain, partial})
 			}
 		}
 	}

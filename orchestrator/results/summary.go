@@ -18,6 +18,7 @@ import (
 	"rundata/orchestrator/runloop"
 	"rundata/workloads"
 	"rundata/workloads/wordcount"
+	"rundata/workloads/work"
 )
 
 // Format is the version of the result folder.
@@ -86,8 +87,11 @@ type Run struct {
 	Interruptions int `json:"interruptions,omitempty"`
 	// Successors are the policies that timed events swapped in.
 	Successors []string `json:"successors,omitempty"`
-	// EventsLeft counts the timed events that were not yet due when the last job ended.
+	// EventsLeft counts the timed events that were not yet due when the last job
+	// ended. What is left of a rate trace that had begun does not count.
 	EventsLeft int `json:"events_left,omitempty"`
+	// Commands names the workloads that are the user's shell commands.
+	Commands []string `json:"commands,omitempty"`
 
 	// Decision times are real, and include the call to the policy's process.
 	Decisions      int     `json:"decisions"`
@@ -103,6 +107,8 @@ func (r Run) Fault() error {
 	switch {
 	case r.BlocksLost > 0:
 		return fmt.Errorf("%d blocks were lost", r.BlocksLost)
+	case r.Checks != nil && !r.CountsVerified && len(r.Commands) > 0:
+		return errors.New("a job's output differs from the plain count, or from a second run of its command")
 	case r.Checks != nil && !r.CountsVerified:
 		return errors.New("a job's word counts differ from the plain count")
 	}
@@ -129,6 +135,7 @@ type Record struct {
 	Checks     *Checks
 	BlocksLost int
 	Counts     map[string]wordcount.Counts
+	Batches    []Batch
 }
 
 // Summarise reduces a record to its line in the summary.
@@ -139,6 +146,11 @@ func Summarise(r Record) Run {
 		Scale: float64(r.Scenario.Scale), Jobs: len(jobs), Tasks: len(r.Tasks), BlocksLost: r.BlocksLost,
 		Decisions: len(r.Decisions), EpsilonBound: epsilonBound(r.Jobs), Checks: r.Checks,
 		Successors: successors(r), EventsLeft: r.EventsLeft,
+	}
+	for _, w := range r.Scenario.Workloads {
+		if w.Work.Kind == work.Command {
+			run.Commands = append(run.Commands, w.Name)
+		}
 	}
 	times := make([]float64, len(jobs))
 	for i, job := range jobs {

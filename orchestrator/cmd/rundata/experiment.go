@@ -44,13 +44,21 @@ func (f *experimentFlags) list(scenarios []string, coming results.Summary) ([]ex
 	return trials, err
 }
 
-// open starts or resumes the result folder, and returns the trials that it
-// lacks. others are the flags besides f's that change the results.
-func (f *experimentFlags) open(summary results.Summary, trials []experiment.Trial, progress *progress, others ...any) (_ *results.Folder, _ []experiment.Trial, err error) {
+// identify completes the summary that the trials will have, and refuses a result folder that holds
+// another experiment. It writes nothing. others are what changes the results besides f's flags.
+func (f *experimentFlags) identify(summary results.Summary, trials []experiment.Trial, others ...any) (_ results.Summary, err error) {
 	summary.Version, summary.Trials = version, len(trials)
 	if summary.Experiment, err = experiment.Digest(trials, others...); err != nil {
-		return nil, nil, err
+		return summary, err
 	}
+	if err := results.CheckResumable(f.out, summary); err != nil {
+		return summary, badInput(err)
+	}
+	return summary, nil
+}
+
+// open starts or resumes the result folder of a summary from identify, and returns the trials that it lacks.
+func (f *experimentFlags) open(summary results.Summary, trials []experiment.Trial, progress *progress) (*results.Folder, []experiment.Trial, error) {
 	folder, err := results.Open(f.out, summary)
 	if err != nil {
 		return nil, nil, badInput(err)
@@ -65,14 +73,24 @@ func (f *experimentFlags) open(summary results.Summary, trials []experiment.Tria
 	return folder, slices.DeleteFunc(slices.Clone(trials), func(t experiment.Trial) bool { return finished[t.Name().String()] }), nil
 }
 
-// conclude closes a result folder, prints, judges and draws what it holds, and returns what went wrong in it.
+// conclude closes a result folder, prints, judges and draws what it holds, and returns what
+// went wrong in it. That includes any error that the folder has returned.
 func (f *experimentFlags) conclude(cmd *cobra.Command, folder *results.Folder) error {
 	summary := folder.Summary()
 	outcomes := f.expectations.Judge(summary)
 	text := func(w io.Writer) error { return errors.Join(results.Print(w, summary), outcomes.WriteText(w)) }
-	problems := []error{
-		outcomes.Save(folder.Dir()), folder.Close(),
-		f.print(cmd, judgedSummary{summary, outcomes}, text), drawResults(cmd, folder.Dir()),
+	// The folder is closed first, as printing to a closed pipe ends the process.
+	writeErr := folder.Close()
+	if writeErr == nil {
+		writeErr = outcomes.Save(folder.Dir())
+	}
+	problems := []error{f.print(cmd, judgedSummary{summary, outcomes}, text)}
+	if writeErr == nil {
+		writeErr = drawResults(cmd, folder.Dir())
+	}
+	if writeErr != nil {
+		problems = append(problems, fmt.Errorf("%w; %s holds %d of the %d runs, and the same command with --out %[2]s resumes",
+			writeErr, folder.Dir(), folder.SavedRuns(), summary.Trials))
 	}
 	for _, failure := range summary.Failures {
 		problems = append(problems, fmt.Errorf("%v: %s", failure.Trial, failure.Error))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -98,16 +99,22 @@ func (f *overheadFlags) run(cmd *cobra.Command, _ []string) error {
 		if err != nil {
 			return badInput(err)
 		}
-		report, err := f.measure(ctx, cluster, settings, progress)
-		if err := errors.Join(err, folder.Close()); err != nil {
+		report, err := f.measure(ctx, cluster, settings, folder, progress)
+		err = cmp.Or(folder.Close(), err)
+		if len(report.Points) > 0 {
+			err = errors.Join(err, f.print(cmd, report, report.WriteText))
+		}
+		if err != nil {
 			return err
 		}
-		return errors.Join(f.print(cmd, report, report.WriteText), drawResults(cmd, f.out))
+		return drawResults(cmd, f.out)
 	})
 }
 
 // measure saves each setting's results as soon as it has them.
-func (f *overheadFlags) measure(ctx context.Context, cluster *testbed.Cluster, settings []overhead.Setting, progress *progress) (report overhead.Report, err error) {
+func (f *overheadFlags) measure(
+	ctx context.Context, cluster *testbed.Cluster, settings []overhead.Setting, folder *results.Folder, progress *progress,
+) (report overhead.Report, err error) {
 	timerCost, err := cluster.Agents[topologies.Master].TimerCost(ctx)
 	if err != nil {
 		return report, err
@@ -129,7 +136,10 @@ func (f *overheadFlags) measure(ctx context.Context, cluster *testbed.Cluster, s
 		}
 		measurements = append(measurements, measured)
 		report = overhead.Summarise(measurements, timerCost)
-		if err := errors.Join(overhead.AppendBatches(f.out, i, results.Trial{Scenario: "overhead"}, measured.Tasks), report.Save(f.out)); err != nil {
+		if err := folder.AddBatches(i, results.Trial{Scenario: "overhead"}, overhead.Batches(measured.Tasks)); err != nil {
+			return report, err
+		}
+		if err := report.Save(f.out); err != nil {
 			return report, err
 		}
 	}

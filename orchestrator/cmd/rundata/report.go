@@ -32,7 +32,7 @@ Later folders are compared with the first. Only an earlier report is ever replac
 				out = comparisonFile
 			}
 			err := report.Write(out, dirs...)
-			if cause, onDisk := errors.AsType[*fs.PathError](err); onDisk && cause.Op == "write" {
+			if cause, onDisk := errors.AsType[*fs.PathError](err); onDisk && (cause.Op == "write" || cause.Op == "sync") {
 				return err
 			} else if err != nil {
 				return badInput(err)
@@ -47,11 +47,11 @@ Later folders are compared with the first. Only an earlier report is ever replac
 
 // drawResults ends a command that wrote a result folder.
 func drawResults(cmd *cobra.Command, dir string) error {
-	fmt.Fprintln(cmd.ErrOrStderr(), "Results are in", dir)
 	path := filepath.Join(dir, report.File)
 	if err := report.Write(path, dir); err != nil {
 		return fmt.Errorf("draw the results: %w", err)
 	}
+	fmt.Fprintln(cmd.ErrOrStderr(), "Results are in", dir)
 	fmt.Fprintln(cmd.ErrOrStderr(), "The report is", path)
 	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -45,7 +46,16 @@ func (f *simFlags) run(cmd *cobra.Command, scenarios []string) error {
 	if err := checkEach(trials, checkForSim); err != nil {
 		return badInput(err)
 	}
-	folder, pending, err := f.open(results.Summary{Backend: results.Sim}, trials, progress)
+	defer experiment.RemoveBuilds(trials)
+	// A policy that does not build fails its own runs, and the others go ahead.
+	if err := experiment.BuildPolicies(ctx, trials); err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	summary, err := f.identify(results.Summary{Backend: results.Sim}, trials)
+	if err != nil {
+		return err
+	}
+	folder, pending, err := f.open(summary, trials, progress)
 	if err != nil {
 		return err
 	}
@@ -60,17 +70,19 @@ func (f *simFlags) run(cmd *cobra.Command, scenarios []string) error {
 		}
 		run, err := folder.Add(record)
 		if err != nil {
-			return fmt.Errorf("write the results: %w", err)
+			return err
 		}
 		if len(trials) > maxListedRuns {
 			progress.show("Simulating", done, len(trials))
 		} else {
-			progress.phase(fmt.Sprintf("%s: mean job time %.1f s", title, run.MeanJCT))
+			progress.phase(fmt.Sprintf("%s: mean job time %s s", title, results.Seconds(run.MeanJCT)))
 		}
 		return nil
 	})
 	progress.endBar()
-	if err != nil && ctx.Err() != nil {
+	if errors.Is(err, results.ErrIncomplete) {
+		err = nil // conclude reports it
+	} else if err != nil && ctx.Err() != nil {
 		err = fmt.Errorf("interrupted after %d of %d runs; the same command with --out %s resumes", done, len(trials), f.out)
 	}
 	return errors.Join(f.conclude(cmd, folder), err)

@@ -24,7 +24,7 @@ function tip(lines) {
 
 function describe(point) {
   const interval = point.interval ? `, 95% interval ${point.interval.map(short).join(" to ")}` : "";
-  return exact(point.y) + interval + (point.unfaithful ? " (unfaithful)" : "");
+  return exact(point.y) + interval + (point.unfaithful ? " (unfaithful)" : "") + (point.failed ? ` (failed seeds left out: ${point.failed})` : "");
 }
 
 // frame is what every figure shares. Its top is the room that the legend needs.
@@ -107,7 +107,7 @@ function bars(figure, width) {
       const [centre, y] = api.coord([point.x, point.y]);
       const x = centre + place.offsetCenter;
       const shape = { x: x - place.width / 2, y, width: place.width, height: api.coord([point.x, 0])[1] - y };
-      const text = (place.width >= 24 ? short(point.y) : "") + (point.unfaithful ? "*" : "");
+      const text = (place.width >= 24 ? short(point.y) : "") + (point.unfaithful ? "*" : "") + (point.failed ? "†" : "");
       // Above the bar, its number could be taken for that of the paper's mark.
       const inside = point.paper && shape.height > 24;
       const labelY = inside ? y + shape.height - 6 : api.coord([point.x, Math.max(point.y, point.interval?.[1] ?? 0)])[1] - 2;
@@ -134,13 +134,22 @@ function bars(figure, width) {
   return plot(figure, width, series, { formatter });
 }
 
+function linePoint(p) {
+  if (!p.unfaithful && !p.failed) return [p.x, p.y];
+  return {
+    value: [p.x, p.y],
+    ...(p.unfaithful && { symbol: "triangle", symbolSize: 11 }),
+    ...(p.failed && { label: { show: true, formatter: "†", color: INK } }),
+  };
+}
+
 function lines(figure, width) {
   const stacked = figure.kind === "stack";
   const curves = figure.series.map((s) => ({
     type: "line",
     name: s.name,
     color: s.colour,
-    data: s.points.map((p) => (p.unfaithful ? { value: [p.x, p.y], symbol: "triangle", symbolSize: 11 } : [p.x, p.y])),
+    data: s.points.map(linePoint),
     step: figure.kind !== "lines" && "end",
     symbol: figure.kind === "lines" && s.points.length <= 40 ? "circle" : "none",
     symbolSize: 6,
