@@ -136,7 +136,7 @@ func (m *model) firstUpdate() policy.Update {
 		Arrivals: []policy.Arrival{{}},
 	}
 	for edge := range m.Edges {
-		update.Nodes = append(update.Nodes, m.view(edge))
+		update.Nodes = append(update.Nodes, m.view(edge, nil))
 	}
 	for i, task := range m.Tasks {
 		update.Tasks = append(update.Tasks, policy.Task{

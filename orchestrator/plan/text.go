@@ -13,6 +13,12 @@ import (
 	"rundata/orchestrator/policy"
 )
 
+// Every row is padded to a column's widest cell, so one wide cell would cost its width for each task.
+const (
+	mostSlotsShown = 16
+	mostNameRunes  = 100
+)
+
 // namedFigure is a figure that the text has words for.
 type namedFigure struct{ name, label, format, meaning string }
 
@@ -77,7 +83,7 @@ func (e Explanation) writeFigures(w io.Writer) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(rest)) {
-		fmt.Fprintf(w, "%s\t%.6g\t\n", plain(name), rest[name])
+		fmt.Fprintf(w, "%s\t%.6g\t\n", short(name), rest[name])
 	}
 	fmt.Fprintf(w, "Predicted\t%.3f s\tthe placements below, in the paper's model\n", e.Predicted)
 }
@@ -99,14 +105,14 @@ func (e Explanation) writeTasks(w io.Writer) {
 
 	for i, p := range e.Placements {
 		task, rest := e.tasks[i], maps.Clone(p.Figures)
-		row := []string{plain(task.ID), plain(task.At), fmt.Sprintf("%.2f s", task.Time), fmt.Sprintf("%.0f", task.Accesses)}
+		row := []string{short(task.ID), short(task.At), fmt.Sprintf("%.2f s", task.Time), fmt.Sprintf("%.0f", task.Accesses)}
 		if roundings > 0 {
 			row = append(row, takeRoundingCells(rest, roundings)...)
 		}
 		if waited {
 			row = append(row, fmt.Sprintf("%.2f s", p.Placed))
 		}
-		node, keep, reason := plain(p.Node), "no", plain(p.Reason)
+		node, keep, reason := short(p.Node), "no", plain(p.Reason)
 		if p.Slot != nil {
 			node += fmt.Sprintf(" slot %d", *p.Slot)
 		}
@@ -144,6 +150,9 @@ func takeRoundingCells(figures map[string]float64, roundings int) []string {
 			shown = append(shown, fmt.Sprintf("%d:%.3f", slot, chances[slot]))
 		}
 	}
+	if more := len(shown) - mostSlotsShown; more > 0 {
+		shown = append(shown[:mostSlotsShown], fmt.Sprintf("and %d more", more))
+	}
 	if len(shown) > 0 {
 		cells[1] = strings.Join(shown, " ")
 	}
@@ -158,6 +167,14 @@ func takeRoundingCells(figures map[string]float64, roundings int) []string {
 		delete(figures, name)
 	}
 	return cells
+}
+
+// short is a name as a table's cell.
+func short(name string) string {
+	if cut := fmt.Sprintf("%.*s", mostNameRunes, name); cut != name {
+		name = cut + "…"
+	}
+	return plain(name)
 }
 
 // plain quotes text that would break the table or steer the terminal.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"container/heap"
+	"maps"
 	"math"
 	"slices"
 
@@ -16,13 +17,14 @@ type timeline struct {
 	edges []Edge
 	now   float64
 	// ends holds, for each edge and slot, when each of its unfinished tasks ends.
-	ends    [][][]float64
-	coming  endings
-	changed []int
+	ends   [][][]float64
+	coming endings
+	// changed holds, by edge, the slots that the policy has not seen as they are now.
+	changed map[int][]int
 }
 
 func newTimeline(edges []Edge) timeline {
-	t := timeline{edges: edges, ends: make([][][]float64, len(edges))}
+	t := timeline{edges: edges, ends: make([][][]float64, len(edges)), changed: map[int][]int{}}
 	for i, edge := range edges {
 		t.ends[i] = make([][]float64, len(edge.Queues))
 		for slot, queue := range edge.Queues {
@@ -31,7 +33,7 @@ func newTimeline(edges []Edge) timeline {
 			}
 		}
 	}
-	t.changed = nil
+	clear(t.changed)
 	return t
 }
 
@@ -49,7 +51,7 @@ func (t *timeline) occupy(edge, slot int, work float64) int {
 	end := t.freeAt(slots[slot]) + work
 	slots[slot] = append(slots[slot], end)
 	heap.Push(&t.coming, ending{end, edge, slot})
-	t.changed = append(t.changed, edge)
+	t.changed[edge] = append(t.changed[edge], slot)
 	return slot
 }
 
@@ -73,34 +75,40 @@ func (t *timeline) advance(wakeAt float64) (policy.Update, bool) {
 		if *ends = (*ends)[1:]; len(*ends) == 0 {
 			next = e.at
 		}
-		t.changed = append(t.changed, e.edge)
+		t.changed[e.edge] = append(t.changed[e.edge], e.slot)
 	}
 	if math.IsInf(next, 1) {
 		return policy.Update{}, false
 	}
 	t.now = next
 	update := policy.Update{Now: next}
-	slices.Sort(t.changed)
-	for _, edge := range slices.Compact(t.changed) {
-		update.Nodes = append(update.Nodes, t.view(edge))
+	for _, edge := range slices.Sorted(maps.Keys(t.changed)) {
+		slices.Sort(t.changed[edge])
+		update.Nodes = append(update.Nodes, t.view(edge, slices.Compact(t.changed[edge])))
 	}
-	t.changed = nil
+	t.changed = map[int][]int{}
 	return update, true
 }
 
-// view shows an edge's link as idle, so that σ is the case's however a policy derives it.
-func (t *timeline) view(edge int) policy.NodeUpdate {
+// view shows some of an edge's slots, or all if slots is nil. It shows the link
+// as idle, so that σ is the case's however a policy derives it.
+func (t *timeline) view(edge int, slots []int) policy.NodeUpdate {
+	count := len(slots)
+	if slots == nil {
+		count = len(t.ends[edge])
+	}
 	link := policy.Link{Rate: blockBytes / t.edges[edge].Transfer}
 	node := policy.Node{
 		Name: t.edges[edge].Name, Alive: true, Slowdown: t.edges[edge].Slowdown,
-		Slots: make([]policy.Slot, len(t.ends[edge])), Up: link, Down: link,
+		Slots: make([]policy.Slot, count), Up: link, Down: link,
 	}
-	for slot, ends := range t.ends[edge] {
-		if len(ends) > 0 {
-			node.Slots[slot] = policy.Slot{Tasks: len(ends), BusyUntil: ends[0], QueuedWork: ends[len(ends)-1] - ends[0]}
+	update := policy.NodeUpdate{Index: edge + 1, Node: node, SlotIndex: slots}
+	for i := range count {
+		if ends := t.ends[edge][update.IndexOf(i)]; len(ends) > 0 {
+			update.Node.Slots[i] = policy.Slot{Tasks: len(ends), BusyUntil: ends[0], QueuedWork: ends[len(ends)-1] - ends[0]}
 		}
 	}
-	return policy.NodeUpdate{Index: edge + 1, Node: node}
+	return update
 }
 
 type ending struct {
