@@ -14,6 +14,9 @@ import (
 // What a node takes of its host, for judging whether a cluster fits.
 const usualEdgeMemory, usualMasterMemory = 100 << 20, 400 << 20
 
+// oldestPodman is the first with Docker's call to update a container.
+const oldestPodman = "5.1"
+
 // survey learns what the hosts are, and refuses any that cannot run a node.
 func (t *Testbed) survey(ctx context.Context) error {
 	return eachHost(ctx, t.hosts, func(ctx context.Context, _ int, h *host) (err error) {
@@ -28,6 +31,9 @@ func suits(host engine.Host) error {
 	switch {
 	case host.OS != "linux":
 		return fmt.Errorf("the Docker engine runs %s containers; switch it to Linux ones", host.OS)
+	case host.Podman && host.OlderThan(oldestPodman):
+		return fmt.Errorf("the engine is Podman %s, which cannot change a container's CPU quota; "+
+			"use Podman %s or newer, or Docker", host.Version, oldestPodman)
 	case !host.CPUQuotas || !host.MemoryLimits:
 		return errors.New("the Docker engine cannot enforce CPU quotas and memory limits; use one that runs as root, or delegate the cpu and memory cgroup controllers to it")
 	}

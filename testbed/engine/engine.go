@@ -7,8 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
+	"github.com/docker/docker/api/types"
+	"github.com/docker/docker/api/types/versions"
 	"github.com/docker/docker/client"
 )
 
@@ -86,6 +89,8 @@ func (e *Engine) takeTurn(ctx context.Context) func() {
 // Host is the machine that runs the containers.
 type Host struct {
 	Version, Kernel string
+	// Podman is true if that is what speaks Docker's API. Version is then Podman's.
+	Podman bool
 	// OS and Arch are named as Go names them.
 	OS, Arch string
 	Cores    int
@@ -94,6 +99,9 @@ type Host struct {
 	CPUQuotas, MemoryLimits bool
 	Swarm                   Swarm
 }
+
+// OlderThan compares the engine's version with one such as "5.1".
+func (h Host) OlderThan(version string) bool { return versions.LessThan(h.Version, version) }
 
 // Host describes the engine's machine.
 func (e *Engine) Host(ctx context.Context) (Host, error) {
@@ -105,10 +113,14 @@ func (e *Engine) Host(ctx context.Context) (Host, error) {
 	if err != nil {
 		return Host{}, fmt.Errorf("describe the Docker engine: %w", err)
 	}
+	podman := slices.ContainsFunc(version.Components, func(c types.ComponentVersion) bool { return c.Name == "Podman Engine" })
+	// Podman looks for the files of cgroup v1, and so denies limits that it does enforce on v2.
+	// Every limit is read back from the kernel in any case.
+	misreports := podman && info.CgroupVersion == "2"
 	return Host{
-		Version: version.Version, Kernel: info.KernelVersion, OS: version.Os, Arch: version.Arch,
+		Podman: podman, Version: version.Version, Kernel: info.KernelVersion, OS: version.Os, Arch: version.Arch,
 		Cores: info.NCPU, Memory: info.MemTotal,
-		CPUQuotas: info.CPUCfsQuota && info.CPUCfsPeriod, MemoryLimits: info.MemoryLimit,
+		CPUQuotas: info.CPUCfsQuota && info.CPUCfsPeriod || misreports, MemoryLimits: info.MemoryLimit || misreports,
 		Swarm: swarmOf(info.Swarm),
 	}, nil
 }
