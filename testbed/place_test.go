@@ -70,3 +70,15 @@ func TestARouteMustCarryWhatItsLinksCanSend(t *testing.T) {
 	assert.Len(t, routesOf(places, everyPair), 6+3+3)
 	assert.Empty(t, routesOf([]*host{a, a}, everyPair))
 }
+
+func TestAPodmanThatCannotChangeAQuotaIsRefused(t *testing.T) {
+	podman := func(version string) engine.Host {
+		return engine.Host{Podman: true, Version: version, OS: "linux", CPUQuotas: true, MemoryLimits: true}
+	}
+	for _, version := range []string{"4.3.1", "5.0.3"} {
+		assert.ErrorContains(t, suits(podman(version)), "use Podman 5.1 or newer")
+	}
+	for _, version := range []string{"5.1.0", "5.10.1", "6.0.0-dev"} {
+		assert.NoError(t, suits(podman(version)))
+	}
+}

@@ -2,9 +2,7 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"time"
 
 	"github.com/docker/cli/cli/config"
 	"github.com/docker/docker/api/types/container"
@@ -22,9 +20,8 @@ const (
 
 // WithBuildContainer calls do with the ID of a new, idle container, and then removes it.
 func (e *Engine) WithBuildContainer(ctx context.Context, image string, access Access, do func(id string) error) error {
-	// It waits for the end of its input, so it goes even if this process is killed.
-	spec := &container.Config{Image: image, Cmd: []string{"cat"}, AttachStdin: true, OpenStdin: true, StdinOnce: true}
-	hostSpec := &container.HostConfig{AutoRemove: true, NetworkMode: network.NetworkNone}
+	spec := &container.Config{Image: image, Cmd: []string{"cat"}}
+	hostSpec := &container.HostConfig{NetworkMode: network.NetworkNone}
 	if access == Online {
 		proxies, err := proxyVariables(e.api.DaemonHost())
 		if err != nil {
@@ -33,24 +30,7 @@ func (e *Engine) WithBuildContainer(ctx context.Context, image string, access Ac
 		spec.Env = proxies
 		hostSpec.NetworkMode = network.NetworkDefault
 	}
-	// Were this call interrupted, the engine would make the container all the same.
-	created, err := e.api.ContainerCreate(context.WithoutCancel(ctx), spec, hostSpec, nil, nil, "")
-	if err != nil {
-		return fmt.Errorf("create a container of %s: %w", image, err)
-	}
-	input, err := e.api.ContainerAttach(ctx, created.ID, container.AttachOptions{Stream: true, Stdin: true, Stdout: true})
-	if err == nil {
-		defer input.Close()
-		err = e.api.ContainerStart(ctx, created.ID, container.StartOptions{})
-	}
-	if err != nil {
-		err = fmt.Errorf("start a container of %s: %w", image, err)
-	} else {
-		err = do(created.ID)
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
-	defer cancel()
-	return errors.Join(err, e.RemoveContainer(ctx, created.ID))
+	return e.withContainer(ctx, spec, hostSpec, do)
 }
 
 // proxyVariables are those that the docker command would give a container on an engine.

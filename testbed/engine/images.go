@@ -81,6 +81,14 @@ func registryLogin(name, defaultRegistry string) (string, error) {
 	return registry.EncodeAuthConfig(registry.AuthConfig(login))
 }
 
+// RemoveImage deletes an image that no container uses.
+func (e *Engine) RemoveImage(ctx context.Context, tag string) error {
+	if _, err := e.api.ImageRemove(ctx, tag, image.RemoveOptions{}); err != nil {
+		return fmt.Errorf("remove image %s: %w", tag, err)
+	}
+	return nil
+}
+
 // SendImage copies an image to another engine, through this process.
 func (e *Engine) SendImage(ctx context.Context, tag string, to *Engine) error {
 	archive, err := e.api.ImageSave(ctx, []string{tag})

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/docker/docker/api/types/container"
-	"github.com/docker/docker/api/types/image"
 	"github.com/docker/docker/api/types/network"
 )
 
@@ -49,12 +48,4 @@ func (e *Engine) withContainer(
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 	defer cancel()
 	return errors.Join(err, e.RemoveContainer(ctx, created.ID))
-}
-
-// RemoveImage deletes an image that no container uses.
-func (e *Engine) RemoveImage(ctx context.Context, tag string) error {
-	if _, err := e.api.ImageRemove(ctx, tag, image.RemoveOptions{}); err != nil {
-		return fmt.Errorf("remove image %s: %w", tag, err)
-	}
-	return nil
 }
