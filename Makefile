@@ -65,6 +65,9 @@ test-install: setup-testbed ## Check that `install` and `dist` run with no check
 test-engines: setup-testbed build ## Run `smoke` on Docker 20.10 and on Debian's newest engine (Debian, as root)
 	@scripts/test-engines.sh
 
+test-kernels: setup-testbed build ## Try Debian's kernel under QEMU, with cgroup v2 and with modules withheld (Debian, as root)
+	@scripts/test-kernels.sh
+
 test-swarm: setup-testbed build ## Run a cluster over three Docker engines, each in a network namespace (Linux, as root)
 	go test -c -tags swarm -o bin/swarm.test ./orchestrator/cmd/rundata
 	RUNDATA_AGENT=bin/rundata-agent scripts/swarm-lab.sh bin/swarm.test -test.v -test.run '^TestSwarm' -test.timeout 15m $(TESTFLAGS)
