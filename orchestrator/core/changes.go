@@ -1,10 +1,6 @@
 package core
 
-import (
-	"rundata/orchestrator/policy"
-	"rundata/topologies"
-	"rundata/workloads"
-)
+import "rundata/workloads"
 
 // change takes in a timed event. An edge is down from the moment of its cut or
 // kill, but up only once the back end says so.
@@ -12,8 +8,12 @@ func (c *Core) change(e workloads.Event, now float64) {
 	n := &c.nodes[e.Node]
 	switch e.Kind {
 	case workloads.SetRate:
-		setRate(&n.up, e.Up, now)
-		setRate(&n.down, e.Down, now)
+		wasPaused := n.up.paused() || n.down.paused()
+		n.up.setRate(e.Up, now)
+		n.down.setRate(e.Down, now)
+		if wasPaused || n.up.paused() || n.down.paused() {
+			c.reviewPauses(now)
+		}
 		n.linksSeen = false
 		c.announce(e.Node)
 	case workloads.Slow:
@@ -34,15 +34,6 @@ func (c *Core) change(e workloads.Event, now float64) {
 func (c *Core) announce(node int) {
 	c.news.nodes.add(node)
 	c.news.chance = true
-}
-
-// setRate has what is still to cross a link do so at the new rate.
-func setRate(l *policy.Link, rate topologies.Rate, now float64) {
-	payload := float64(rate.Payload())
-	if l.BusyUntil > now {
-		l.BusyUntil = now + (l.BusyUntil-now)*l.Rate/payload
-	}
-	l.Rate = payload
 }
 
 // setSlowdown applies to the tasks that have not started.

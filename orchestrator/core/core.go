@@ -42,12 +42,15 @@ type Core struct {
 	news       news
 	launches   []Launch
 	outages    outages
-	oldest     int // every earlier task is done
+	// paused holds the running tasks that read over a paused link, with the time at which each gives up.
+	paused map[int]float64
+	oldest int // every earlier task is done
 }
 
 // New returns an idle cluster with every block on the edge where it was born.
 func New(topology topologies.Topology, plan workloads.Plan) *Core {
 	c := &Core{plan: plan, added: make([]int, len(plan.Sets)), jobs: make([]Job, len(plan.Jobs))}
+	c.paused = map[int]float64{}
 	for _, w := range plan.Workloads {
 		c.estimators = append(c.estimators, estimator{statedSpeed: float64(w.Speed)})
 	}

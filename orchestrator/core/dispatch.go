@@ -85,6 +85,7 @@ func (c *Core) start(id, slot int, now float64) Launch {
 	n := &c.nodes[t.Node]
 	s := n.edit(slot)
 	s.running, s.busyUntil, s.slowdown = true, now+t.Estimate*n.Slowdown, n.Slowdown
+	c.notePause(id, now)
 	c.active++
 	return Launch{
 		Task: id, Job: t.Job, Block: t.Block, Bytes: t.Bytes,

@@ -126,6 +126,7 @@ func (c *Core) offer(id int) {
 func (c *Core) endTask(e Event) error {
 	t := &c.tasks[e.Task]
 	c.vacate(t)
+	delete(c.paused, e.Task)
 	if e.Error != "" {
 		return c.failTask(e)
 	}
@@ -151,6 +152,9 @@ func (c *Core) endTask(e Event) error {
 func (c *Core) failTask(e Event) error {
 	t := &c.tasks[e.Task]
 	c.countWAN(t, e.WANBytes)
+	if t.Source != t.Node {
+		c.abortTransfer(t, max(0, t.Bytes-e.WANBytes), e.At)
+	}
 	if t.cutOff {
 		t.Interruptions++
 		c.jobs[t.Job].Interrupted = true

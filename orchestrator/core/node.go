@@ -25,7 +25,7 @@ type node struct {
 	named       int // tasks queued for one slot
 	waiting     int // tasks that take any slot, held ones too
 	waitingWork float64
-	up, down    policy.Link
+	up, down    link
 	cause       string // why it is dead
 }
 
@@ -39,7 +39,9 @@ type slot struct {
 }
 
 func newNode(spec topologies.Node) node {
-	n := node{Node: spec, up: policy.Link{Rate: float64(spec.Link.Up.Payload())}, down: policy.Link{Rate: float64(spec.Link.Down.Payload())}}
+	n := node{Node: spec}
+	n.up.setRate(spec.Link.Up, 0)
+	n.down.setRate(spec.Link.Down, 0)
 	n.grow(spec.Cores)
 	return n
 }
@@ -68,7 +70,7 @@ func (n *node) edit(i int) *slot {
 func (n *node) view(slots []policy.Slot) policy.Node {
 	return policy.Node{
 		Name: n.Name, Rack: n.Rack, Alive: !n.dead, Slowdown: n.Slowdown,
-		Slots: slots, Waiting: n.waiting, WaitingWork: n.waitingWork, Up: n.up, Down: n.down,
+		Slots: slots, Waiting: n.waiting, WaitingWork: n.waitingWork, Up: n.up.Link, Down: n.down.Link,
 	}
 }
 

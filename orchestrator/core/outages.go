@@ -3,7 +3,6 @@ package core
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 )
 
@@ -32,10 +31,11 @@ func (c *Core) Degraded() bool { return c.outages.dead > 0 }
 
 // GiveUpAt is when a job will have waited too long for a block, or +Inf if none waits.
 func (c *Core) GiveUpAt() float64 {
+	_, at := c.longestPaused()
 	if len(c.outages.stranded) == 0 {
-		return math.Inf(1)
+		return at
 	}
-	return c.outages.stranded[0].since + c.plan.Patience
+	return min(at, c.outages.stranded[0].since+c.plan.Patience)
 }
 
 // Overdue names the job that has waited too long by now, if one has. That ends the run.
@@ -43,11 +43,17 @@ func (c *Core) Overdue(now float64) error {
 	if now < c.GiveUpAt() {
 		return nil
 	}
+	if id, at := c.longestPaused(); now >= at {
+		return c.giveUp(&c.tasks[id], c.describePause(&c.tasks[id]))
+	}
 	t := &c.tasks[c.outages.stranded[0].task]
 	holder := &c.nodes[c.blockOf(t).at]
-	return fmt.Errorf("%s gave up after %gs (give_up_after): block %d of %s %w, as its only copy is on %s (%s)",
-		c.plan.JobName(t.Job), c.plan.Patience,
-		t.Block.Index, c.plan.Sets[t.Block.Set].Name, ErrUnreachable, holder.Name, holder.cause)
+	return c.giveUp(t, fmt.Sprintf("its only copy is on %s (%s)", holder.Name, holder.cause))
+}
+
+func (c *Core) giveUp(t *Task, why string) error {
+	return fmt.Errorf("%s gave up after %gs (give_up_after): block %d of %s %w, as %s",
+		c.plan.JobName(t.Job), c.plan.Patience, t.Block.Index, c.plan.Sets[t.Block.Set].Name, ErrUnreachable, why)
 }
 
 // takeDown empties an edge's queues, and sets aside every task that needs its

@@ -41,7 +41,7 @@ type task struct {
 	compute float64
 	// computed is the earliest that it could have read the block, given how that has arrived so far.
 	computed float64
-	// started is when it was launched, and missing the bytes that an outage kept from it.
+	// started is when its transfer began, and missing the bytes that a pause or an outage has kept from it.
 	started, missing float64
 	// It is next reported as kind, at due.
 	kind core.Kind

@@ -224,6 +224,15 @@ func TestFluidAgainstANaiveReference(t *testing.T) {
 		for at := random.Float64(); seed%5 > 1 && at < now+20; at += 4 * random.Float64() {
 			changes = append(changes, change{at, random.IntN(len(rates)), draw(6) * float64(min(1, random.IntN(5)))})
 		}
+		// Some cases pause links, all of which resume in the end.
+		if seed%10 == 9 {
+			for i := 0; i < len(changes); i += 2 {
+				changes[i].rate = float64(topologies.Paused.Payload()) / 1e6
+			}
+			for node := range rates {
+				changes = append(changes, change{now + 21.3, node, draw(6)})
+			}
+		}
 		n := newFluid(cluster(rates...))
 		require.InDeltaSlice(t, carryNaively(rates, transfers, changes), carry(n, transfers, changes...), 1e-6, "seed %d", seed)
 		require.Empty(t, n.routes, "seed %d", seed)

@@ -1,10 +1,15 @@
 package sim
 
-import "rundata/topologies"
+import (
+	"slices"
+
+	"rundata/topologies"
+)
 
 // reserved is the paper's network. The blocks that a job sends from an edge at
 // one moment arrive together, after N·σ, whatever is sent later and however the
-// rates change; then their tasks compute.
+// rates change; then their tasks compute. Only a pause holds them up: what is
+// left of them is sent anew when it ends.
 type reserved struct {
 	links []topologies.Link
 	// inFlight counts the transfers out of each node.
@@ -13,6 +18,8 @@ type reserved struct {
 	now     float64
 	leaving []*task // at now
 	arrival queue[*task]
+	// held holds the transfers whose route is paused.
+	held []*task
 }
 
 func newReserved(topology topologies.Topology) *reserved {
@@ -23,21 +30,59 @@ func newReserved(topology topologies.Topology) *reserved {
 	return n
 }
 
-func (n *reserved) send(now float64, t *task) { n.now, n.leaving = now, append(n.leaving, t) }
+func (n *reserved) send(now float64, t *task) {
+	t.missing = float64(t.Bytes)
+	n.start(now, t)
+}
 
-func (n *reserved) setRates(_ float64, node int, up, down topologies.Rate) {
+// start sends what a task misses, unless its route is paused.
+func (n *reserved) start(now float64, t *task) {
+	if n.paused(t) {
+		n.held = append(n.held, t)
+		return
+	}
+	n.now, t.started = now, now
+	n.leaving = append(n.leaving, t)
+}
+
+func (n *reserved) paused(t *task) bool {
+	return n.links[t.Source].Up == topologies.Paused || n.links[t.Node].Down == topologies.Paused
+}
+
+func (n *reserved) setRates(now float64, node int, up, down topologies.Rate) {
 	n.links[node].Up, n.links[node].Down = up, down
+	unsent := slices.Concat(n.leaving, n.held)
+	if up == topologies.Paused || down == topologies.Paused {
+		unsent = append(unsent, n.stop(now, n.paused)...)
+	}
+	n.leaving, n.held = nil, nil
+	for _, t := range unsent {
+		n.start(now, t)
+	}
 }
 
 func (n *reserved) sever(now float64, node int) []*task {
 	n.next()
-	severed := n.arrival.matching(func(t *task) bool { return t.touches(node) })
-	for _, t := range severed {
-		t.missing = float64(t.Bytes) * (t.due - now) / (t.due - t.started)
+	touches := func(t *task) bool { return t.touches(node) }
+	severed := n.stop(now, touches)
+	for _, t := range n.held {
+		if touches(t) {
+			severed = append(severed, t)
+		}
+	}
+	n.held = slices.DeleteFunc(n.held, touches)
+	return severed
+}
+
+// stop takes some of the transfers under way off their links, and notes what each still misses.
+func (n *reserved) stop(now float64, chosen func(*task) bool) []*task {
+	stopped := n.arrival.matching(chosen)
+	for _, t := range stopped {
+		t.missing = t.missing * (t.due - now) / (t.due - t.started)
 		n.arrival.remove(&t.member)
 		n.inFlight[t.Source]--
 	}
-	return severed
+	return stopped
 }
 
 func (n *reserved) next() float64 {
@@ -53,8 +98,7 @@ func (n *reserved) next() float64 {
 func (n *reserved) reserve() {
 	type end struct{ job, node int }
 	type batch struct {
-		bytes int64
-		rate  float64
+		bytes, rate float64
 	}
 	batches, senders, routes := map[end]batch{}, map[end]int{}, map[[2]end]bool{}
 	for _, t := range n.leaving {
@@ -63,7 +107,7 @@ func (n *reserved) reserve() {
 		if !begun {
 			b.rate = float64(n.links[t.Source].Up.Payload()) / float64(1+n.inFlight[t.Source])
 		}
-		batches[from] = batch{b.bytes + t.Bytes, b.rate}
+		batches[from] = batch{b.bytes + t.missing, b.rate}
 		n.inFlight[t.Source]++
 		if !routes[[2]end{from, to}] {
 			routes[[2]end{from, to}] = true
@@ -73,7 +117,7 @@ func (n *reserved) reserve() {
 	for _, t := range n.leaving {
 		b := batches[end{t.Job, t.Source}]
 		rate := min(b.rate, float64(n.links[t.Node].Down.Payload())/float64(senders[end{t.Job, t.Node}]))
-		t.due = n.now + float64(b.bytes)/rate
+		t.due = n.now + b.bytes/rate
 		n.arrival.set(&t.member, t.due)
 	}
 	n.leaving = n.leaving[:0]
@@ -83,5 +127,6 @@ func (n *reserved) deliver() (t *task, end float64) {
 	at, t := n.arrival.least(), n.arrival[0].value
 	n.arrival.remove(&t.member)
 	n.inFlight[t.Source]--
+	t.missing = 0
 	return t, at + t.compute
 }

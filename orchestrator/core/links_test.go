@@ -1,0 +1,54 @@
+package core
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"rundata/orchestrator/policy"
+	"rundata/topologies"
+	"rundata/workloads"
+)
+
+func TestAnAbortedTransferLeavesTheBacklog(t *testing.T) {
+	for name, c := range map[string]struct{ secondStart, abort, want float64 }{
+		// The two share the master's link, so each has three quarters left.
+		"what it had not read goes": {0, 0.5, 1.25},
+		// By the master's own rate, the first has long crossed.
+		"another's bytes stay": {5, 5.5, 6},
+	} {
+		b := newBench(t, 2, 1, east, west)
+		b.arrive()
+		b.place(on(datacenter, 0))
+		require.Equal(t, []int{0}, b.started())
+		b.now = c.secondStart
+		b.place(on(datacenter, 1))
+		require.Equal(t, []int{1}, b.started())
+
+		b.now = c.abort
+		b.observe(Event{Kind: TaskEnded, Task: 0, Source: east, WANBytes: blockBytes / 4, Error: "reset"})
+		require.True(t, b.ask())
+		assert.Equal(t, policy.Link{Rate: blockBytes, Transfers: 1, BusyUntil: c.want}, b.state.Nodes[datacenter].Down, name)
+	}
+}
+
+func TestAPausePutsOffTheBacklogAndLeavesNoOtherMark(t *testing.T) {
+	b := newBench(t, 2, 1, east, east, east)
+	b.plan.Patience = 60
+	b.arrive()
+	b.place(on(datacenter, 0))
+	b.started()
+	b.now = 0.5
+	b.play(workloads.Event{Kind: workloads.SetRate, Node: east, Up: topologies.Paused, Down: 1514})
+	b.now = 3
+	b.place(on(datacenter, 1))
+	b.started()
+	assert.InDelta(t, 0.5+1+60, b.GiveUpAt(), 0, "from the pause, after the task's time to compute")
+
+	b.now = 10
+	b.play(workloads.Event{Kind: workloads.SetRate, Node: east, Up: 1514, Down: 1514})
+	require.True(t, b.ask())
+	assert.InDelta(t, 11.5, b.state.Nodes[east].Up.BusyUntil, 1e-3)
+	assert.NoError(t, b.Overdue(1e9))
+}
