@@ -16,8 +16,10 @@ import (
 type Expectation struct {
 	Policy string
 	// FasterThan is a policy whose mean job time is to be undercut By this share of it.
-	FasterThan     string
-	By             float64
+	FasterThan string
+	By         float64
+	// Strict says that no By was given, so that a tie is not enough.
+	Strict         bool
 	MaxMeanJobTime time.Duration
 	MaxWANBytes    topologies.Size
 	// NoSlowerThan is the absolute path of a result folder, whose mean job time
@@ -29,7 +31,7 @@ type Expectation struct {
 // String gives the expectation as a sentence, without a full stop.
 func (e Expectation) String() string {
 	switch {
-	case e.FasterThan != "" && e.By == 0:
+	case e.Strict:
 		return fmt.Sprintf("%s is faster than %s", e.Policy, e.FasterThan)
 	case e.FasterThan != "":
 		return fmt.Sprintf("%s is at least %v faster than %s", e.Policy, topologies.Share(e.By), e.FasterThan)
@@ -56,7 +58,7 @@ var (
 
 func readExpectations(v strict.Value) []Expectation {
 	var all []Expectation
-	for _, item := range v.List(maxExpectations) {
+	for _, item := range listOrNone(v, maxExpectations) {
 		all = append(all, readExpectation(item))
 	}
 	return all
@@ -68,6 +70,7 @@ func readExpectation(v strict.Value) Expectation {
 		Policy:         readPolicy(m.Need("policy", "rundata"), nil),
 		FasterThan:     readPolicy(m.Get("faster_than"), nil),
 		By:             float64(strict.Read(m.Get("by"), 0, parseBy)),
+		Strict:         m.Has("faster_than") && !m.Has("by"),
 		MaxMeanJobTime: strict.Read(m.Get("max_mean_job_time"), 0, parseMeanTime),
 		MaxWANBytes:    strict.Read(m.Get("max_wan_bytes"), 0, parseWANBytes),
 		NoSlowerThan:   readPath(m.Get("no_slower_than")),

@@ -25,7 +25,7 @@ func TestExpectations(t *testing.T) {
 	s, good := mustLoad(t, filepath.Join(dir, "ci", "check.yaml")), filepath.Join(dir, "good")
 	require.Equal(t, []Expectation{
 		{Policy: "rundata", FasterThan: "localopt", By: 0.07},
-		{Policy: "rundata", FasterThan: "delay"},
+		{Policy: "rundata", FasterThan: "delay", Strict: true},
 		{Policy: "rundata", MaxMeanJobTime: 30 * time.Second},
 		{Policy: "delay", MaxWANBytes: 1.5e9},
 		{Policy: "rundata", NoSlowerThan: good, Within: 0.025},

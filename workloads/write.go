@@ -155,7 +155,7 @@ type expectationEntry struct {
 
 func (e Expectation) entry() expectationEntry {
 	return expectationEntry{
-		Policy: e.Policy, FasterThan: e.FasterThan, By: textIf(e.FasterThan != "", topologies.Share(e.By)),
+		Policy: e.Policy, FasterThan: e.FasterThan, By: textIf(e.FasterThan != "" && !e.Strict, topologies.Share(e.By)),
 		MaxMeanJobTime: e.MaxMeanJobTime, MaxWANBytes: textIf(e.MaxWANBytes != 0, e.MaxWANBytes),
 		NoSlowerThan: e.NoSlowerThan, Within: textIf(e.NoSlowerThan != "", topologies.Share(e.Within)),
 	}

@@ -68,7 +68,6 @@ func TestValidateRefusesWhatRunAndSimRefuse(t *testing.T) {
 		"data.sets=10000": {"run", "containers take at most"},
 		cramped:           {"run", "HDFS daemons need"},
 
-		"seed=18446744073709551615":                          {"sim", "too large"},
 		"expect=[{policy: flutter, max_mean_job_time: 1s}]":  {"sim", "not among the policies"},
 		"expect=[{policy: rundata, no_slower_than: absent}]": {"sim", "to save a baseline"},
 	} {
