@@ -19,6 +19,17 @@ type Link struct {
 // reads zero. It is one bit a second, so that no policy divides by zero.
 const Paused Rate = 1.0 / 8
 
+// slowest is the least rate that a link can be held to.
+const slowest = Mbit / 100
+
+// OrPaused returns a measured rate, or [Paused] if it is less than a link can have.
+func OrPaused(measured Rate) Rate {
+	if measured < slowest {
+		return Paused
+	}
+	return measured
+}
+
 // Symmetric is a link with one rate both ways, and no delay or loss.
 func Symmetric(rate Rate) Link { return Link{Up: rate, Down: rate} }
 
@@ -37,13 +48,23 @@ func (l Link) Impairments() (keys []string) {
 }
 
 var (
-	parseLink  = strict.Between(ParseRate, Mbit/100, 10e6*Mbit)
+	parseLink  = strict.Between(ParseRate, slowest, 10e6*Mbit)
 	parseDelay = strict.Between(strict.Duration, 0, 2*time.Second)
 	parseLoss  = strict.Between(ParseShare, 0, 0.2)
 )
 
 // ReadRate reads the rate of a link. It returns 0 if v is absent or bad.
 func ReadRate(v strict.Value) Rate { return strict.Read(v, 0, parseLink) }
+
+// ReadRateOrPause is [ReadRate] for a timed event, where a rate of zero is [Paused].
+func ReadRateOrPause(v strict.Value) Rate {
+	return strict.Read(v, 0, func(text string) (Rate, error) {
+		if rate, err := ParseRate(text); err == nil && rate == 0 {
+			return Paused, nil
+		}
+		return parseLink(text)
+	})
+}
 
 // ParseLinkRate is [ParseRate] within the rates that a link can have.
 func ParseLinkRate(text string) (Rate, error) { return parseLink(text) }

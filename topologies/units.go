@@ -42,8 +42,14 @@ func Stretch(mtu int) Rate {
 // Mbit returns the rate in megabits a second.
 func (r Rate) Mbit() float64 { return float64(r / Mbit) }
 
-// String gives the rate in bits, as in 15Mbit/s. [ParseRate] reads it back exactly.
-func (r Rate) String() string { return formatFloat(float64(r)*8) + "bit/s" }
+// String gives the rate in bits, as in 15Mbit/s. [ParseRate] reads it back exactly,
+// except that [Paused] is the 0bit/s that it stands for.
+func (r Rate) String() string {
+	if r == Paused {
+		return "0bit/s"
+	}
+	return formatFloat(float64(r)*8) + "bit/s"
+}
 
 // ByteString gives the rate in bytes, as in 2.6MB/s. [ParseRate] reads it back exactly.
 func (r Rate) ByteString() string { return formatFloat(float64(r)) + "B/s" }

@@ -21,6 +21,8 @@ type Event struct {
 	// Up and Down are the link's rates after [SetRate].
 	Up   topologies.Rate `json:"up_bytes_per_s,omitempty"`
 	Down topologies.Rate `json:"down_bytes_per_s,omitempty"`
+	// Traced marks the steps of a rate trace after its first. A run need not last until they come.
+	Traced bool `json:"-"`
 	// Slowdown is the edge's after [Slow]. Tasks that are running keep their pace.
 	Slowdown float64 `json:"slowdown,omitempty"`
 	// Policy takes over at [SwapPolicy]. It is written as --policy takes it.
@@ -63,6 +65,9 @@ func (s Scenario) eventEntries() (list []*yaml.Node) {
 		switch e.Kind {
 		case SetRate:
 			pairs = append(pairs, "link", node, "up", e.Up.String(), "down", e.Down.String())
+			if e.Traced {
+				pairs = append(pairs, "traced", "true")
+			}
 		case Slow:
 			pairs = append(pairs, "slow", node, "slowdown", strconv.FormatFloat(e.Slowdown, 'f', -1, 64))
 		case AddData:

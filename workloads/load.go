@@ -66,18 +66,18 @@ func LoadChecked(nameOrPath string, overrides []string, policies PolicyChecks) (
 type sources struct {
 	topology func(nameOrPath string) (topologies.Topology, error)
 	trace    func(path string) (swim.Trace, error)
-	rates    func(path string) ([]ratetrace.Step, error)
+	rates    func(ratetrace.Source) (ratetrace.Trace, error)
 	policies PolicyChecks
 }
 
 // once has all the points of a sweep share one reading of each file.
-func once[T any](load func(string) (T, error)) func(string) (T, error) {
-	loaded := map[string]func() (T, error){}
-	return func(path string) (T, error) {
-		if loaded[path] == nil {
-			loaded[path] = sync.OnceValues(func() (T, error) { return load(path) })
+func once[K comparable, T any](load func(K) (T, error)) func(K) (T, error) {
+	loaded := map[K]func() (T, error){}
+	return func(file K) (T, error) {
+		if loaded[file] == nil {
+			loaded[file] = sync.OnceValues(func() (T, error) { return load(file) })
 		}
-		return loaded[path]()
+		return loaded[file]()
 	}
 }
 

@@ -44,7 +44,10 @@ func parseSweep(text string, overrides ...string) ([]Scenario, error) {
 			return topologies.Load(name)
 		},
 		trace: func(string) (swim.Trace, error) { return swim.Load("testdata/morning.tsv") },
-		rates: func(string) ([]ratetrace.Step, error) { return ratetrace.Load("testdata/rates.csv") },
+		rates: func(source ratetrace.Source) (ratetrace.Trace, error) {
+			source.File = "testdata/rates.csv"
+			return ratetrace.Load(source)
+		},
 	})
 }
 

@@ -2,12 +2,9 @@ package workloads
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"rundata/topologies"
 	"rundata/topologies/strict"
@@ -30,7 +27,7 @@ type verb struct {
 }
 
 var verbs = []verb{
-	{"link", SetRate, []string{"rate", "up", "down", "trace", "direction"}},
+	{"link", SetRate, []string{"rate", "up", "down", "trace", "direction", "traced"}},
 	{"cut", Cut, nil},
 	{"restore", Restore, nil},
 	{"slow", Slow, []string{"slowdown"}},
@@ -44,6 +41,8 @@ var verbs = []verb{
 type written struct {
 	Event
 	at strict.Value
+	// item is its place in the file's list, which orders the events of one instant.
+	item int
 }
 
 // timeline reads the events of a scenario whose other parts have been read.
@@ -52,6 +51,10 @@ type timeline struct {
 	from   sources
 	nodes  []string
 	events []written
+	// item is the one being read.
+	item int
+	// repeating holds the traces that start over, until all else has been read.
+	repeating []following
 	// flawed says that some event was left out, so the rest may not add up.
 	flawed bool
 	err    error
@@ -66,17 +69,27 @@ func (s *Scenario) readEvents(v strict.Value, from sources) error {
 	for _, node := range s.Topology.Nodes {
 		t.nodes = append(t.nodes, node.Name)
 	}
-	for _, item := range listOrNone(v, maxEvents) {
-		if t.read(item); len(t.events) > maxEvents {
-			item.Problemf("with a rate trace's every line as one, this makes %d events; the limit is %d", len(t.events), maxEvents)
+	for i, item := range listOrNone(v, maxEvents) {
+		t.item = i
+		if t.read(item); t.overLimit(item) {
 			return t.err
 		}
 	}
-	slices.SortStableFunc(t.events, func(a, b written) int { return cmp.Compare(a.At, b.At) })
+	t.repeat()
+	slices.SortStableFunc(t.events, func(a, b written) int { return cmp.Or(cmp.Compare(a.At, b.At), a.item-b.item) })
 	if !t.flawed {
 		t.resolve()
 	}
 	return t.err
+}
+
+// overLimit records that there are too many events, if there are.
+func (t *timeline) overLimit(blamed strict.Value) bool {
+	if len(t.events) <= maxEvents {
+		return false
+	}
+	blamed.Problemf("with a rate trace's every line as one, this makes %d events; the limit is %d", len(t.events), maxEvents)
+	return true
 }
 
 func (t *timeline) read(item strict.Value) {
@@ -102,10 +115,11 @@ func (t *timeline) read(item strict.Value) {
 	switch e.Kind {
 	case SetRate:
 		if m.Has("trace") {
-			t.follow(m, e, start)
+			t.follow(m, e)
 			return
 		}
 		e.Up, e.Down = readRates(m)
+		e.Traced = strict.Read(m.Get("traced"), "false", strict.OneOf("true", "false")) == "true"
 	case Slow:
 		e.Slowdown = topologies.ReadSlowdown(m.Need("slowdown", "6"))
 	case AddData:
@@ -117,7 +131,7 @@ func (t *timeline) read(item strict.Value) {
 		}
 	default:
 	}
-	t.events = append(t.events, written{e, subject})
+	t.events = append(t.events, written{e, subject, t.item})
 }
 
 // explainVerbs records why an event does not do exactly one thing.
@@ -151,45 +165,13 @@ func readRates(m strict.Mapping) (up, down topologies.Rate) {
 		m.Get("direction").Problemf("has no effect without a trace; give up or down a rate")
 	}
 	if !m.Has("up") && !m.Has("down") {
-		rate := topologies.ReadRate(m.Need("rate", "5Mbit/s"))
+		rate := topologies.ReadRateOrPause(m.Need("rate", "5Mbit/s"))
 		return rate, rate
 	}
 	if m.Has("rate") {
 		m.Get("rate").Problemf("it would set both directions; give either rate, or up and down")
 	}
-	return topologies.ReadRate(m.Get("up")), topologies.ReadRate(m.Get("down"))
-}
-
-// follow adds an event like e for each step of a rate trace.
-func (t *timeline) follow(m strict.Mapping, e Event, start time.Duration) {
-	file := m.Get("trace")
-	refuseUnused(m, file, "with a trace, which gives the rates; remove it", "rate", "up", "down")
-	direction := strict.Read(m.Get("direction"), "both", strict.OneOf("both", "up", "down"))
-	path := readPath(file)
-	if path == "" {
-		return
-	}
-	steps, err := t.from.rates(path)
-	if err != nil {
-		file.Problemf("%s cannot be used, for the reasons below", strict.Quote(filepath.Base(path)))
-		if !errors.Is(t.err, err) {
-			t.err = errors.Join(t.err, err)
-		}
-		return
-	}
-	if last := start + steps[len(steps)-1].At; last > maxTime {
-		file.Problemf("the trace would end at %v; the limit is %v", last, maxTime)
-	}
-	for _, step := range steps {
-		e.At = (start + step.At).Seconds()
-		if direction != "down" {
-			e.Up = step.Rate
-		}
-		if direction != "up" {
-			e.Down = step.Rate
-		}
-		t.events = append(t.events, written{e, file})
-	}
+	return topologies.ReadRateOrPause(m.Get("up")), topologies.ReadRateOrPause(m.Get("down"))
 }
 
 // resolve plays the events in order, to fill in rates and to see that each is possible when it comes.

@@ -34,8 +34,8 @@ func TestEventsAreSortedAndTheirRatesFilledIn(t *testing.T) {
 	assert.Equal(t, []Event{
 		{At: 1, Kind: SetRate, Node: 1, Up: 50 * mbit, Down: 20 * mbit},
 		{At: 5, Kind: SetRate, Node: 1, Up: 40 * mbit, Down: 20 * mbit},
-		{At: 15, Kind: SetRate, Node: 1, Up: 2.5 * mbit, Down: 20 * mbit},
-		{At: 30.5, Kind: SetRate, Node: 1, Up: 8 * mbit, Down: 20 * mbit},
+		{At: 15, Kind: SetRate, Node: 1, Up: 2.5 * mbit, Down: 20 * mbit, Traced: true},
+		{At: 30.5, Kind: SetRate, Node: 1, Up: 8 * mbit, Down: 20 * mbit, Traced: true},
 		{At: 60, Kind: Kill, Node: 2},
 		{At: 60, Kind: Slow, Node: 2, Slowdown: 4.5},
 		{At: 60, Kind: AddData, Node: 3, Blocks: 2},

@@ -1,12 +1,16 @@
 // Package ratetrace reads a record of how a link's rate changed. Start with [Load].
 //
-// A trace has a time and a rate on each line. A number carries its own unit, or
-// takes that of its column's header, as in "time (s),rate (Mbit/s)".
+// Most traces are tables with a time and a rate in each row: table.go finds the
+// rows, columns.go the two columns, and cells.go reads their values. What a file
+// leaves in doubt is refused, with the key of [Source] that settles it.
 package ratetrace
 
 import (
 	"fmt"
 	"io"
+	"iter"
+	"regexp"
+	"strings"
 	"time"
 
 	"rundata/topologies"
@@ -14,10 +18,43 @@ import (
 )
 
 const (
-	// MaxSteps is the most lines of data in a trace.
+	// MaxSteps is the most rates in a trace.
 	MaxSteps = 10_000
-	maxBytes = 2 << 20
+	maxBytes = 64 << 20
+	maxTime  = 1000 * time.Hour
 )
+
+// Format is the way that a file records rates.
+type Format string
+
+const (
+	// Table has a time and a rate in each row.
+	Table Format = "table"
+	// Mahimahi has a line for each millisecond at which a packet may pass.
+	Mahimahi Format = "mahimahi"
+	// HSDPA is that of the Oslo HSDPA and Ghent 4G logs, with the bytes of an interval in each row.
+	HSDPA Format = "hsdpa"
+)
+
+// Source is a file and what a scenario says of it. Only File is required.
+type Source struct {
+	File   string
+	Format Format
+
+	// Time and Rate are columns of a table, each by its heading or its number from 1.
+	Time, Rate string
+	// TimeUnit and RateUnit are those of plain numbers, in place of the headings' units.
+	TimeUnit, RateUnit Unit
+	// AverageDuplicates takes the mean of rows that have one time, which are otherwise refused.
+	AverageDuplicates bool
+}
+
+// Trace is a link's rates, in order of time.
+type Trace struct {
+	Steps []Step
+	// Period, if not 0, is the time after which the steps start over.
+	Period time.Duration
+}
 
 // Step is a rate that holds from a time on.
 type Step struct {
@@ -26,10 +63,81 @@ type Step struct {
 }
 
 // Load reads a trace, which may be compressed with gzip.
-func Load(path string) ([]Step, error) {
-	text, err := strict.ReadText(path, maxBytes, io.Discard)
+func Load(source Source) (Trace, error) {
+	text, err := strict.ReadText(source.File, maxBytes, io.Discard)
 	if err != nil {
-		return nil, fmt.Errorf("read rate trace %s: %w", path, err)
+		return Trace{}, fmt.Errorf("read rate trace %s: %w", source.File, err)
 	}
-	return Parse(path, string(text))
+	return Parse(source, string(text))
 }
+
+// Parse reads the text of a trace. Its error lists the first bad lines, one a line.
+func Parse(source Source, text string) (Trace, error) {
+	parse := parseTable
+	switch source.Format {
+	case Mahimahi:
+		parse = parseMahimahi
+	case HSDPA:
+		parse = parseHSDPA
+	case Table:
+	}
+	trace, err := parse(source, text)
+	if err != nil {
+		return Trace{}, err
+	}
+	switch {
+	case len(trace.Steps) == 0:
+		return Trace{}, fmt.Errorf("%s: the trace has no rates", source.File)
+	case len(trace.Steps) > MaxSteps:
+		return Trace{}, fmt.Errorf("%s: the trace is over the limit of %d rates; take a part, or average over longer steps",
+			source.File, MaxSteps)
+	}
+	for i, step := range trace.Steps {
+		trace.Steps[i].Rate = topologies.OrPaused(step.Rate)
+	}
+	return trace, nil
+}
+
+// Repeated unrolls a trace that has a period. It gives as many whole periods as fit
+// in so many steps and so much time, but at least one, and then the mean rate for good.
+func (t Trace) Repeated(mostSteps int, longest time.Duration) []Step {
+	periods := max(1, min((mostSteps-1)/len(t.Steps), int(longest/t.Period)))
+	var steps []Step
+	for period := range time.Duration(periods) {
+		for _, step := range t.Steps {
+			steps = append(steps, Step{period*t.Period + step.At, step.Rate})
+		}
+	}
+	return append(steps, Step{time.Duration(periods) * t.Period, t.mean()})
+}
+
+func (t Trace) mean() topologies.Rate {
+	bytes, end := 0.0, t.Period
+	for i := len(t.Steps) - 1; i >= 0; i-- {
+		step := t.Steps[i]
+		if step.Rate != topologies.Paused {
+			bytes += float64(float64(step.Rate) * (end - step.At).Seconds())
+		}
+		end = step.At
+	}
+	return topologies.OrPaused(topologies.Rate(bytes / t.Period.Seconds()))
+}
+
+// lines yields the lines that hold anything, with their numbers from 1.
+func lines(text string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		number := 0
+		for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
+			number++
+			line = strings.Trim(line, " \n")
+			if strings.Trim(line, ",;\t ") != "" && !yield(number, line) {
+				return
+			}
+		}
+	}
+}
+
+var spreadsheetError = regexp.MustCompile(`^#(N/A|(REF|VALUE|DIV/0|NUM|NULL)!|NAME\?|#+[,;\t])`)
+
+// isComment is false for what a spreadsheet writes in place of a value, such as #N/A.
+func isComment(line string) bool { return line[0] == '#' && !spreadsheetError.MatchString(line) }

@@ -29,6 +29,8 @@ events:
   - {at: 1s, link: shop1, rate: 5Mbit/s}
   - {at: 2s, link: shop1, up: 1Mbit/s, down: 2Mbit/s}
   - {at: 3s, link: shop2, trace: rates.csv, direction: up}
+  - {at: 3s, link: shop1, trace: {file: rates.csv, format: table, time: 1, time_unit: s, rate: 2, rate_unit: Mbit/s, duplicates: mean}}
+  - {at: 4s, link: hub, rate: 0bit/s, traced: true}
   - {at: 4s, cut: shop1}
   - {at: 5s, restore: shop1}
   - {at: 6s, kill: shop2}
