@@ -49,10 +49,10 @@ type backend struct {
 // A report is news from a call, to be taken in on the run loop's goroutine.
 type report func() ([]core.Event, error)
 
-func (r *Runner) newBackend(ctx context.Context, d data) *backend {
+func (r *Runner) newBackend(ctx context.Context, d data, slowMotion float64) *backend {
 	b := &backend{
-		cluster: r.cluster, data: d, second: d.scale * r.SlowMotion * float64(time.Second),
-		slowMotion: r.SlowMotion, profile: r.Profile, silence: cmp.Or(r.silence, api.Silence),
+		cluster: r.cluster, data: d, second: d.scale * slowMotion * float64(time.Second),
+		slowMotion: slowMotion, profile: r.Profile, silence: cmp.Or(r.silence, api.Silence),
 		nodes: make([]node, len(r.cluster.Agents)), reports: make(chan report, 1024), digests: make([]wordcount.Digest, len(d.plan.Jobs)),
 	}
 	b.magnified = magnifiedLookUps(d, len(b.nodes))

@@ -9,8 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"rundata/edgeagent/api"
@@ -32,8 +30,11 @@ type Runner struct {
 	Corpus corpus.Corpus
 	// Files are put in the folder where commands run, on every node.
 	Files []api.Block
-	// SlowMotion divides every rate and speed, and the clock with them.
+	// SlowMotion divides every rate and speed, and the clock with them, in a run's
+	// first attempt. If it is 0, it is picked for each run by measuring the host.
 	SlowMotion float64
+	// Retries is how many more attempts an unfaithful run gets.
+	Retries int
 	Tuning     testbed.Tuning
 	// Profile records every batch.
 	Profile bool
@@ -64,14 +65,13 @@ func (r *Runner) Check(trial experiment.Trial) error {
 	if _, err := newData(&scenario, r.Corpus); err != nil {
 		return err
 	}
-	if node, impaired := scenario.Topology.Impaired(); impaired && (scenario.Scale != 1 || r.SlowMotion > 1) {
-		return fmt.Errorf("the link of %s has %s, and TCP's answer to that does not shrink or slow down evenly; run with --scale 1 and no --slow-motion",
-			node.Name, strings.Join(node.Link.Impairments(), " and "))
+	if err := checkImpairments(scenario, max(1, r.SlowMotion)); err != nil {
+		return fmt.Errorf("%w; run with --scale 1 and no --slow-motion", err)
 	}
-	return nil
+	return checkSlowMotion(scenario, max(1, r.SlowMotion))
 }
 
-// Run plays a trial. watch sees each event.
+// Run plays a trial, and again while it is unfaithful and has retries left. watch sees each event.
 func (r *Runner) Run(ctx context.Context, trial experiment.Trial, watch func(core.Event)) (result Result, err error) {
 	data, err := newData(&trial.Scenario, r.Corpus)
 	if err != nil {
@@ -81,26 +81,46 @@ func (r *Runner) Run(ctx context.Context, trial experiment.Trial, watch func(cor
 		return Result{}, err
 	}
 	err = r.cluster.Guard(ctx, func(ctx context.Context) (err error) {
-		result, err = r.play(ctx, trial, data, watch)
+		result, err = retrier{
+			retries: r.Retries,
+			attempt: func(slowMotion float64) (Result, error) { return r.attempt(ctx, trial, data, slowMotion, watch) },
+			allows:  func(slowMotion float64) error { return checkSlowMotion(trial.Scenario, slowMotion) },
+			phase:   r.Phase,
+		}.run(r.SlowMotion)
 		return err
 	})
 	return result, err
 }
 
-func (r *Runner) play(ctx context.Context, trial experiment.Trial, data data, watch func(core.Event)) (Result, error) {
-	topology, speed := slowed(trial.Scenario.Topology, r.SlowMotion), trial.Scenario.TopSpeed()/topologies.Rate(r.SlowMotion)
+// prepare sets the cluster's limits and puts the blocks on their edges. It
+// returns the slow motion, which it picks if it is given 0.
+func (r *Runner) prepare(ctx context.Context, scenario workloads.Scenario, data data, slowMotion float64) (_ float64, err error) {
+	configure := func(slowMotion float64) error {
+		return r.cluster.Configure(ctx, slowed(scenario.Topology, slowMotion), scenario.TopSpeed()/topologies.Rate(slowMotion))
+	}
 	r.cluster.Tuning = r.Tuning
 	if err := r.cluster.Mend(ctx); err != nil { // the last trial may have ended early
-		return Result{}, err
+		return 0, err
 	}
-	if err := r.cluster.Configure(ctx, topology, speed); err != nil {
-		return Result{}, err
+	if err := configure(max(1, slowMotion)); err != nil {
+		return 0, err
 	}
-	if err := r.stage.set(ctx, data, r.Phase); err != nil {
+	if err := r.stage.set(ctx, data, r.Phase); err != nil || slowMotion != 0 {
+		return slowMotion, err
+	}
+	if slowMotion, err = r.pickSlowMotion(ctx, scenario, data); err != nil || slowMotion == 1 {
+		return slowMotion, err
+	}
+	return slowMotion, configure(slowMotion)
+}
+
+func (r *Runner) attempt(ctx context.Context, trial experiment.Trial, data data, slowMotion float64, watch func(core.Event)) (Result, error) {
+	slowMotion, err := r.prepare(ctx, trial.Scenario, data, slowMotion)
+	if err != nil {
 		return Result{}, err
 	}
 
-	backend := r.newBackend(ctx, data)
+	backend := r.newBackend(ctx, data, slowMotion)
 	defer backend.stop()
 	var meter *meter
 	record, err := trial.Play(ctx, data.plan, func() (_ runloop.Backend, err error) {
@@ -148,13 +168,4 @@ func (r *Runner) Close(ctx context.Context) error {
 	cluster := r.cluster
 	r.cluster = nil
 	return cluster.Close(ctx)
-}
-
-func slowed(topology topologies.Topology, factor float64) topologies.Topology {
-	topology.Nodes = slices.Clone(topology.Nodes)
-	for i := range topology.Nodes {
-		topology.Nodes[i].Link.Up /= topologies.Rate(factor)
-		topology.Nodes[i].Link.Down /= topologies.Rate(factor)
-	}
-	return topology
 }

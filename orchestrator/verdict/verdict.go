@@ -5,26 +5,21 @@ package verdict
 
 import (
 	"fmt"
-	"math"
 	"strings"
 )
-
-// MaxSlowMotion is the most that a run can be slowed down.
-const MaxSlowMotion = 100
 
 // MinSpareCPU is the share of a host that must be idle for its times to be trusted.
 const MinSpareCPU = 0.10
 
 // The other limits of a faithful run.
 const (
-	maxSlotLag     = 0.03
-	maxJobLag      = 0.05
-	maxArrivalLag  = 0.03
-	maxDecisionLag = 0.03
-	maxThrottled   = 0.15 // validating a burst of blocks takes a quiet master to 5%
-	maxStolenCPU   = 0.05
-	// comfortableLoad is the share of the host that the advice aims for.
-	comfortableLoad = 0.5
+	maxSlotLag = 0.03
+	// maxAddedTime is half of the 5% within which a faithful run must be. HDFS's
+	// checksums take 0.8% more, and a policy that meets delays decides a little worse.
+	maxAddedTime  = 0.025
+	maxArrivalLag = 0.03
+	maxThrottled  = 0.15 // validating a burst of blocks takes a quiet master to 5%
+	maxStolenCPU  = 0.05
 )
 
 // Evidence is what was measured beside the run. Its shares are fractions of 1.
@@ -70,6 +65,8 @@ type Verdict struct {
 	Causes []string `json:"causes"`
 	// Advice names a setting that should fit this host.
 	Advice string `json:"advice,omitempty"`
+	// HostTooSlow is set if a cause is one that slower motion remedies.
+	HostTooSlow bool `json:"host_too_slow,omitempty"`
 }
 
 // Faithful reports whether the run's times can be trusted.
@@ -84,27 +81,21 @@ func Judge(e Evidence) Verdict {
 		}
 	}
 	blame(e.SlotLag > maxSlotLag, "tasks ran %.1f%% behind their pace", 100*e.SlotLag)
-	blame(e.JobLag > maxJobLag, "the host's delays made up %.1f%% of the jobs' time", 100*e.JobLag)
+	late := e.addedTime() > maxAddedTime
+	blame(late && e.JobLag >= e.DecisionLag, "the host's delays made up %.1f%% of the jobs' time", 100*e.addedTime())
+	blame(late && e.JobLag < e.DecisionLag, "the scale magnified the policy's own time to %.1f%% of the jobs'", 100*e.DecisionLag)
 	v.Causes = append(v.Causes, e.slowLinks()...)
 	blame(e.ArrivalLag > maxArrivalLag, "a job or event came late by %.1f%% of the mean job time", 100*e.ArrivalLag)
-	blame(e.DecisionLag > maxDecisionLag, "the scale magnified the policy's own time to %.1f%% of the jobs'", 100*e.DecisionLag)
 	blame(e.Throttled > maxThrottled, "%s stood at its CPU quota for %.0f%% of the run", e.MostThrottled, 100*e.Throttled)
 	for _, h := range e.titledHosts() {
 		blame(h.SpareCPU < MinSpareCPU, "%s had %.0f%% of its CPU to spare", h.Name, 100*h.SpareCPU)
 		blame(h.StolenCPU > maxStolenCPU, "other virtual machines took %.0f%% of %s's CPU", 100*h.StolenCPU, h.Name)
 	}
-	var shortfall float64
 	for _, r := range e.Routes {
 		blame(r.GotMbit < minRouteReached*r.WantMbit, "the network %s carried %.0f Mbit/s, and its links could send %.0f", r.ends(), r.GotMbit, r.WantMbit)
-		shortfall = max(shortfall, r.WantMbit/r.GotMbit)
 	}
-	if !v.Faithful() {
-		factor := max(2, shortfall, e.overload())
-		if slower := math.Ceil(e.SlowMotion * factor); slower <= MaxSlowMotion {
-			v.Advice = fmt.Sprintf("stop other work on the host, or run with --slow-motion %g", slower)
-		} else {
-			v.Advice = "no --slow-motion would be enough: lower the scenario's speeds and rates, or use `rundata sim`"
-		}
+	if v.HostTooSlow = !v.Faithful(); v.HostTooSlow {
+		v.Advice = e.advice()
 	}
 	v.Causes = append(v.Causes, e.brokenLinks()...)
 	blame(len(e.LostNodes) > 0, "the scenario did not plan this: %s", strings.Join(e.LostNodes, ", "))
@@ -113,16 +104,8 @@ func Judge(e Evidence) Verdict {
 	return v
 }
 
-// overload is how many times slower the host would have to run to be comfortable.
-func (e Evidence) overload() float64 {
-	// A saturated host hides how much more it needed; the lag shows some of it.
-	demand := (1 - e.SpareCPU) / comfortableLoad * (1 + e.SlotLag)
-	if e.SpareCPU < MinSpareCPU {
-		return demand
-	}
-	// With CPU to spare, lags are fixed costs, which shrink only in proportion.
-	return max(demand, e.SlotLag/(maxSlotLag/2), e.JobLag/(maxJobLag/2), e.DecisionLag/(maxDecisionLag/2))
-}
+// addedTime is the share of the jobs' time that the host and the scale added.
+func (e Evidence) addedTime() float64 { return e.JobLag + e.DecisionLag }
 
 // String gives the causes and the advice.
 func (v Verdict) String() string {

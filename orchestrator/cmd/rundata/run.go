@@ -17,6 +17,8 @@ import (
 	"rundata/workloads/corpus"
 )
 
+const defaultRetries, maxRetries = 3, 10
+
 type runFlags struct {
 	experimentFlags
 	cluster    clusterFlag
@@ -25,6 +27,7 @@ type runFlags struct {
 	files      []string
 	batches    bool
 	slowMotion float64
+	retries    int
 }
 
 func runCommand() *cobra.Command {
@@ -45,14 +48,15 @@ It starts a cluster and removes it, or uses the one that "up" made.`,
 	cmd.Flags().BoolVar(&f.batches, "batches", false, "record the times of every batch in batches.csv")
 	cmd.Flags().StringArrayVar(&f.corpus, "corpus", nil, "count the text of this file or folder, whole, in place of generated text; repeatable `path`")
 	cmd.Flags().StringArrayVar(&f.files, "file", nil, "copy this file to every node, into the folder where a workload's command runs; repeatable `path`")
-	cmd.Flags().Float64Var(&f.slowMotion, "slow-motion", 1, "slow links, slots and the clock down by this `factor`, so that a small host keeps up")
+	cmd.Flags().Float64Var(&f.slowMotion, "slow-motion", 0, "slow links, slots and the clock down by this `factor`, so that a small host keeps up (default: picked for each run, by measuring the host)")
+	cmd.Flags().IntVar(&f.retries, "retries", defaultRetries, "repeat an unfaithful run up to this `number` of times, in slower motion if that is the remedy; 0 for never")
 	return cmd
 }
 
 func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 	ctx, progress := cmd.Context(), newProgress(cmd)
 	trials, err := f.list(scenarios, results.Summary{Backend: results.Testbed, Corpus: f.corpus})
-	runner, runnerErr := f.newRunner(progress)
+	runner, runnerErr := f.newRunner(cmd, progress)
 	if err := errors.Join(err, runnerErr, checkOut(&f.out)); err != nil {
 		return badInput(err)
 	}
@@ -85,10 +89,13 @@ func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 	return errors.Join(runTrials(ctx, runner, trials, folder, progress), runner.Close(ctx), f.conclude(cmd, folder))
 }
 
-func (f *runFlags) newRunner(progress *progress) (_ *containers.Runner, problems error) {
-	runner := &containers.Runner{SlowMotion: f.slowMotion, Profile: f.batches, Phase: progress.phase}
+func (f *runFlags) newRunner(cmd *cobra.Command, progress *progress) (_ *containers.Runner, problems error) {
+	runner := &containers.Runner{SlowMotion: f.slowMotion, Retries: f.retries, Profile: f.batches, Phase: progress.phase}
 	runner.Tuning, problems = f.tuning.parse()
-	if !(f.slowMotion >= 1 && f.slowMotion <= verdict.MaxSlowMotion) {
+	if f.retries < 0 || f.retries > maxRetries {
+		problems = errors.Join(problems, fmt.Errorf("--retries %d: it must be from 0 to %d", f.retries, maxRetries))
+	}
+	if cmd.Flags().Changed("slow-motion") && !(f.slowMotion >= 1 && f.slowMotion <= verdict.MaxSlowMotion) {
 		problems = errors.Join(problems, fmt.Errorf("--slow-motion %g: it must be from 1 to %d", f.slowMotion, verdict.MaxSlowMotion))
 	}
 	var err error
