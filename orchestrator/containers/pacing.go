@@ -11,10 +11,12 @@ import (
 	"rundata/workloads"
 )
 
-// A local task is held back for at most this share of its time, and this long.
+// A local task is held back for up to holdBackShare of its time, or for longer
+// if that leaves it holdBackMargin, but never for over maxHoldBack.
 const (
-	maxHoldBackShare = 1.0 / 3
-	maxHoldBack      = 250 * time.Millisecond
+	holdBackShare  = 1.0 / 3
+	holdBackMargin = 300 * time.Millisecond
+	maxHoldBack    = 500 * time.Millisecond
 )
 
 // runPaced returns when the task's emulated core is done with it.
@@ -56,7 +58,7 @@ func (b *backend) runPaced(ctx context.Context, l core.Launch, began time.Time, 
 func holdBack(task int, pace time.Duration) time.Duration {
 	const leftToOthers = 0.2 // the start of the interval
 	_, place := math.Modf(float64(task) * math.Phi)
-	longest := min(float64(pace)*maxHoldBackShare, float64(maxHoldBack))
+	longest := min(max(float64(pace)*holdBackShare, float64(pace-holdBackMargin)), float64(maxHoldBack))
 	return time.Duration(longest * (leftToOthers + (1-leftToOthers)*place))
 }
 
