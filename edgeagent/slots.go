@@ -111,6 +111,7 @@ func (a *Agent) run(ctx context.Context, t *task) error {
 			t.kept = a.keeper.Begin(reader.Size())
 		}
 		err = t.count(ctx, reader)
+		t.result.Response = reader.Response()
 		t.result.Source = a.nameOf(reader.Source())
 		return err
 	})

@@ -55,8 +55,8 @@ type TaskResult struct {
 	Took, Waited time.Duration
 	// Due is what Took would have been, had the host kept the pace exactly.
 	Due time.Duration
-	// LookUp is the time until the NameNode had said where the block is.
-	LookUp time.Duration
+	// Response is the time from dialling the DataNode to its first byte.
+	Response time.Duration
 
 	Profile Profile
 }

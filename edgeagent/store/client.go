@@ -33,8 +33,9 @@ type Client struct {
 
 	localOnly bool   // refuse other nodes' DataNodes
 	dialled   string // the address of the last DataNode
-	dialledAt time.Time
 	conns     []net.Conn
+	// When that DataNode was dialled, and when its first byte came.
+	dialledAt, answeredAt time.Time
 }
 
 // Pool lends clients. The library sends one client's NameNode calls one at a

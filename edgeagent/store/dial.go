@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"sync"
 	"syscall"
 	"time"
 
@@ -65,7 +66,18 @@ func (c *Client) dialDataNode(_ context.Context, _, address string) (net.Conn, e
 	}
 	c.dialled = host
 	c.conns = append(c.conns, conn)
-	return conn, nil
+	return firstByteConn{conn, sync.OnceFunc(func() { c.answeredAt = time.Now() })}, nil
+}
+
+// firstByteConn tells when a daemon first answers.
+type firstByteConn struct {
+	net.Conn
+	answered func()
+}
+
+func (c firstByteConn) Read(p []byte) (int, error) {
+	defer c.answered()
+	return c.Conn.Read(p)
 }
 
 func (c *Client) dial(dialer *net.Dialer, address string, onClose func()) (net.Conn, error) {

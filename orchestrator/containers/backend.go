@@ -27,7 +27,6 @@ type backend struct {
 	// second is how long a full-scale second really takes.
 	second     float64
 	slowMotion float64
-	magnified  []float64 // by node
 	profile    bool
 	silence    time.Duration
 
@@ -40,6 +39,7 @@ type backend struct {
 	digests     []wordcount.Digest // by job
 	due, took   time.Duration      // over all tasks
 	lags        lags
+	transfers   transfers
 	profiles    []overhead.Task
 	lostNodes   []string
 	failedMoves int
@@ -55,7 +55,7 @@ func (r *Runner) newBackend(ctx context.Context, d data, slowMotion float64) *ba
 		slowMotion: slowMotion, profile: r.Profile, silence: cmp.Or(r.silence, api.Silence),
 		nodes: make([]node, len(r.cluster.Agents)), reports: make(chan report, 1024), digests: make([]wordcount.Digest, len(d.plan.Jobs)),
 	}
-	b.magnified = magnifiedLookUps(d, len(b.nodes))
+	b.transfers = newTransfers(r.cluster.Topology(), d.plan.Events, slowMotion)
 	b.ctx, b.cancel = context.WithCancel(ctx)
 	return b
 }

@@ -8,7 +8,6 @@ import (
 	"rundata/edgeagent/api"
 	"rundata/orchestrator/core"
 	"rundata/topologies"
-	"rundata/workloads"
 )
 
 // A local task is held back for up to holdBackShare of its time, or for longer
@@ -30,8 +29,11 @@ func (b *backend) runPaced(ctx context.Context, l core.Launch, began time.Time, 
 	task := api.Task{
 		ID: l.Task, Slot: l.Slot, Path: b.data.path(l.Block), Work: b.data.plan.Work(l.Job),
 		Speed: topologies.Rate(float64(l.Bytes) / (seconds * b.slowMotion)), Scale: b.data.scale,
-		AnswerEarly: true, Magnified: b.magnified[l.Node],
-		Keep: l.Keep, KeepCounts: b.data.isWitness(l.Job), Profile: b.profile,
+		AnswerEarly: true,
+		Keep:        l.Keep, KeepCounts: b.data.isWitness(l.Job), Profile: b.profile,
+	}
+	if !b.transfers.lookUpMayPause(l.Node) {
+		task.Magnified = 1 - b.data.scale
 	}
 	if l.Source == l.Node {
 		if err := sleepUntil(ctx, began.Add(holdBack(l.Task, time.Duration(seconds*b.second)))); err != nil {
@@ -60,24 +62,6 @@ func holdBack(task int, pace time.Duration) time.Duration {
 	_, place := math.Modf(float64(task) * math.Phi)
 	longest := min(max(float64(pace)*holdBackShare, float64(pace-holdBackMargin)), float64(maxHoldBack))
 	return time.Duration(longest * (leftToOthers + (1-leftToOthers)*place))
-}
-
-// magnifiedLookUps gives [api.Task.Magnified] for each node. A look-up that
-// crosses a link which the scenario pauses may be slow by right.
-func magnifiedLookUps(d data, nodes int) []float64 {
-	paused := make([]bool, nodes)
-	for _, e := range d.plan.Events {
-		if e.Kind == workloads.SetRate && min(e.Up, e.Down) == topologies.Paused {
-			paused[e.Node] = true
-		}
-	}
-	shares := make([]float64, nodes)
-	for node := range shares {
-		if node == topologies.Master || !paused[node] && !paused[topologies.Master] {
-			shares[node] = 1 - d.scale
-		}
-	}
-	return shares
 }
 
 func sleepUntil(ctx context.Context, end time.Time) error {

@@ -5,9 +5,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-
-	"rundata/topologies"
-	"rundata/workloads"
 )
 
 func TestLocalTasksAreSpreadOverTheStartOfTheirTime(t *testing.T) {
@@ -18,13 +15,4 @@ func TestLocalTasksAreSpreadOverTheStartOfTheirTime(t *testing.T) {
 		assert.LessOrEqual(t, holdBack(task, time.Hour), maxHoldBack)
 	}
 	assert.InDeltaSlice(t, []int{0, 0, 10, 10, 10, 10, 10, 10, 10, 10}, inEachTenth[:], 1)
-}
-
-func TestALookUpOverAPausedLinkIsNotBlamedOnTheScale(t *testing.T) {
-	pausing := func(node int) []float64 {
-		pause := workloads.Event{Kind: workloads.SetRate, Node: node, Up: topologies.Paused, Down: topologies.Mbit}
-		return magnifiedLookUps(data{scale: 0.25, plan: workloads.Plan{Events: []workloads.Event{pause}}}, 3)
-	}
-	assert.Equal(t, []float64{0.75, 0, 0.75}, pausing(1))
-	assert.Equal(t, []float64{0.75, 0, 0}, pausing(topologies.Master), "the NameNode is on the master")
 }

@@ -35,7 +35,7 @@ type Runner struct {
 	SlowMotion float64
 	// Retries is how many more attempts an unfaithful run gets.
 	Retries int
-	Tuning     testbed.Tuning
+	Tuning  testbed.Tuning
 	// Profile records every batch.
 	Profile bool
 	// Phase is told of each slow step as it begins.

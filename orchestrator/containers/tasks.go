@@ -18,6 +18,7 @@ import (
 func (b *backend) Launch(l core.Launch) error {
 	here, source := b.nodes[l.Node].life, b.nodes[l.Source].life
 	began := time.Now()
+	b.transfers.begin(l)
 	b.calls.Go(func() {
 		ctx, abort := context.WithCancelCause(here.ctx)
 		defer abort(nil)
@@ -40,8 +41,11 @@ func (b *backend) run(ctx context.Context, l core.Launch, began time.Time, here,
 		event.Source = slices.IndexFunc(b.cluster.Topology().Nodes, func(n topologies.Node) bool { return n.Name == result.Source })
 		event.Compute = b.fullScale(result.Took - result.Waited)
 		b.send(func() ([]core.Event, error) {
-			b.tally(l, result, took)
-			b.lags.addTask(l, event.At, b.fullScale(took-result.Due), b.Now()-event.At)
+			// A DataNode that waits for a core looks, to its reader, like a slow link.
+			stalled := max(0, result.Response-b.transfers.end(l))
+			due := result.Due - time.Duration(float64(stalled)*(1-b.data.scale))
+			b.tally(l, result, due, took)
+			b.lags.addTask(l, event.At, b.fullScale(took-due), b.Now()-event.At)
 			return []core.Event{event}, nil
 		})
 		return true
@@ -59,6 +63,7 @@ func (b *backend) run(ctx context.Context, l core.Launch, began time.Time, here,
 		event.Error = context.Cause(ctx).Error()
 	}
 	b.send(func() ([]core.Event, error) {
+		b.transfers.end(l)
 		event.At = b.Now()
 		return []core.Event{event}, nil
 	})
@@ -76,9 +81,9 @@ func examine(node life) error {
 	return err
 }
 
-func (b *backend) tally(l core.Launch, result api.TaskResult, took time.Duration) {
+func (b *backend) tally(l core.Launch, result api.TaskResult, due, took time.Duration) {
 	b.digests[l.Job] = b.digests[l.Job].Add(result.Digest)
-	b.due, b.took = b.due+result.Due, b.took+took
+	b.due, b.took = b.due+due, b.took+took
 	if b.profile {
 		b.profiles = append(b.profiles, overhead.Task{ID: l.Task, Keep: l.Keep, TaskResult: result})
 	}

@@ -31,6 +31,10 @@ type Container struct {
 	Address string
 }
 
+// sendBuffers is the least, first and largest size of a socket's send buffer. With a
+// megabyte in the kernel's hands, a link stays busy while its sender waits for a core.
+const sendBuffers = "4096 1048576 4194304"
+
 // Run starts a container, which does nothing until it is told to.
 func (e *Engine) Run(ctx context.Context, spec Spec) (Container, error) {
 	created, err := e.api.ContainerCreate(ctx,
@@ -40,6 +44,7 @@ func (e *Engine) Run(ctx context.Context, spec Spec) (Container, error) {
 			CapAdd:       []string{"NET_ADMIN", "NET_RAW"}, // Docker grants the second anyway, and Podman does not
 			CgroupnsMode: container.CgroupnsModePrivate,
 			Init:         new(true),
+			Sysctls:      map[string]string{"net.ipv4.tcp_wmem": sendBuffers},
 			Resources:    container.Resources{Memory: spec.Memory, MemorySwap: spec.Memory},
 		}, nil, nil, spec.Name)
 	if err == nil {
