@@ -2,7 +2,7 @@ package containers
 
 import "rundata/orchestrator/core"
 
-// lags follows the host's delays along each slot of each job. A mean over
+// lags follows the host's delays along each job's slots and links. A mean over
 // tasks would hide one stall, though the whole job waits for it. Its times are
 // full-scale seconds, and its zero value is ready for use.
 type lags struct {
@@ -12,23 +12,22 @@ type lags struct {
 
 type taskLag struct {
 	core.Launch
-	end float64
+	start, end float64
 	// overrun is how late it ended. unheard is how long its slot then stood
 	// idle, while the run loop was busy with earlier news.
 	overrun, unheard float64
-	// move is that of its block, if it had ended by then.
+	// move is that of its block, if that had ended by then.
 	move moveLag
 }
 
 // moveLag is a move that ended late, since validating takes as long at any scale.
 type moveLag struct{ end, late float64 }
 
-func (l *lags) addTask(task core.Launch, end, overrun, unheard float64) {
-	lag := taskLag{Launch: task, end: end, overrun: overrun, unheard: unheard}
+func (l *lags) addTask(task taskLag) {
 	if task.Source == task.Node {
-		lag.move = l.moves[task.Block]
+		task.move = l.moves[task.Block]
 	}
-	l.tasks = append(l.tasks, lag)
+	l.tasks = append(l.tasks, task)
 }
 
 func (l *lags) addMove(block core.BlockID, end, late float64) {
@@ -39,31 +38,50 @@ func (l *lags) addMove(block core.BlockID, end, late float64) {
 }
 
 // share is the part of the jobs' time that those delays added.
+//
+// A task is late by its own overrun, and by as much as the task before it on
+// its slot was. One that reads over a link may instead follow another on that
+// link: if three blocks cross one after another, each 0.4 s late and each to a
+// different slot, the last is 1.2 s late.
 func (l *lags) share(jobs []core.Job) float64 {
 	type slot struct{ node, index int }
-	type lane struct {
+	type jobSlot struct {
 		job int
 		slot
 	}
+	type jobLink struct{ job, source int }
+	// transfer is the last to end on a link. due is when it would have, with no delays.
+	type transfer struct{ due, late float64 }
 	var (
-		freeSince = map[slot]float64{}
-		lost      = map[lane]float64{}
-		due       = make([]float64, len(jobs)) // when each would have ended without delays
+		freeSince  = map[slot]float64{}
+		lateOnSlot = map[jobSlot]float64{}
+		lastOnLink = map[jobLink]transfer{}
+		jobDue     = make([]float64, len(jobs))
 	)
 	for _, task := range l.tasks {
-		at := lane{task.Job, slot{task.Node, task.Slot}}
-		// The task waited for its block's move only once it had a job and a slot.
-		ready := max(jobs[task.Job].Arrival, freeSince[at.slot])
-		lost[at] += max(0, min(task.move.late, task.move.end-ready))
-		lost[at] += task.overrun
-		due[task.Job] = max(due[task.Job], task.end-lost[at])
-		lost[at] += task.unheard
-		freeSince[at.slot] = task.end
+		onSlot, onLink := jobSlot{task.Job, slot{task.Node, task.Slot}}, jobLink{task.Job, task.Source}
+		remote := task.Source != task.Node
+
+		late := lateOnSlot[onSlot]
+		if before := lastOnLink[onLink]; remote && before.due <= task.start {
+			late = max(late, before.late)
+		}
+		// It waited for its block's move only once it had a job and a slot.
+		ready := max(jobs[task.Job].Arrival, freeSince[onSlot.slot])
+		late += max(0, min(task.move.late, task.move.end-ready))
+		late += task.overrun
+
+		jobDue[task.Job] = max(jobDue[task.Job], task.end-late)
+		lateOnSlot[onSlot] = late + task.unheard
+		freeSince[onSlot.slot] = task.end
+		if remote {
+			lastOnLink[onLink] = transfer{due: task.end - late, late: late}
+		}
 	}
-	var late, total float64
+	var added, total float64
 	for id, job := range jobs {
-		late += job.End - max(due[id], job.Arrival)
+		added += job.End - max(jobDue[id], job.Arrival)
 		total += job.Time()
 	}
-	return late / total
+	return added / total
 }

@@ -13,9 +13,9 @@ func TestOnlyDelaysThatHoldUpAJobCount(t *testing.T) {
 	share := func(stall, unheard, stallBeside float64) float64 {
 		var all lags
 		end := 20 + stall + unheard
-		all.addTask(core.Launch{}, 10+stall, stall, unheard)
-		all.addTask(core.Launch{}, end, 0, 3)
-		all.addTask(core.Launch{Slot: 1}, 10+stallBeside, stallBeside, 0)
+		all.addTask(taskLag{end: 10 + stall, overrun: stall, unheard: unheard})
+		all.addTask(taskLag{end: end, unheard: 3})
+		all.addTask(taskLag{Launch: core.Launch{Slot: 1}, end: 10 + stallBeside, overrun: stallBeside})
 		return all.share([]core.Job{{End: max(end, 10+stallBeside)}})
 	}
 	assert.InDelta(t, 0, share(0, 0, 9), 1e-9, "slot 1 had time to spare")
@@ -24,13 +24,26 @@ func TestOnlyDelaysThatHoldUpAJobCount(t *testing.T) {
 	assert.InDelta(t, 5.0/25, share(0, 0, 15), 1e-9, "slot 1 ran out of time")
 }
 
+func TestDelaysAddUpAlongALink(t *testing.T) {
+	// Three blocks of 6 s cross one link to three slots, and each is 1 s late.
+	share := func(starts, ends [3]float64) float64 {
+		var all lags
+		for slot := range 3 {
+			all.addTask(taskLag{Launch: core.Launch{Source: 1, Slot: slot}, start: starts[slot], end: ends[slot], overrun: 1})
+		}
+		return all.share([]core.Job{{End: ends[2]}})
+	}
+	assert.InDelta(t, 3.0/21, share([3]float64{0, 7, 14}, [3]float64{7, 14, 21}), 1e-9, "one after another")
+	assert.InDelta(t, 1.0/19, share([3]float64{0, 0, 0}, [3]float64{19, 19, 19}), 1e-9, "together")
+}
+
 func TestAMagnifiedMoveCountsWhileAJobWaitsForIt(t *testing.T) {
 	// A move ends at 20 s, 3 s late. A task of 10 s then reads its block.
 	share := func(arrival float64) float64 {
 		var all lags
 		all.addMove(core.BlockID{}, 20, 3)
 		end := max(arrival, 20) + 10
-		all.addTask(core.Launch{}, end, 0, 0)
+		all.addTask(taskLag{end: end})
 		return all.share([]core.Job{{Arrival: arrival, End: end}})
 	}
 	assert.InDelta(t, 3.0/20, share(10), 1e-9, "it waited for all of it")

@@ -122,6 +122,9 @@ func (r *Runner) attempt(ctx context.Context, trial experiment.Trial, data data,
 
 	backend := r.newBackend(ctx, data, slowMotion)
 	defer backend.stop()
+	if err := backend.resetRates(); err != nil {
+		return Result{}, err
+	}
 	var meter *meter
 	record, err := trial.Play(ctx, data.plan, func() (_ runloop.Backend, err error) {
 		meter, err = startMeter(ctx, r.cluster)

@@ -89,6 +89,7 @@ jobs: {count: 8, arrival: poisson, gap: 3s, reuse: 2, sizes: [{tasks: [1, 8], sh
 		{"every kind of work, as stages", testKindsOfWork},
 		{"a command that fails", testFailingCommand},
 		{"a command too slow for its pace", testSlowCommand},
+		{"an unfaithful run is repeated", testRetries},
 		{"a link slows down", testRateChange},
 		{"edges are cut off and killed", testOutages},
 		{"a block is out of reach for good", testUnreachableBlock},

@@ -1,6 +1,7 @@
 package containers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -34,7 +35,7 @@ const (
 
 // checkSlowMotion says why a scenario cannot be slowed down so much, or is nil.
 func checkSlowMotion(scenario workloads.Scenario, factor float64) error {
-	return checkImpairments(scenario, factor)
+	return cmp.Or(checkImpairments(scenario, factor), CheckRates(scenario, factor))
 }
 
 func checkImpairments(scenario workloads.Scenario, factor float64) error {

@@ -45,7 +45,10 @@ func (b *backend) run(ctx context.Context, l core.Launch, began time.Time, here,
 			stalled := max(0, result.Response-b.transfers.end(l))
 			due := result.Due - time.Duration(float64(stalled)*(1-b.data.scale))
 			b.tally(l, result, due, took)
-			b.lags.addTask(l, event.At, b.fullScale(took-due), b.Now()-event.At)
+			b.lags.addTask(taskLag{
+				Launch: l, start: event.At - b.fullScale(took), end: event.At,
+				overrun: b.fullScale(took - due), unheard: b.Now() - event.At,
+			})
 			return []core.Event{event}, nil
 		})
 		return true

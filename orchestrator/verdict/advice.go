@@ -24,7 +24,9 @@ func (e Evidence) advice() string {
 }
 
 // busyHost reports whether other work may be to blame.
-func (e Evidence) busyHost() bool { return e.SpareCPU < 1-comfortableLoad || e.StolenCPU > maxStolenCPU }
+func (e Evidence) busyHost() bool {
+	return e.SpareCPU < 1-comfortableLoad || e.StolenCPU > maxStolenCPU
+}
 
 // overload is how many times slower the run would have to be for the host to be comfortable.
 func (e Evidence) overload() float64 {

@@ -36,13 +36,16 @@ func runCommand() *cobra.Command {
 		Use:   "run SCENARIO...",
 		Short: "Run scenarios on containers",
 		Long: `Run each scenario, a stock name or a file, under each of its policies.
-It starts a cluster and removes it, or uses the one that "up" made.`,
+It starts a cluster and removes it, or uses the one that "up" made.
+A run that the host could not keep faithful is repeated. Given the same --out,
+the same command resumes after an interruption.`,
 		Example: `  rundata run smoke
   rundata run paper-high --policy localopt --policy rundata:sigma=idle --repeat 3
   rundata run smoke --corpus ~/novels --policy rundata --out novels`,
 		RunE: f.run,
 	}
 	f.register(cmd)
+	cmd.Flag("out").Usage = "the result `folder`: new, empty, or that of the same command to resume" + defaultOutHelp
 	f.cluster.register(cmd)
 	f.tuning.register(cmd)
 	cmd.Flags().BoolVar(&f.batches, "batches", false, "record the times of every batch in batches.csv")
@@ -57,7 +60,7 @@ func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 	ctx, progress := cmd.Context(), newProgress(cmd)
 	trials, err := f.list(scenarios, results.Summary{Backend: results.Testbed, Corpus: f.corpus})
 	runner, runnerErr := f.newRunner(cmd, progress)
-	if err := errors.Join(err, runnerErr, checkOut(&f.out)); err != nil {
+	if err := errors.Join(err, runnerErr, nameOut(&f.out)); err != nil {
 		return badInput(err)
 	}
 	if len(f.corpus) > 0 {
@@ -71,7 +74,13 @@ func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 	if err := checkEach(trials, runner.Check); err != nil {
 		return badInput(err)
 	}
+	defer experiment.RemoveBuilds(trials)
 	if err := experiment.BuildPolicies(ctx, trials); err != nil {
+		return err
+	}
+	// Slow motion and retries may differ on resuming, as each run records its own.
+	summary := results.Summary{Backend: results.Testbed, Corpus: f.corpus}
+	if summary, err = f.identify(summary, trials, runner.Corpus, runner.Files, f.batches, runner.Tuning); err != nil {
 		return err
 	}
 
@@ -79,14 +88,19 @@ func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 		return err
 	}
 	defer runner.Testbed.Close()
-	if err := runner.Open(ctx, trials[0].Scenario.Topology); err != nil {
+	// A host that cannot start the cluster is left with no empty result folder.
+	if results.CheckUnused(f.out) == nil {
+		if err := runner.Open(ctx, trials[0].Scenario.Topology); err != nil {
+			return errors.Join(err, runner.Close(ctx))
+		}
+	}
+	folder, pending, err := f.open(summary, trials, progress)
+	if err != nil {
 		return errors.Join(err, runner.Close(ctx))
 	}
-	folder, err := results.Create(f.out, results.Summary{Backend: results.Testbed, Version: version, Corpus: f.corpus, Trials: len(trials)})
-	if err != nil {
-		return errors.Join(badInput(err), runner.Close(ctx))
-	}
-	return errors.Join(runTrials(ctx, runner, trials, folder, progress), runner.Close(ctx), f.conclude(cmd, folder))
+	progress.phase(fmt.Sprintf("Writing to %s; if this stops, the same command with --out %[1]s resumes", f.out))
+	err = runTrials(ctx, runner, pending, folder, progress)
+	return errors.Join(runner.Close(ctx), f.conclude(cmd, folder), err)
 }
 
 func (f *runFlags) newRunner(cmd *cobra.Command, progress *progress) (_ *containers.Runner, problems error) {
@@ -121,41 +135,62 @@ func (f *runFlags) openCorpus(ctx context.Context, trials []experiment.Trial) (*
 	return corpus.Open(ctx, f.corpus, blocks)
 }
 
-// runTrials goes on past a policy's fault or a block out of its reach, and stops at one of the cluster.
-func runTrials(ctx context.Context, runner *containers.Runner, trials []experiment.Trial, folder *results.Folder, progress *progress) error {
-	for i, trial := range trials {
-		title := fmt.Sprintf("%d/%d %v", i+1, len(trials), trial.Name())
-		jobs := 0
-		result, err := runner.Run(ctx, trial, func(e core.Event) {
-			if e.Kind == core.JobArrived {
-				progress.show(title, jobs/max(1, len(trial.Scenario.Jobs.Stages)), trial.Scenario.Jobs.Count)
-				jobs++
-			}
-		})
+// runTrials goes on past a policy's fault or a block out of its reach, and stops at one of the
+// cluster. What went wrong in a trial or in the folder is left for conclude to report.
+func runTrials(ctx context.Context, runner *containers.Runner, pending []experiment.Trial, folder *results.Folder, progress *progress) error {
+	total := folder.Summary().Trials
+	for i, trial := range pending {
+		title := fmt.Sprintf("%d/%d %v", total-len(pending)+i+1, total, trial.Name())
+		result, err := runner.Run(ctx, trial, showJobs(progress, title, trial))
 		progress.endBar()
 		if ctx.Err() != nil {
-			return folder.Fail(trial.Name(), errors.New("interrupted"))
+			err = errors.New("interrupted")
 		}
 		if err != nil {
 			progress.phase(title + ": failed")
 			_, policyFault := errors.AsType[*pluginhost.Error](err)
-			unreachable := errors.Is(err, core.ErrUnreachable)
-			if err := folder.Fail(trial.Name(), err); err != nil || (!policyFault && !unreachable) {
-				return err
+			if folder.Fail(trial.Name(), err) != nil || !policyFault && !errors.Is(err, core.ErrUnreachable) {
+				return neverRan(pending[i+1:], folder.Dir())
 			}
 			continue
 		}
+		if runner.Profile {
+			result.Batches = overhead.Batches(result.Profiles)
+		}
 		run, err := folder.Add(result.Record)
-		if err == nil && runner.Profile {
-			err = overhead.AppendBatches(folder.Dir(), run.ID, run.Trial, result.Profiles)
-		}
 		if err != nil {
-			return fmt.Errorf("write the results: %w", err)
+			return nil //nolint:nilerr // the folder keeps it
 		}
-		progress.phase(fmt.Sprintf("%s: mean job time %.1f s", title, run.MeanJCT))
+		line := fmt.Sprintf("%s: mean job time %s s", title, results.Seconds(run.MeanJCT))
+		if run.Verdict.SlowMotion > 1 {
+			line += fmt.Sprintf(" (slow motion %g)", run.Verdict.SlowMotion)
+		}
+		progress.phase(line)
 		if !run.Faithful {
 			progress.phase(fmt.Sprintf("Warning: that run is unfaithful: %v", run.Verdict))
 		}
 	}
 	return nil
+}
+
+// showJobs moves the bar as jobs arrive.
+func showJobs(progress *progress, title string, trial experiment.Trial) func(core.Event) {
+	jobs := trial.Scenario.Jobs
+	return func(e core.Event) {
+		if e.Kind == core.JobArrived {
+			progress.show(title, e.Job/max(1, len(jobs.Stages)), jobs.Count)
+		}
+	}
+}
+
+// neverRan is the error for a command that stopped with trials left.
+func neverRan(left []experiment.Trial, out string) error {
+	resume := fmt.Sprintf("the same command with --out %s resumes", out)
+	switch len(left) {
+	case 0:
+		return errors.New(resume)
+	case 1:
+		return fmt.Errorf("%v never ran; %s", left[0].Name(), resume)
+	}
+	return fmt.Errorf("%d more runs never ran, from %v on; %s", len(left), left[0].Name(), resume)
 }
