@@ -5,10 +5,12 @@ import (
 	"context"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"rundata/edgeagent/api"
 	"rundata/testbed/testbedtest"
 	"rundata/topologies"
 )
@@ -68,6 +70,7 @@ func TestCluster(t *testing.T) {
 		{"a moved block crosses once", testMove},
 		{"bytes that differ do not replace a block", testMismatchedMove},
 		{"a full disk only skips the move", testFullDisk},
+		{"a cancelled upload leaves nothing in the next", testCancelledPut},
 		{"a missing block fails its task", testMissingBlock},
 		{"a cut link passes nothing until it is restored", testCut},
 		{"a killed edge comes back with its blocks and limits", testKillAndRevive},
@@ -97,6 +100,15 @@ func testLimits(t *testing.T, c *Cluster) {
 	racks := shell(t, c, far, "hdfs dfsadmin -printTopology")
 	assert.Regexp(t, `Rack: /west\s+\S+ \(far\)`, racks)
 	assert.NotContains(t, racks, "default-rack")
+}
+
+func testCancelledPut(t *testing.T, c *Cluster) {
+	// The time is enough for some of the block's pieces, and far too little for all.
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	err := c.Agents[near].Put(ctx, api.Block{Path: testPath, Data: bytes.Repeat([]byte("old "), 32<<20)})
+	require.ErrorIs(t, err, context.DeadlineExceeded)
+	assert.Equal(t, put(t, c, 1, 300_000), runOnMaster(t, c, false).Digest)
 }
 
 func testClaim(t *testing.T, c *Cluster) {

@@ -173,12 +173,3 @@ func (c *Client) OfferStream(ctx context.Context) (string, error) {
 func (c *Client) MeasureStream(ctx context.Context, p Probe) (topologies.Rate, error) {
 	return call[topologies.Rate](ctx, c, "MeasureStream", p)
 }
-
-// WatchLink starts sampling the link's queues.
-func (c *Client) WatchLink(ctx context.Context) error { return do(ctx, c, "WatchLink", Nothing{}) }
-
-// EndWatch returns the share of its rate that the link reached while it had
-// packets waiting, in its worse direction. That is 1 if it was hardly busy.
-func (c *Client) EndWatch(ctx context.Context) (float64, error) {
-	return call[float64](ctx, c, "EndWatch", Nothing{})
-}
