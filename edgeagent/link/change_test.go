@@ -66,6 +66,8 @@ func TestALinkCarriesWhatItsTraceAllows(t *testing.T) {
 				return
 			}
 			shaper := downloading(t, topologies.Mbit)
+			watched := make(chan Report, 1)
+			go func() { watched <- watchFor(t, shaper) }()
 			// A stall of the host spoils one measurement; a refilled bucket spoils them all.
 			share := 0.0
 			for attempt := 0; attempt < 3 && share < 0.98; attempt++ {
@@ -73,6 +75,7 @@ func TestALinkCarriesWhatItsTraceAllows(t *testing.T) {
 				t.Logf("carried %.4f of the trace", share)
 			}
 			assert.InDelta(t, 1, share, 0.02)
+			assert.Less(t, (<-watched).Excess, 0.02)
 		})
 	}
 }
@@ -130,4 +133,18 @@ func TestAVerySlowLinkPassesFullFrames(t *testing.T) {
 	require.NoError(t, conn.SetReadDeadline(time.Now().Add(3*time.Second)))
 	_, err = conn.Read(make([]byte, 1))
 	require.NoError(t, err)
+}
+
+func TestWatchCatchesABucketThatEachChangeRefills(t *testing.T) {
+	if !inNamespace(t) {
+		return
+	}
+	shaper := downloading(t, topologies.Mbit)
+	go func() {
+		for t.Context().Err() == nil {
+			_ = shaper.down.bucket.set() // if it fails, the link is not fast
+			time.Sleep(step)
+		}
+	}()
+	assert.Greater(t, watchFor(t, shaper).Excess, 0.05)
 }

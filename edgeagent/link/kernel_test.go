@@ -76,7 +76,7 @@ func watchFor(t *testing.T, shaper *Shaper) Report {
 	stop := make(chan struct{})
 	time.AfterFunc(2*time.Second, func() { close(stop) })
 	report, err := shaper.Watch(stop)
-	require.NoError(t, err)
+	assert.NoError(t, err)
 	return report
 }
 
