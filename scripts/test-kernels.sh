@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Usage: test-kernels.sh [links] [no-ifb] [no-htb]
+# Usage: test-kernels.sh [netem] [no-ifb] [no-htb]
 # Tries the testbed on Debian 12's kernel, in QEMU guests with cgroup v2. Runs as root on Debian, after `make build`.
 #
-#   links   the tests of link shaping, which need netem for delay and loss
+#   netem   links have their delay, jitter and loss
 #   no-ifb  a job runs without ifb, as on Docker Desktop
 #   no-htb  a kernel that lacks something is refused by name, before any image is built
 set -euo pipefail
@@ -22,9 +22,11 @@ without() {
 	scripts/lab/guest.sh "$kernel" "${@:2}"
 }
 
-test_links() {
+# The other tests of links measure rates, which an emulated processor cannot keep up.
+test_netem() {
 	go test -c -o "$lab/link.test" ./edgeagent/link
-	scripts/lab/guest.sh "$lab/kernel" "$lab/link.test" -test.v
+	scripts/lab/guest.sh "$lab/kernel" "$lab/link.test" -test.v -test.run '^TestDelayJitterAndLoss$' | tee "$lab/output"
+	! grep -q SKIP "$lab/output" || die "the test was skipped"
 }
 
 # The image is built outside, since an emulated processor is too slow for that.
@@ -50,7 +52,7 @@ lab=$(mktemp -d /var/tmp/rundata-kernels.XXXXXX)
 readonly lab
 trap 'rm -rf "$lab"' EXIT
 scripts/lab/unpack-debian.sh bookworm "$lab/kernel" '?reverse-depends(?exact-name(linux-image-amd64))'
-(($# > 0)) || set -- links no-ifb no-htb
+(($# > 0)) || set -- netem no-ifb no-htb
 for trial; do
 	"test_$trial"
 	echo "test-kernels: $trial passed"
