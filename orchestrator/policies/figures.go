@@ -30,11 +30,17 @@ const (
 	FigureOffloadChance = "p_dc"
 	// FigureSlotChance is the format of the name of a task's p_ks, which is left out where it is 0.
 	FigureSlotChance = "p_slot_%d"
+	// FigureSlotShare is the format of the name of a slot's share of what stays on its edge, by node and slot.
+	// It is the job's, and replaces the chances where they are too many: p_ks = (1 − x_k)·share.
+	FigureSlotShare = "node_%d_slot_%d_share"
 	// FigureRoundingSlot is the format of the name of a task's slot in a rounding, −1 if it is offloaded.
 	FigureRoundingSlot = "rounding_%d_slot"
 	// FigureExtra is 1 for a task whose block is an extra one, and 0 for others.
 	FigureExtra = "extra"
 )
+
+// mostTaskFigures bounds each kind of figure whose number is a product: tasks × slots, and tasks × roundings.
+const mostTaskFigures = 1_000_000
 
 func (p *jobPlan) figures(figures []policy.Figure, explain bool) []policy.Figure {
 	add := func(name string, value float64) {
@@ -60,12 +66,28 @@ func (p *jobPlan) figures(figures []policy.Figure, explain bool) []policy.Figure
 		add(fmt.Sprintf(FigureRoundingTime, r+1), rounding.time)
 	}
 	add(FigureChosen, float64(p.chosen+1))
-	return p.taskFigures(figures)
+
+	chances := 0
+	for i, s := range p.sites {
+		chances += len(s.tasks) * len(p.solution.Edges[i].SlotShares)
+	}
+	withChances := chances <= mostTaskFigures
+	if !withChances {
+		for i, s := range p.sites {
+			for slot, share := range p.solution.Edges[i].SlotShares {
+				add(fmt.Sprintf(FigureSlotShare, s.node, slot), share)
+			}
+		}
+	}
+	return p.taskFigures(figures, withChances)
 }
 
-func (p *jobPlan) taskFigures(figures []policy.Figure) []policy.Figure {
+func (p *jobPlan) taskFigures(figures []policy.Figure, withChances bool) []policy.Figure {
 	for i, s := range p.sites {
 		split := p.solution.Edges[i]
+		if !withChances {
+			split.SlotShares = nil
+		}
 		for k, task := range s.tasks {
 			t := &p.tasks[task]
 			add := func(name string, value float64) {

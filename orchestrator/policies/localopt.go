@@ -1,6 +1,7 @@
 package policies
 
 import (
+	"fmt"
 	"slices"
 
 	"rundata/orchestrator/policies/lp"
@@ -96,6 +97,10 @@ func (l *localOpt) Decide(s *policy.State) (policy.Decision, error) {
 		p := l.pose(job)
 		if len(p.sites)+len(p.inDatacenter) == 0 {
 			continue
+		}
+		if l.explain && len(job)*l.roundings > mostTaskFigures {
+			return policy.Decision{}, fmt.Errorf("%d roundings of %d tasks are too many to explain; give at most roundings=%d",
+				l.roundings, len(job), mostTaskFigures/len(job))
 		}
 		p.solution = lp.Solve(p.problem, l.ties)
 		l.round(p)
