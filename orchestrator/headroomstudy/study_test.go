@@ -5,11 +5,13 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"rundata/orchestrator/experiment/studytest"
 	"rundata/orchestrator/pluginhost"
 	"rundata/topologies"
 )
@@ -77,4 +79,27 @@ func TestAMissedTargetFails(t *testing.T) {
 	p.target("no number", math.NaN(), 0.75)
 	assert.Len(t, p.missed, 2)
 	require.ErrorContains(t, here.report(t.Context(), io.Discard, []string{"gird"}), `unknown study "gird"`)
+}
+
+func TestTheManualHasTheSimulatorsTables(t *testing.T) {
+	manual := studytest.Open(t, "../../docs/headroom.md")
+	l := lab{grid: here.grid, trace: os.Getenv("RUNDATA_SWIM_TRACE")}
+	for _, s := range studies {
+		t.Run(s.name, func(t *testing.T) {
+			switch {
+			case s.name != "paper" && !studytest.Whole():
+				t.Skip("takes minutes")
+			case s.name == "ideas" && l.trace == "":
+				t.Skip("its means include the trace's cells")
+			}
+			var p page
+			require.NoError(t, s.write(t.Context(), &l, &p))
+			assert.Empty(t, p.missed)
+			for line := range strings.Lines(p.text.String()) {
+				if strings.HasPrefix(line, "| ") {
+					manual.Has(t, line)
+				}
+			}
+		})
+	}
 }

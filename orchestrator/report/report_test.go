@@ -38,6 +38,23 @@ func TestComparisonHasIntervalsPairedGainsAndThePaper(t *testing.T) {
 	assert.Equal(t, []string{"25.0%", ""}, table.column("Saved in the paper"))
 }
 
+func TestFailedSeedsAreMarkedWhereverTheyAreLeftOut(t *testing.T) {
+	dir := withTimes(t, 10, 9, 20, 14)
+	editSummary(t, dir, func(s *results.Summary) {
+		s.Runs, s.Failures = s.Runs[:3], []results.Failure{{Trial: s.Runs[3].Trial, Error: "it crashed"}}
+	})
+	p := mustBuild(t, dir)
+	v := p.views("comparison")[0]
+	table := v.Tables[0]
+	assert.Equal(t, []string{"2", "1 of 2"}, table.column("Seeds"))
+	assert.Equal(t, []string{"15.0 ± 63.5", "9.00†"}, table.column("Mean job time (s)"))
+	assert.Equal(t, []string{"10.0%†", ""}, table.column("rundata saves"))
+	assert.Contains(t, table.column("WAN (MB)")[1], "†")
+	assert.Contains(t, table.Caption, "† Leaves out seeds that failed")
+	assert.Equal(t, 1, v.Figures[0].Series[1].Points[0].FailedSeeds)
+	assert.Equal(t, "rundata†", p.views("jobs")[0].Figures[0].Series[1].Name)
+}
+
 func TestOurPolicyIsMarkedBesideThePapers(t *testing.T) {
 	dir, _ := simulate(t, "smoke", "policies=[headroom, rundata]", "published=[{policy: rundata, mean_job_time: 30s}]")
 	series := mustBuild(t, dir).views("comparison")[0].Figures[0].Series

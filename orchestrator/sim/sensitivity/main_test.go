@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"rundata/orchestrator/experiment/studytest"
 	"rundata/orchestrator/pluginhost"
 )
 
@@ -31,4 +32,15 @@ func TestSlowdownChangesOnlyTheMaster(t *testing.T) {
 	row, err := readings[1].row(t.Context(), 1)
 	require.NoError(t, err)
 	assert.True(t, strings.HasPrefix(row, "| γ = 2 (6 s on the master) | 48.0 / 36.0 / 36.0 | "), row)
+}
+
+func TestTheManualHasTheSimulatorsRows(t *testing.T) {
+	manual := studytest.Open(t, "../../../docs/differences.md")
+	for _, r := range readings {
+		if studytest.Whole() || r.name == "A job every 40 s" || r.option == "extra=slack" {
+			row, err := r.row(t.Context(), seeds)
+			require.NoError(t, err)
+			manual.Has(t, row)
+		}
+	}
 }
