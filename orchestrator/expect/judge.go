@@ -187,8 +187,10 @@ func measure(e workloads.Expectation, ours, other results.Group) (holds bool, de
 	}
 	gain, _ := results.PairedGain(ours, other)
 	least := -e.Within - rounding
-	if e.FasterThan != "" {
-		least = max(e.By-rounding, rounding)
+	if e.Strict {
+		least = rounding
+	} else if e.FasterThan != "" {
+		least = e.By - rounding
 	}
 	way := "faster"
 	if gain.Mean < 0 {

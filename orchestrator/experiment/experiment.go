@@ -89,8 +89,8 @@ func (r Request) expand(trials []Trial, scenario workloads.Scenario, policies []
 		}
 	}
 	seeds := cmp.Or(r.Repeat, scenario.Repeat, 1)
-	if scenario.Seed > math.MaxInt64-uint64(seeds-1) {
-		return trials, fmt.Errorf("seed %d is too large to count up from", scenario.Seed)
+	if scenario.Seed > math.MaxUint64-uint64(seeds-1) {
+		return trials, fmt.Errorf("seed %d is too large to count %d seeds up from", scenario.Seed, seeds)
 	}
 	if len(trials)+seeds*len(policies) > maxTrials {
 		return trials, fmt.Errorf("one command makes at most %d runs; ask for fewer points, seeds or policies", maxTrials)

@@ -151,11 +151,15 @@ func failureSection(folders []*folder) section {
 func verdictSection(folders []*folder) section {
 	t := table{
 		Title: "Did the host keep up?", Names: 3, Remarks: 1,
-		Header: []string{"Folder", "Scenario", "Policy", "Seed", "Slots behind", "Jobs held up", "Worst link", "Arrivals late", "Decisions late", "Throttled", "Spare CPU", "Stolen CPU", "Verdict"},
+		Header: []string{
+			"Folder", "Scenario", "Policy", "Seed", "Slots behind", "Jobs held up", "Worst link", "Arrivals late",
+			"Decisions late", "Throttled", "Spare CPU", "Stolen CPU", "Slow motion", "Attempts", "Verdict",
+		},
 		Caption: "Slots behind is how far tasks overran their pace, and Jobs held up what such delays added to job time. " +
 			"Worst link is the least share of its rate that a busy link reached. " +
 			"Arrivals late is the latest submission or timed event, over the mean job time. " +
-			"Decisions late is what the scale added to the policy's share of job time. Throttled is the most that a container stood at its CPU quota.",
+			"Decisions late is what the scale added to the policy's share of job time. Throttled is the most that a container stood at its CPU quota. " +
+			"Attempts includes the earlier, unfaithful ones, which are in no figure.",
 	}
 	for _, f := range folders {
 		for _, run := range slices.DeleteFunc(slices.Clone(f.Runs), func(r results.Run) bool { return r.Checks == nil }) {
@@ -165,7 +169,7 @@ func verdictSection(folders []*folder) section {
 			}
 			t.add(f.label, run.Point(), run.Policy, fmt.Sprint(run.Seed),
 				percent(v.SlotLag), percent(v.JobLag), percent(v.LinkReached), percent(v.ArrivalLag), percent(v.DecisionLag), percent(v.Throttled),
-				percent(v.SpareCPU), percent(v.StolenCPU), verdict)
+				percent(v.SpareCPU), percent(v.StolenCPU), fmt.Sprintf("%g×", v.SlowMotion), fmt.Sprint(1+len(run.Discarded)), verdict)
 		}
 	}
 	return tableSection("verdict", "Verdict", t)

@@ -89,6 +89,16 @@ func successors(r Record) (policies []string) {
 
 func (r Record) played() []workloads.Event { return r.Plan.Events[:len(r.Plan.Events)-r.EventsLeft] }
 
+// missedEvents counts those that never happened. A rate trace may outlast the run, once it has begun.
+func (r Record) missedEvents() (n int) {
+	for _, e := range r.Plan.Events[len(r.played()):] {
+		if !e.Traced {
+			n++
+		}
+	}
+	return n
+}
+
 // EventNotes says how timed events make the runs other than their names suggest.
 func (s Summary) EventNotes() (notes []string) {
 	those := func(that func(Run) bool) []Run {

@@ -62,6 +62,7 @@ func Print(w io.Writer, s Summary) error {
 	for _, note := range notes(s, g) {
 		fmt.Fprintln(&out, note)
 	}
+	_ = PrintDiscarded(&out, s.Runs) // A builder cannot fail.
 	if published {
 		fmt.Fprintln(&out, "These scenarios were partly fitted to the paper's table, and the testbed is not the paper's: see docs/differences.md.")
 	}

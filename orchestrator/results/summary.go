@@ -145,7 +145,7 @@ func Summarise(r Record) Run {
 		Trial: NewTrial(r.Scenario, r.Policy), Utilisation: utilisation(r),
 		Scale: float64(r.Scenario.Scale), Jobs: len(jobs), Tasks: len(r.Tasks), BlocksLost: r.BlocksLost,
 		Decisions: len(r.Decisions), EpsilonBound: epsilonBound(r.Jobs), Checks: r.Checks,
-		Successors: successors(r), EventsLeft: r.EventsLeft,
+		Successors: successors(r), EventsLeft: r.missedEvents(),
 	}
 	for _, w := range r.Scenario.Workloads {
 		if w.Work.Kind == work.Command {

@@ -41,12 +41,32 @@ func TestASavedScenarioIsTheExperimentThatRan(t *testing.T) {
 	}
 }
 
+func TestTheLargestSeedRunsOnce(t *testing.T) {
+	args := []string{"sim", "smoke", "--policy", "rundata", "--seed", "18446744073709551615"}
+	summary, out := play(t, 0, args...)
+	again, _ := play(t, 0, "sim", filepath.Join(out, summary.Runs[0].ScenarioFile))
+	assert.Equal(t, uint64(1<<64-1), again.Runs[0].Seed)
+	assert.Contains(t, rundata(t, 2, append(args, "--repeat", "2", "--out", t.TempDir())...).stderr.String(), "too large")
+}
+
 func TestAnEventThatNeverHappenedIsNoPass(t *testing.T) {
 	args := []string{"sim", "smoke", "--policy", "rundata", "--set", "expect=[{policy: rundata, max_mean_job_time: 1h}]"}
 	out := t.TempDir()
 	c := rundata(t, 1, append(args, "--set", "events=[{at: 600s, kill: edge1}]", "--out", out)...)
 	assert.Contains(t, c.stdout.String(), "1 of the timed events never happened")
 	assert.Contains(t, readFile(t, out, "junit.xml"), "never happened")
+
+	trace := writeFile(t, t.TempDir(), "rates.csv", "time_s,rate_mbps\n0,20\n600,10\n")
+	summary, out := play(t, 0, append(args, "--set", "events=[{at: 0s, link: edge1, trace: "+trace+"}]")...)
+	assert.Zero(t, summary.Runs[0].EventsLeft, "a trace may outlast the run")
+	play(t, 0, "sim", filepath.Join(out, summary.Runs[0].ScenarioFile))
+	play(t, 1, append(args, "--set", "events=[{at: 600s, link: edge1, trace: "+trace+"}]")...)
+}
+
+func TestATieIsAtLeastNoughtPerCentFaster(t *testing.T) {
+	args := []string{"sim", "smoke", "--policy", "locality", "--policy", "locality+", "--set"}
+	play(t, 0, append(args, "expect=[{policy: locality+, faster_than: locality, by: 0%}]")...)
+	play(t, 1, append(args, "expect=[{policy: locality+, faster_than: locality}]")...)
 }
 
 func TestAnEditedJobTraceIsAnotherExperiment(t *testing.T) {
