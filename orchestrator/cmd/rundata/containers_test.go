@@ -42,19 +42,22 @@ func TestStandingCluster(t *testing.T) {
 	before := nodesOf(t, cluster)
 	require.Len(t, before, 4)
 
-	for name, test := range map[string]func(*testing.T, string){
-		"exec":                     testExec,
-		"other nodes are refused":  testOtherNodes,
-		"a corpus as it was saved": testCorpus,
-		"overlapping jobs":         testOverlappingJobs,
-		"the order of policies":    testPolicyOrder,
-		"users' policies":          testUsersPolicies,
-		"a starved host":           testStarvedHost,
-		"Ctrl-C":                   testInterrupt,
-		"kill -9 in an outage":     testKilledInAnOutage,
-		"overhead":                 testOverhead,
+	for _, test := range []struct {
+		name string
+		run  func(*testing.T, string)
+	}{
+		{"exec", testExec},
+		{"other nodes are refused", testOtherNodes},
+		{"a corpus as it was saved", testCorpus},
+		{"overlapping jobs", testOverlappingJobs},
+		{"the order of policies", testPolicyOrder},
+		{"users' policies", testUsersPolicies},
+		{"a starved host", testStarvedHost},
+		{"Ctrl-C", testInterrupt},
+		{"kill -9 in an outage", testKilledInAnOutage},
+		{"overhead", testOverhead},
 	} {
-		t.Run(name, func(t *testing.T) { test(t, cluster) })
+		t.Run(test.name, func(t *testing.T) { test.run(t, cluster) })
 	}
 
 	for i, node := range nodesOf(t, cluster) {
@@ -198,15 +201,15 @@ func testStarvedHost(t *testing.T, cluster string) {
 func testOverhead(t *testing.T, cluster string) {
 	out := filepath.Join(t.TempDir(), "out")
 	report := decode[overhead.Report](t, rundata(t, 0, "overhead", cluster, "--json", "--out", out,
-		"--block-size", "1MiB", "--batch-size", "16KiB,64KiB", "--pairs", "3", "--keep-budget", "768KiB"))
-	assert.Equal(t, 3*(64+16), report.Batches)
+		"--block-size", "8MiB", "--batch-size", "16KiB,64KiB", "--pairs", "3", "--keep-budget", "2MiB"))
+	assert.Equal(t, 3*(512+128), report.Batches)
 	assert.Len(t, readTable(t, out, "batches.csv"), 2*report.Batches)
 	require.Len(t, report.Points, 2)
 	for _, point := range report.Points {
-		assert.Equal(t, []int64{768 << 10, 256 << 10}, []int64{point.HeldBytes, point.SpilledBytes})
-		assert.Greater(t, point.Off.MeanTaskS, 0.035, "1 MiB at 200 Mbit/s")
-		assert.Greater(t, point.On.KeepUS.Mean, point.Off.KeepUS.Median, "spilling takes time")
-		assert.InDelta(t, 0.6, point.LinkReached, 0.45)
+		assert.Equal(t, []int64{2 << 20, 6 << 20}, []int64{point.HeldBytes, point.SpilledBytes})
+		assert.Greater(t, point.Off.MeanTaskS, 0.335, "8 MiB at 200 Mbit/s")
+		assert.Greater(t, point.On.KeepUS.Median, 2*point.Off.KeepUS.Median, "most batches spill, which takes time")
+		assert.InDelta(t, 0.93, point.LinkReached, 0.08, "a task opens its block, and then reads at the link's rate")
 		assert.Positive(t, point.VerifyMS.Median)
 	}
 }

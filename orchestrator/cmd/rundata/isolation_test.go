@@ -162,6 +162,20 @@ func killAfter(t *testing.T, delay time.Duration, args ...string) {
 	_ = c.Wait() // it was killed, or had finished
 }
 
+// killOnceNetworked kills a command some time after it has made its network.
+func killOnceNetworked(t *testing.T, delay time.Duration, victim, topology, cluster string) {
+	t.Helper()
+	c := command(victim, topology, cluster)
+	require.NoError(t, c.Start())
+	filter := "--filter=name=" + strings.TrimPrefix(cluster, "--name=")
+	for deadline := time.Now().Add(time.Minute); docker(t, "network", "ls", "--quiet", filter) == ""; {
+		require.True(t, time.Now().Before(deadline), "%s made no network", victim)
+	}
+	time.Sleep(delay)
+	_ = c.Process.Kill() // it may have ended
+	_ = c.Wait()
+}
+
 func TestDownLeavesNothingWheneverACommandWasKilled(t *testing.T) {
 	cluster := newCluster(t)
 	topology := writeFile(t, t.TempDir(), "two.yaml", twoNodes)
@@ -171,7 +185,11 @@ func TestDownLeavesNothingWheneverACommandWasKilled(t *testing.T) {
 	for round := range 6 {
 		victim := []string{"up", "doctor"}[round%2]
 		delay := time.Duration((float64(round/2) + random.Float64()) * float64(400*time.Millisecond))
-		killAfter(t, delay, victim, topology, cluster)
+		if round < 2 { // perhaps in the trial of the kernel
+			killAfter(t, delay, victim, topology, cluster)
+		} else {
+			killOnceNetworked(t, delay-400*time.Millisecond, victim, topology, cluster)
+		}
 		left[victim] += len(remains(t, cluster))
 		killAfter(t, time.Duration(random.Float64()*float64(300*time.Millisecond)), "down", cluster)
 		rundata(t, 0, "down", cluster)
