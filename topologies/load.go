@@ -11,6 +11,9 @@ import (
 // MaxEdges is the most edges that a topology may have.
 const MaxEdges = 5000
 
+// MaxSlots is the most cores that its nodes may have together.
+const MaxSlots = 2_000_000
+
 const (
 	formatVersion = 1
 	defaultRack   = "rack1"
@@ -66,9 +69,18 @@ func ReadInline(v strict.Value) Topology {
 }
 
 func read(v strict.Value, readName func(strict.Value) string) Topology {
+	readNodes := readListed
 	if v.Get("edges").IsScalar() {
-		return readGenerated(v, readName)
+		readNodes = readGenerated
 	}
+	t := readNodes(v, readName)
+	if slots := t.Slots(); slots > MaxSlots {
+		v.Get("edges").Against(v.Get("cores")).Problemf("the nodes have %d cores in all; the limit is %d", slots, MaxSlots)
+	}
+	return t
+}
+
+func readListed(v strict.Value, readName func(strict.Value) string) Topology {
 	m := v.Mapping("format", "name", "hosts", "master", "edges")
 	t := Topology{Name: readName(m.Get("name")), Hosts: readHosts(m.Get("hosts"))}
 	names := nameSet{}

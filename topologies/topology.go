@@ -71,3 +71,12 @@ func (t Topology) WithLinks(edge, master Rate) Topology {
 	}
 	return t
 }
+
+// Slots is the number of tasks that the nodes can run at once.
+func (t Topology) Slots() int {
+	slots := 0
+	for _, node := range t.Nodes {
+		slots += node.Cores
+	}
+	return slots
+}

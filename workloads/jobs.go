@@ -32,17 +32,29 @@ func (s *Scenario) readJobs(jobs, data strict.Mapping) {
 	s.Jobs.readArrivals(jobs)
 	if jobs.Has("sizes") {
 		refuseUnused(data, jobs.Get("sizes"), "with jobs.sizes, which decides the data sets; remove it", "sets", "blocks")
+		s.refuseBlockSizes(data, "jobs.sizes")
 		s.readMix(jobs)
 		return
 	}
 	refuseUnused(jobs, jobs.Get("sizes"), "without jobs.sizes; remove it, and let data.sets decide how often a set is read", "reuse", "hot")
-	blocks := data.Need("blocks", "85")
-	s.Data.Sets, s.Data.Blocks = strict.Read(data.Get("sets"), 1, parseSets), strict.Read(blocks, 0, parseBlocks)
+	s.Data.Sets = strict.Read(data.Get("sets"), 1, parseSets)
+	blocks := data.Get("block_sizes")
+	if len(s.Data.BlockSizes) == 0 {
+		blocks = data.Need("blocks", "85")
+		s.Data.Blocks = strict.Read(blocks, 0, parseBlocks)
+	}
 	if total := int64(s.Data.Sets) * int64(s.Data.Blocks); total > maxBlocks {
 		blocks.Against(data.Get("sets")).Problemf("%d sets of %d blocks are %d blocks; the limit is %d", s.Data.Sets, s.Data.Blocks, total, maxBlocks)
 	}
 	if tasks := int64(s.Jobs.Count) * int64(s.Data.Blocks); tasks > maxTasks {
 		jobs.Get("count").Against(blocks).Problemf("%d jobs of %d blocks are %d tasks; the limit is %d", s.Jobs.Count, s.Data.Blocks, tasks, maxTasks)
+	}
+}
+
+// refuseBlockSizes is for a key that decides the data sets.
+func (s *Scenario) refuseBlockSizes(data strict.Mapping, key string) {
+	if len(s.Data.BlockSizes) > 0 {
+		data.Get("block_sizes").Problemf("%s decides how many blocks a set has; give data.block_size in place of this", key)
 	}
 }
 

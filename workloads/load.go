@@ -130,7 +130,7 @@ func readPoint(root strict.Value, from sources) (Scenario, error) {
 	s.Topology = topology.WithLinks(topologies.ReadRate(links.Get("edge")), topologies.ReadRate(links.Get("master")))
 
 	data := m.Need("data", "{blocks: 85, block_size: 10.4MB}").
-		Mapping("sets", "blocks", "block_size", "placement", "skew", "weights", "move_time")
+		Mapping("sets", "blocks", "block_size", "block_sizes", "placement", "skew", "weights", "move_time")
 	jobs := m.Need("jobs", "{count: 10}").Mapping("count", "arrival", "gap", "utilisation", "sizes", "reuse", "hot", "trace", "stages")
 	s.Data = readData(data, s.Topology, m.Get("topology"))
 	if jobs.Has("trace") {

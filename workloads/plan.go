@@ -93,6 +93,9 @@ func (s Scenario) Plan() Plan {
 		for j, edge := range edges {
 			blocks[j] = newBlock(edge + 1) // The master comes first.
 		}
+		for j, size := range s.Data.BlockSizes {
+			blocks[j].Bytes = int64(size)
+		}
 		plan.Sets[i] = DataSet{Name: DataSetName(i), Blocks: blocks}
 	}
 

@@ -52,7 +52,9 @@ type Data struct {
 	// Both are 0 where they follow from the jobs' sizes or a trace.
 	Sets, Blocks int
 	BlockSize    topologies.Size
-	Placement    Placement
+	// BlockSizes, if any, gives each block of a set a size of its own. BlockSize is then their mean.
+	BlockSizes []topologies.Size
+	Placement  Placement
 	// Skew is the exponent of [Zipf] and [ZipfPerSet].
 	Skew float64
 	// Weights holds each edge's share under [Weighted].
@@ -60,6 +62,16 @@ type Data struct {
 	// MoveTime, if set, is how long after its task a kept block is in its new place
 	// in the simulator. Containers take the time that they take.
 	MoveTime *time.Duration
+}
+
+// SetBlockSizes makes every set one of blocks of these sizes, of which there is at least one.
+func (d *Data) SetBlockSizes(sizes []topologies.Size) {
+	var total topologies.Size
+	for _, size := range sizes {
+		total += size
+	}
+	d.BlockSizes, d.Blocks = sizes, len(sizes)
+	d.BlockSize = total / topologies.Size(len(sizes))
 }
 
 // Placement is the rule that gives each block its first edge.

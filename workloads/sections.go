@@ -13,35 +13,35 @@ import (
 )
 
 const (
-	maxSets     = 1_000_000
-	maxBlocks   = 10_000_000
-	maxJobs     = 1_000_000
-	maxTasks    = 20_000_000
-	maxPolicies = 100
-	maxRepeat   = 1000
-	maxTime     = 1000 * time.Hour
+	maxSets         = 1_000_000
+	maxBlocks       = 10_000_000
+	maxListedBlocks = 100_000
+	maxJobs         = 1_000_000
+	maxTasks        = 20_000_000
+	maxPolicies     = 100
+	maxRepeat       = 1000
+	maxTime         = 1000 * time.Hour
 )
 
 var (
-	parseSets      = strict.Between(strict.Int, 1, maxSets)
-	parseBlocks    = strict.Between(strict.Int, 1, maxBlocks)
-	parseBlockSize = strict.Between(topologies.ParseSize, 1e3, 1<<30)
-	parseSkew      = strict.Between(strict.Float, 0, 10)
-	parseWeight    = strict.Between(strict.Float, 0, 1e9)
-	parseRepeat    = strict.Between(strict.Int, 1, maxRepeat)
-	parseJobs      = strict.Between(strict.Int, 1, maxJobs)
-	parseGap       = strict.Between(strict.Duration, 0, maxTime)
-	parseMeanTime  = strict.Between(strict.Duration, time.Microsecond, maxTime)
+	parseSets       = strict.Between(strict.Int, 1, maxSets)
+	parseBlocks     = strict.Between(strict.Int, 1, maxBlocks)
+	parseBlockSize  = strict.Between(topologies.ParseSize, 1e3, 1<<30)
+	parseListedSize = strict.Between(topologies.ParseSize, 1, 1<<30)
+	parseSkew       = strict.Between(strict.Float, 0, 10)
+	parseWeight     = strict.Between(strict.Float, 0, 1e9)
+	parseRepeat     = strict.Between(strict.Int, 1, maxRepeat)
+	parseJobs       = strict.Between(strict.Int, 1, maxJobs)
+	parseGap        = strict.Between(strict.Duration, 0, maxTime)
+	parseMeanTime   = strict.Between(strict.Duration, time.Microsecond, maxTime)
 )
 
 // readData takes the topology, and where it was given, to check the weights.
 // It leaves the number and size of the sets to [Scenario.readJobs].
 func readData(m strict.Mapping, t topologies.Topology, given strict.Value) Data {
 	placement := m.Get("placement")
-	d := Data{
-		BlockSize: strict.Read(m.Need("block_size", "10.4MB"), 0, parseBlockSize),
-		Placement: strict.Read(placement, Even, strict.OneOf(Even, Zipf, ZipfPerSet, Weighted)),
-	}
+	d := Data{Placement: strict.Read(placement, Even, strict.OneOf(Even, Zipf, ZipfPerSet, Weighted))}
+	d.readBlockSizes(m)
 	if moveTime, given := readGood(m.Get("move_time"), parseGap); given {
 		d.MoveTime = &moveTime
 	}
@@ -57,6 +57,20 @@ func readData(m strict.Mapping, t topologies.Topology, given strict.Value) Data 
 		refuseUnused(m, placement, fmt.Sprintf(unused, d.Placement, Weighted), "weights")
 	}
 	return d
+}
+
+func (d *Data) readBlockSizes(m strict.Mapping) {
+	listed := m.Get("block_sizes")
+	var sizes []topologies.Size
+	for _, item := range listOrNone(listed, maxListedBlocks) {
+		sizes = append(sizes, strict.Read(item, 0, parseListedSize))
+	}
+	if len(sizes) == 0 {
+		d.BlockSize = strict.Read(m.Need("block_size", "10.4MB"), 0, parseBlockSize)
+		return
+	}
+	refuseUnused(m, listed, "with data.block_sizes; remove it, or set that to []", "blocks", "block_size")
+	d.SetBlockSizes(sizes)
 }
 
 // refuseUnused refuses keys that the cause would have ignored. A flag or a

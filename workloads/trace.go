@@ -46,6 +46,7 @@ func (s *Scenario) readTrace(jobs, data strict.Mapping, from sources) error {
 	const decided = "with jobs.trace, which decides it; remove it"
 	refuseUnused(jobs, v, decided, "count", "arrival", "gap", "sizes", "reuse", "hot")
 	refuseUnused(data, v, decided, "sets", "blocks")
+	s.refuseBlockSizes(data, "jobs.trace")
 	s.Jobs.Utilisation = float64(strict.Read(jobs.Get("utilisation"), 0, parseUtilisation))
 
 	m := v.Mapping("file", "sha256", "start", "length", "max_blocks")

@@ -76,19 +76,26 @@ func textIf(applies bool, value fmt.Stringer) string {
 }
 
 type dataEntry struct {
-	Sets      int            `yaml:"sets,omitempty"`
-	Blocks    int            `yaml:"blocks,omitempty"`
-	BlockSize string         `yaml:"block_size"`
-	Placement Placement      `yaml:"placement"`
-	Skew      *float64       `yaml:"skew,omitempty"`
-	Weights   []float64      `yaml:"weights,omitempty,flow"`
-	MoveTime  *time.Duration `yaml:"move_time,omitempty"`
+	Sets       int            `yaml:"sets,omitempty"`
+	Blocks     int            `yaml:"blocks,omitempty"`
+	BlockSize  string         `yaml:"block_size,omitempty"`
+	BlockSizes []string       `yaml:"block_sizes,omitempty,flow"`
+	Placement  Placement      `yaml:"placement"`
+	Skew       *float64       `yaml:"skew,omitempty"`
+	Weights    []float64      `yaml:"weights,omitempty,flow"`
+	MoveTime   *time.Duration `yaml:"move_time,omitempty"`
 }
 
 func (d Data) entry() dataEntry {
 	out := dataEntry{
 		Sets: d.Sets, Blocks: d.Blocks, BlockSize: d.BlockSize.String(),
 		Placement: d.Placement, Weights: d.Weights, MoveTime: d.MoveTime,
+	}
+	if len(d.BlockSizes) > 0 {
+		out.Blocks, out.BlockSize = 0, ""
+	}
+	for _, size := range d.BlockSizes {
+		out.BlockSizes = append(out.BlockSizes, size.String())
 	}
 	if d.Placement.skewed() {
 		out.Skew = &d.Skew

@@ -45,18 +45,11 @@ type identity struct {
 // newData plans a scenario. Given the user's corpus, it changes the scenario to match.
 func newData(scenario *workloads.Scenario, given corpus.Corpus) (data, error) {
 	if given != nil {
-		scenario.Data.Blocks, scenario.Scale, scenario.Published = given.Blocks(), 1, nil
-		d := data{plan: scenario.Plan(), scale: 1}
-		for _, set := range d.plan.Sets {
-			if set.Added > 0 {
-				return data{}, errors.New("--corpus has no text for the blocks that the scenario's events add; leave out one of the two")
-			}
-			for i := range set.Blocks {
-				set.Blocks[i].Bytes = given.Size(i)
-			}
-			d.texts = append(d.texts, text{Corpus: given})
-		}
-		return d.withWitnesses(), d.checkSize()
+		return corpusData(scenario, given)
+	}
+	if len(scenario.Data.BlockSizes) > 0 {
+		return data{}, fmt.Errorf("scenario %s has data.block_sizes, and generated blocks are all of one size; "+
+			"name the text with --corpus, or use `rundata sim`", scenario.Name)
 	}
 	size, err := scenario.ScaledBlockSize()
 	if err != nil {
@@ -66,6 +59,26 @@ func newData(scenario *workloads.Scenario, given corpus.Corpus) (data, error) {
 	for i, set := range d.plan.Sets {
 		id := identity{seed: scenario.Seed<<24 + uint64(i), blocks: len(set.Blocks), blockSize: size}
 		d.texts = append(d.texts, text{Corpus: corpus.Generate(id.seed, id.blocks, id.blockSize), identity: id})
+	}
+	return d.withWitnesses(), d.checkSize()
+}
+
+// corpusData puts the corpus's sizes in the scenario before it is planned, since
+// the gaps between jobs may depend on them, and so that it is saved as it ran.
+func corpusData(scenario *workloads.Scenario, given corpus.Corpus) (data, error) {
+	sizes := make([]topologies.Size, given.Blocks())
+	for i := range sizes {
+		sizes[i] = topologies.Size(given.Size(i))
+	}
+	scenario.Data.SetBlockSizes(sizes)
+	scenario.Scale, scenario.Published = 1, nil
+
+	d := data{plan: scenario.Plan(), scale: 1}
+	for _, set := range d.plan.Sets {
+		if set.Added > 0 {
+			return data{}, errors.New("--corpus has no text for the blocks that the scenario's events add; leave out one of the two")
+		}
+		d.texts = append(d.texts, text{Corpus: given})
 	}
 	return d.withWitnesses(), d.checkSize()
 }

@@ -2,8 +2,8 @@
 // same scheduling core and policy processes as the containers.
 //
 // Start with [Run] and [RunAll]. backend.go keeps the clock, network.go shares
-// the links, paper.go is the paper's simpler network, and changes.go plays timed
-// events. docs/simulator.md states the model.
+// the links, paper.go is the paper's simpler network, moves.go times a move, and
+// changes.go plays timed events. docs/simulator.md states the model.
 package sim
 
 import (
@@ -20,8 +20,8 @@ import (
 	"rundata/workloads"
 )
 
-// tasksInMemory bounds the tasks of the trials that [RunAll] holds at once. A
-// larger trial runs alone.
+// tasksInMemory bounds the tasks of the trials that [RunAll] holds at once, with
+// each slot counted as one. A larger trial runs alone.
 const tasksInMemory = 3_000_000
 
 // Run simulates a trial. The program must call pluginhost.ServeIfChild first.
@@ -61,7 +61,8 @@ func RunAll(ctx context.Context, trials []experiment.Trial, each func(experiment
 				return
 			}
 			plan := trial.Scenario.Plan()
-			weight, done := min(int64(core.CountTasks(plan)), tasksInMemory), make(chan outcome, 1)
+			size := core.CountTasks(plan) + trial.Scenario.Topology.Slots()
+			weight, done := min(int64(size), tasksInMemory), make(chan outcome, 1)
 			if memory.Acquire(ctx, weight) != nil {
 				return
 			}

@@ -45,8 +45,6 @@ func OpenTwin(dir string) (Twin, error) {
 		return Twin{}, fmt.Errorf("%s is not from containers; name a folder that `rundata run` wrote", dir)
 	case len(summary.Runs) == 0:
 		return Twin{}, fmt.Errorf("%s holds no finished run", dir)
-	case len(summary.Corpus) > 0:
-		return Twin{}, fmt.Errorf("%s was run with --corpus, whose blocks its scenarios do not describe", dir)
 	}
 	moveTimes, err := measuredMoveTimes(dir)
 	if err != nil {
@@ -61,6 +59,9 @@ func OpenTwin(dir string) (Twin, error) {
 		spec, specErr := pluginhost.Parse(run.Policy)
 		if err := errors.Join(scenarioErr, specErr, Check(scenario)); err != nil {
 			return Twin{}, fmt.Errorf("%s: run %d: %w", dir, run.ID, err)
+		}
+		if len(summary.Corpus) > 0 && len(scenario.Data.BlockSizes) == 0 {
+			return Twin{}, fmt.Errorf("%s was run with --corpus by a release that did not save the blocks' sizes; run it again", dir)
 		}
 		scenario.Seed = run.Seed
 		if measured, moved := moveTimes[run.ID]; moved {
@@ -96,6 +97,10 @@ type Pair struct {
 
 // Compare simulates every run.
 func (t Twin) Compare(ctx context.Context) (Comparison, error) {
+	defer experiment.RemoveBuilds(t.trials)
+	if err := experiment.BuildPolicies(ctx, t.trials); err != nil {
+		return Comparison{}, err
+	}
 	simulated, next := map[string]float64{}, 0
 	err := RunAll(ctx, t.trials, func(trial experiment.Trial, record results.Record, err error) error {
 		if err != nil {
@@ -148,7 +153,7 @@ func (c Comparison) WriteText(w io.Writer) error {
 	var rows []table.Row
 	note := ""
 	for _, p := range c.Pairs {
-		seed, testbed, verdict := fmt.Sprint(p.Seeds[0]), fmt.Sprintf("%.1f", p.Testbed), "ok"
+		seed, testbed, verdict := fmt.Sprint(p.Seeds[0]), results.Seconds(p.Testbed), "ok"
 		if len(p.Seeds) > 1 {
 			seed = fmt.Sprintf("mean of %d", len(p.Seeds))
 		}
@@ -159,7 +164,7 @@ func (c Comparison) WriteText(w io.Writer) error {
 			verdict = "too far"
 		}
 		rows = append(rows, table.Row{
-			p.point, p.Policy, seed, testbed, fmt.Sprintf("%.1f", p.Simulated),
+			p.point, p.Policy, seed, testbed, results.Seconds(p.Simulated),
 			fmt.Sprintf("%+.1f%%", 100*p.Difference), fmt.Sprintf("%.0f%%", 100*p.Tolerance), verdict,
 		})
 	}

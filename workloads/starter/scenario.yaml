@@ -55,6 +55,8 @@ jobs:
 # Changes to the cluster, at times since the run began.
 #events:
 #  - {at: 10s, link: shop1, rate: 5Mbit/s}
+#  - {at: 12s, link: shop1, rate: 0Mbit/s}
+#  - {at: 14s, link: shop1, rate: 15Mbit/s}
 #  - {at: 15s, slow: depot, slowdown: 6}
 #  - {at: 20s, cut: shop2}
 #  - {at: 25s, restore: shop2}
