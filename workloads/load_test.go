@@ -220,7 +220,7 @@ func TestExamplesInTheManualLoad(t *testing.T) {
 
 	assert.Len(t, mustLoad(t, "pipeline.yaml").Plan().Jobs, 30)
 	save(t, "uplink.csv", regexp.MustCompile("(?s)```csv\n(.*?)```").FindStringSubmatch(string(page))[1])
-	assert.Len(t, mustLoad(t, "bad-day.yaml").Events, 11)
+	assert.Len(t, mustLoad(t, "bad-day.yaml").Events, 12)
 
 	parts := regexp.MustCompile("(?s)```yaml\n((?:repeat|expect):.*?)```").FindAllStringSubmatch(string(page), -1)
 	require.Len(t, parts, 2)

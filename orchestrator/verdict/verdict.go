@@ -13,10 +13,11 @@ const MinSpareCPU = 0.10
 
 // The other limits of a faithful run.
 const (
-	maxSlotLag = 0.03
-	// maxAddedTime is half of the 5% within which a faithful run must be. HDFS's
-	// checksums take 0.8% more, and a policy that meets delays decides a little worse.
-	maxAddedTime  = 0.025
+	// A policy that meets delays also decides worse, so a job loses up to three times what its tasks do.
+	maxSlotLag = 0.015
+	// maxAddedTime leaves room, in the 5% within which a faithful run must be,
+	// for those decisions and for the 0.8% that HDFS's checksums take.
+	maxAddedTime  = 0.02
 	maxArrivalLag = 0.03
 	maxThrottled  = 0.15 // validating a burst of blocks takes a quiet master to 5%
 	maxStolenCPU  = 0.05

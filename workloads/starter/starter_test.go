@@ -20,7 +20,7 @@ func TestEveryExampleInTheCommentsWorks(t *testing.T) {
 	points, err := workloads.LoadSweep(path, nil)
 	require.NoError(t, err)
 	s := points[0]
-	assert.Equal(t, []int{2, 5, 4, 2, 5, 1}, []int{len(points), s.Repeat, len(s.Workloads), len(s.Jobs.Stages), len(s.Events), len(s.Expect)})
+	assert.Equal(t, []int{2, 5, 4, 2, 7, 1}, []int{len(points), s.Repeat, len(s.Workloads), len(s.Jobs.Stages), len(s.Events), len(s.Expect)})
 }
 
 func TestWriteReplacesNothing(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -163,8 +164,9 @@ func testUsersPolicies(t *testing.T, cluster string) {
 }
 
 func testStarvedHost(t *testing.T, cluster string) {
+	once := []string{"run", "smoke", cluster, "--policy", "aggregation", "--retries", "0", "--slow-motion", "1"}
 	run := func(more ...string) results.Run {
-		summary, _ := play(t, 0, append([]string{"run", "smoke", cluster, "--policy", "aggregation"}, more...)...)
+		summary, _ := play(t, 0, slices.Concat(once, more)...)
 		return summary.Runs[0]
 	}
 	var quiet []results.Run
@@ -191,7 +193,7 @@ func testStarvedHost(t *testing.T, cluster string) {
 			}
 		}()
 	}
-	summary, out := play(t, statusUnfaithful, "run", "smoke", cluster, "--policy", "aggregation", "--set", "expect=[{policy: aggregation, max_wan_bytes: 1GB}]")
+	summary, out := play(t, statusUnfaithful, append(once, "--set", "expect=[{policy: aggregation, max_wan_bytes: 1GB}]")...)
 	assert.FileExists(t, filepath.Join(out, "junit.xml"))
 	starved := summary.Runs[0]
 	assert.False(t, starved.Faithful)

@@ -31,9 +31,10 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 	}
 }
 
-func TestOnlySimSpeaksOfResuming(t *testing.T) {
-	assert.Contains(t, rundata(t, 0, "sim", "--help").stdout.String(), "to resume")
-	assert.NotContains(t, rundata(t, 0, "run", "--help").stdout.String(), "resume")
+func TestRunAndSimSpeakOfResuming(t *testing.T) {
+	for _, command := range []string{"run", "sim"} {
+		assert.Contains(t, rundata(t, 0, command, "--help").stdout.String(), "to resume")
+	}
 }
 
 func TestCompletionOffersNamesOrElseFiles(t *testing.T) {

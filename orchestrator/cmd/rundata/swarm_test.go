@@ -118,7 +118,7 @@ func (l lab) testJobTimes(t *testing.T) {
 
 func (l lab) testSlowNetwork(t *testing.T) {
 	defer wire(t, "tc qdisc add dev beta root tbf rate 40mbit burst 32k limit 4m", "tc qdisc del dev beta root")()
-	summary, _ := play(t, 0, "run", "smoke", l.cluster, "--policy=aggregation", "--set=jobs.count=1")
+	summary, _ := play(t, 0, "run", "smoke", l.cluster, "--policy=aggregation", "--set=jobs.count=1", "--retries=0", "--slow-motion=1")
 	assert.False(t, summary.Runs[0].Faithful)
 	assert.Regexp(t, `the network from alpha to beta carried 3\d Mbit/s, and its links could send 100;.*--slow-motion`, summary.Runs[0].Verdict.String())
 	assert.Contains(t, rundata(t, statusFailed, "check", l.cluster).stderr.String(), "to beta is slower than the links that it carries")
