@@ -39,7 +39,7 @@ func TestImportRules(t *testing.T) {
 		"github.com/colinmarc":   "rundata/edgeagent/store",
 		"github.com/vishvananda": "rundata/edgeagent/link",
 	}
-	const api, builtins = "rundata/orchestrator/policy", "rundata/orchestrator/policies"
+	const api, builtins = "rundata/orchestrator/policy", "rundata/orchestrator/plugins/policies"
 	for from, all := range imports(t) {
 		for _, to := range all {
 			ours := within(to, "rundata")

@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 tools=$PWD/.tools/generate
-scaffold=$PWD/orchestrator/scaffold
+scaffold=$PWD/orchestrator/plugins/scaffold
 
 python3 -m venv "$tools"
 "$tools/bin/pip" install --quiet -r "$scaffold/python/requirements.txt" grpcio-tools==1.86.0

@@ -50,7 +50,7 @@ lint_documented_workflow() {
 		.tools/actionlint -stdin-filename docs/ci.md -
 }
 
-typecheck_python() (cd orchestrator/scaffold/python && "$venv/mypy" --strict .)
+typecheck_python() (cd orchestrator/plugins/scaffold/python && "$venv/mypy" --strict .)
 
 check gofmt on_files '*.go' is_gofmt_clean
 check 'go mod tidy' go mod tidy -diff

@@ -25,7 +25,7 @@ copy_licences() {
 	local module folder file
 	GOOS=linux go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./orchestrator/cmd/rundata ./edgeagent/cmd/rundata-agent |
 		sort -u >"$scratch/libraries"
-	printf '%s\n' "go $(go env GOROOT)" "echarts orchestrator/report/third_party/echarts" >>"$scratch/libraries"
+	printf '%s\n' "go $(go env GOROOT)" "echarts orchestrator/results/report/third_party/echarts" >>"$scratch/libraries"
 	while read -r module folder; do
 		for file in "$folder"/{LICEN[CS]E,COPYING,NOTICE}*; do
 			if [[ -f $file ]]; then printf '==== %s: %s\n\n%s\n\n' "$module" "${file##*/}" "$(<"$file")"; fi

@@ -38,7 +38,7 @@ test_race() {
 	# By default every process, a policy's too, sleeps for a second as it exits.
 	GORACE=atexit_sleep_ms=0 go test -short -race "$@" "${concurrent[@]}"
 	# -short leaves out every container, so one test that asserts no times takes the back end through the detector.
-	GORACE=atexit_sleep_ms=0 go test -race -count=1 -run '^TestConcurrentFailures$' "$@" ./orchestrator/containers
+	GORACE=atexit_sleep_ms=0 go test -race -count=1 -run '^TestConcurrentFailures$' "$@" ./orchestrator/backend/containers
 }
 
 "test_$1" "${@:2}"

@@ -5,14 +5,14 @@ import (
 	"errors"
 	"slices"
 
-	"rundata/orchestrator/pluginhost"
+	"rundata/orchestrator/plugins"
 )
 
 // BuildPolicies builds each of the user's policies once, and ties the trials to
 // those builds until [RemoveBuilds]. The trials of a policy that does not build
 // fail with the error that it returns.
 func BuildPolicies(ctx context.Context, trials []Trial) error {
-	builds := &pluginhost.Builds{}
+	builds := &plugins.Builds{}
 	var problems []error
 	for i := range trials {
 		trial := &trials[i]

@@ -11,9 +11,9 @@ import (
 	"slices"
 
 	"rundata/orchestrator/core"
-	"rundata/orchestrator/pluginhost"
+	"rundata/orchestrator/core/runloop"
+	"rundata/orchestrator/plugins"
 	"rundata/orchestrator/results"
-	"rundata/orchestrator/runloop"
 	"rundata/workloads"
 )
 
@@ -36,11 +36,11 @@ type Request struct {
 // Trial is one policy on one scenario, which has one seed and lists the policies that run on it.
 type Trial struct {
 	Scenario workloads.Scenario
-	Policy   pluginhost.Spec
+	Policy   plugins.Spec
 
 	// built is the policy and its successors, once [BuildPolicies] has put them in builds.
-	built  []pluginhost.Spec
-	builds *pluginhost.Builds
+	built  []plugins.Spec
+	builds *plugins.Builds
 }
 
 // Name identifies the trial in results and messages.
@@ -82,7 +82,7 @@ func (r Request) Trials() ([]Trial, error) {
 }
 
 // expand adds the trials of one point.
-func (r Request) expand(trials []Trial, scenario workloads.Scenario, policies []pluginhost.Spec) (_ []Trial, err error) {
+func (r Request) expand(trials []Trial, scenario workloads.Scenario, policies []plugins.Spec) (_ []Trial, err error) {
 	if len(policies) == 0 {
 		if policies, err = parsePolicies(scenario.Policies); err != nil {
 			return trials, err
@@ -109,15 +109,15 @@ func (r Request) expand(trials []Trial, scenario workloads.Scenario, policies []
 }
 
 func checkPolicy(text string) error {
-	_, err := pluginhost.Parse(text)
+	_, err := plugins.Parse(text)
 	return err
 }
 
-func parsePolicies(texts []string) ([]pluginhost.Spec, error) {
-	var specs []pluginhost.Spec
+func parsePolicies(texts []string) ([]plugins.Spec, error) {
+	var specs []plugins.Spec
 	var problems []error
 	for i, text := range texts {
-		spec, err := pluginhost.Parse(text)
+		spec, err := plugins.Parse(text)
 		if err == nil && slices.Contains(texts[:i], text) {
 			err = fmt.Errorf("policy %s is named twice; --repeat runs more seeds", text)
 		}
@@ -127,10 +127,10 @@ func parsePolicies(texts []string) ([]pluginhost.Spec, error) {
 }
 
 // successors returns the policies that the scenario's events swap in, in order.
-func successors(scenario workloads.Scenario) (specs []pluginhost.Spec, problems error) {
+func successors(scenario workloads.Scenario) (specs []plugins.Spec, problems error) {
 	for _, e := range scenario.Events {
 		if e.Kind == workloads.SwapPolicy {
-			spec, err := pluginhost.Parse(e.Policy)
+			spec, err := plugins.Parse(e.Policy)
 			specs, problems = append(specs, spec), errors.Join(problems, err)
 		}
 	}
@@ -138,7 +138,7 @@ func successors(scenario workloads.Scenario) (specs []pluginhost.Spec, problems 
 }
 
 // policies returns the trial's own policy, and then its successors.
-func (t Trial) policies() ([]pluginhost.Spec, error) {
+func (t Trial) policies() ([]plugins.Spec, error) {
 	if t.built != nil {
 		return t.built, nil
 	}
@@ -146,7 +146,7 @@ func (t Trial) policies() ([]pluginhost.Spec, error) {
 	for i := range later {
 		later[i].Timeout = t.Policy.Timeout
 	}
-	return append([]pluginhost.Spec{t.Policy}, later...), err
+	return append([]plugins.Spec{t.Policy}, later...), err
 }
 
 // Play starts the trial's policies and runs the plan. begin is called once they
@@ -158,7 +158,7 @@ func (t Trial) Play(ctx context.Context, plan workloads.Plan, begin func() (runl
 	}
 	var policies []runloop.Policy
 	for _, spec := range specs {
-		process, err := pluginhost.Start(ctx, spec, t.Scenario.Seed, false)
+		process, err := plugins.Start(ctx, spec, t.Scenario.Seed, false)
 		if err != nil {
 			return results.Record{}, err
 		}

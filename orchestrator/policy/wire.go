@@ -2,7 +2,7 @@ package policy
 
 import "rundata/orchestrator/policy/policyv1"
 
-// This file is the policy's end of the protocol; pluginhost has the other.
+// This file is the policy's end of the protocol; plugins has the other.
 
 // decoder fills one update again and again, so that a call allocates little.
 type decoder struct {

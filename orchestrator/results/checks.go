@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"rundata/orchestrator/verdict"
+	"rundata/orchestrator/results/verdict"
 )
 
 // Checks is what only a run on containers can say.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"rundata/orchestrator/pluginhost"
+	"rundata/orchestrator/plugins"
 	"rundata/workloads"
 )
 
@@ -14,24 +14,24 @@ func savedScenario(s workloads.Scenario, version string) ([]byte, error) {
 	typed := s.Policies
 	s.Policies = nil
 	for _, policy := range typed {
-		if policy = pluginhost.Absolute(policy); !slices.Contains(s.Policies, policy) {
+		if policy = plugins.Absolute(policy); !slices.Contains(s.Policies, policy) {
 			s.Policies = append(s.Policies, policy)
 		}
 	}
 	s.Events = slices.Clone(s.Events)
 	for i, e := range s.Events {
 		if e.Kind == workloads.SwapPolicy {
-			s.Events[i].Policy = pluginhost.Absolute(e.Policy)
+			s.Events[i].Policy = plugins.Absolute(e.Policy)
 		}
 	}
 	s.Published = slices.Clone(s.Published)
 	for i, figure := range s.Published {
-		s.Published[i].Policy = pluginhost.Absolute(figure.Policy)
+		s.Published[i].Policy = plugins.Absolute(figure.Policy)
 	}
 	s.Expect = slices.Clone(s.Expect)
 	for i, e := range s.Expect {
-		s.Expect[i].Policy = pluginhost.Absolute(e.Policy)
-		s.Expect[i].FasterThan = pluginhost.Absolute(e.FasterThan)
+		s.Expect[i].Policy = plugins.Absolute(e.Policy)
+		s.Expect[i].FasterThan = plugins.Absolute(e.FasterThan)
 	}
 	text, err := s.YAML()
 	return append(fmt.Appendf(nil, "# As resolved by rundata %s.\n", version), text...), err

@@ -14,8 +14,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"rundata/orchestrator/core"
+	"rundata/orchestrator/core/runloop"
 	"rundata/orchestrator/policy"
-	"rundata/orchestrator/runloop"
 	"rundata/workloads"
 	"rundata/workloads/wordcount"
 	"rundata/workloads/work"

@@ -47,7 +47,7 @@ need_python() { has_python || need 'Python 3.10 or newer, with venv' python3-ven
 
 ensure_python() { has_python || die "put Python 3.10 or newer, with venv, first on PATH as python3"; }
 
-# any_browser CHECK is true if the check passes for one of the names that the tests of orchestrator/report try.
+# any_browser CHECK is true if the check passes for one of the names that the tests of orchestrator/results/report try.
 any_browser() {
 	local name
 	for name in google-chrome chromium chromium-browser '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'; do
@@ -88,7 +88,7 @@ install_go_linters() {
 }
 
 ensure_linters() {
-	local tools=${root:?}/.tools python=$root/orchestrator/scaffold/python go_version wanted
+	local tools=${root:?}/.tools python=$root/orchestrator/plugins/scaffold/python go_version wanted
 	go_version=$(installed_go_version)
 	wanted="$golangci_lint_version $packaged_golangci_lint_version $actionlint_version $go_version"
 	if ! grep -qsxF "$wanted" "$tools/go-linters.txt"; then

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"rundata/orchestrator/policies"
+	"rundata/orchestrator/plugins/policies"
 )
 
 const anyNumber = math.MaxInt

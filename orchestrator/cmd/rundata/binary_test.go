@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"rundata/orchestrator/pluginhost"
+	"rundata/orchestrator/plugins"
 	"rundata/orchestrator/results"
 )
 
@@ -22,7 +22,7 @@ import (
 const asRundata = "RUNDATA_TEST_AS_MAIN"
 
 func TestMain(m *testing.M) {
-	pluginhost.ServeIfChild()
+	plugins.ServeIfChild()
 	if os.Getenv(asRundata) != "" {
 		main()
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"rundata/orchestrator/overhead"
 	"rundata/orchestrator/results"
+	"rundata/orchestrator/studies/overhead"
 	"rundata/testbed/testbedtest"
 )
 

@@ -3,8 +3,8 @@ package main
 import (
 	"errors"
 
-	"rundata/orchestrator/expect"
 	"rundata/orchestrator/results"
+	"rundata/orchestrator/results/expect"
 )
 
 // judgedSummary is what run and sim print as JSON.

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"rundata/orchestrator/expect"
 	"rundata/orchestrator/results"
+	"rundata/orchestrator/results/expect"
 )
 
 func TestExpectationsSetTheExitStatus(t *testing.T) {

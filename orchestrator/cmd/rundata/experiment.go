@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"rundata/orchestrator/expect"
 	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/results"
+	"rundata/orchestrator/results/expect"
 )
 
 // experimentFlags are the flags of every command that plays scenarios.

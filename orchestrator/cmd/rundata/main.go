@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"rundata/orchestrator/pluginhost"
+	"rundata/orchestrator/plugins"
 	"rundata/testbed"
 )
 
@@ -29,7 +29,7 @@ const (
 )
 
 func main() {
-	pluginhost.ServeIfChild()
+	plugins.ServeIfChild()
 	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
 		endings = append(endings, syscall.SIGHUP)

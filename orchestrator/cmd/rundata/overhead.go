@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"rundata/edgeagent/api"
-	"rundata/orchestrator/overhead"
 	"rundata/orchestrator/results"
-	"rundata/orchestrator/verdict"
+	"rundata/orchestrator/results/verdict"
+	"rundata/orchestrator/studies/overhead"
 	"rundata/testbed"
 	"rundata/topologies"
 )

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"rundata/orchestrator/plan"
-	"rundata/orchestrator/pluginhost"
+	"rundata/orchestrator/plugins"
+	"rundata/orchestrator/plugins/explain"
 	"rundata/orchestrator/policy"
 )
 
@@ -25,19 +25,19 @@ func planCommand() *cobra.Command {
 		Example: "  rundata plan case.json --policy rundata:slots=drawn --seed 7",
 		Args:    needs("a case's JSON file", 1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			job, caseErr := plan.Load(args[0])
-			spec, specErr := pluginhost.Parse(name)
+			job, caseErr := explain.Load(args[0])
+			spec, specErr := plugins.Parse(name)
 			if err := errors.Join(caseErr, specErr); err != nil {
 				return badInput(err)
 			}
 			spec.Timeout = timeout
-			process, err := pluginhost.Start(cmd.Context(), spec, seed, true)
+			process, err := plugins.Start(cmd.Context(), spec, seed, true)
 			if err != nil {
 				return err
 			}
 			defer process.Close()
-			explanation, err := plan.Explain(job, func(u policy.Update) (policy.Decision, error) { return process.Decide(cmd.Context(), u) })
-			if _, blamed := errors.AsType[*pluginhost.Error](err); blamed {
+			explanation, err := explain.Explain(job, func(u policy.Update) (policy.Decision, error) { return process.Decide(cmd.Context(), u) })
+			if _, blamed := errors.AsType[*plugins.Error](err); blamed {
 				return err
 			} else if err != nil {
 				return process.Blame(err)

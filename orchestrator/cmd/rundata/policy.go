@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"rundata/orchestrator/pluginhost"
-	"rundata/orchestrator/policies"
-	"rundata/orchestrator/policytest"
-	"rundata/orchestrator/scaffold"
+	"rundata/orchestrator/plugins"
+	"rundata/orchestrator/plugins/policies"
+	"rundata/orchestrator/plugins/policytest"
+	"rundata/orchestrator/plugins/scaffold"
 )
 
 func policyCommand() *cobra.Command {
@@ -113,7 +113,7 @@ for ever, different answers to one seed, and decision times.`,
 		Example: "  rundata policy test ./mine\n  rundata policy test delay:wait=1s",
 		Args:    needs("a policy: a path, or one that `rundata policy list` shows", 1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			spec, err := pluginhost.Parse(args[0])
+			spec, err := plugins.Parse(args[0])
 			if err != nil {
 				return badInput(err)
 			}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"rundata/orchestrator/report"
+	"rundata/orchestrator/results/report"
 )
 
 // comparisonFile is where several folders are drawn, since the page belongs to none of them.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"rundata/orchestrator/reproduce"
+	"rundata/orchestrator/studies/reproduce"
 )
 
 const maxReproduceSeeds = 100

@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"rundata/orchestrator/containers"
+	"rundata/orchestrator/backend/containers"
 	"rundata/orchestrator/core"
 	"rundata/orchestrator/experiment"
-	"rundata/orchestrator/overhead"
-	"rundata/orchestrator/pluginhost"
+	"rundata/orchestrator/plugins"
 	"rundata/orchestrator/results"
-	"rundata/orchestrator/verdict"
+	"rundata/orchestrator/results/verdict"
+	"rundata/orchestrator/studies/overhead"
 	"rundata/workloads/corpus"
 )
 
@@ -148,7 +148,7 @@ func runTrials(ctx context.Context, runner *containers.Runner, pending []experim
 		}
 		if err != nil {
 			progress.phase(title + ": failed")
-			_, policyFault := errors.AsType[*pluginhost.Error](err)
+			_, policyFault := errors.AsType[*plugins.Error](err)
 			if folder.Fail(trial.Name(), err) != nil || !policyFault && !errors.Is(err, core.ErrUnreachable) {
 				return neverRan(pending[i+1:], folder.Dir())
 			}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rundata/orchestrator/backend/sim"
 	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/results"
-	"rundata/orchestrator/sim"
 )
 
 // maxListedRuns is the most runs that each get a line of progress.

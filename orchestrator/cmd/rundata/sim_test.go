@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"rundata/orchestrator/backend/sim"
 	"rundata/orchestrator/results"
-	"rundata/orchestrator/sim"
 )
 
 func readFile(t *testing.T, dir, name string) string {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"rundata/orchestrator/sim"
+	"rundata/orchestrator/backend/sim"
 )
 
 func twinCommand() *cobra.Command {

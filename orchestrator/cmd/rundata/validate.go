@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"rundata/orchestrator/containers"
-	"rundata/orchestrator/expect"
+	"rundata/orchestrator/backend/containers"
+	"rundata/orchestrator/backend/sim"
 	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/results"
-	"rundata/orchestrator/sim"
+	"rundata/orchestrator/results/expect"
 	"rundata/testbed"
 	"rundata/topologies"
 	"rundata/topologies/strict"

@@ -1,0 +1,43 @@
+package containers
+
+import (
+	"context"
+	"slices"
+
+	"rundata/orchestrator/core"
+	"rundata/orchestrator/results/verdict"
+	"rundata/testbed"
+	"rundata/topologies"
+	"rundata/workloads"
+)
+
+func hostsBetween(before, after []testbed.HostCPU) []verdict.Host {
+	hosts := make([]verdict.Host, len(after))
+	for i, cpu := range after {
+		hosts[i].Name = cpu.Name
+		hosts[i].SpareCPU, hosts[i].StolenCPU = cpu.Since(before[i].HostCPU)
+	}
+	return hosts
+}
+
+// measureRoutes holds the network between hosts to the links that the run's
+// blocks crossed, each at its fastest. The links' own queues would not show a
+// slow network: the packets wait in it, and not in them.
+func (b *backend) measureRoutes(ctx context.Context, tasks []core.Task) (routes []verdict.Route, _ error) {
+	nodes := slices.Clone(b.cluster.Topology().Nodes)
+	for _, e := range b.data.plan.Events {
+		if e.Kind == workloads.SetRate {
+			link := &nodes[e.Node].Link
+			link.Up, link.Down = max(link.Up, e.Up/topologies.Rate(b.slowMotion)), max(link.Down, e.Down/topologies.Rate(b.slowMotion))
+		}
+	}
+	sent := map[[2]int]bool{}
+	for _, task := range tasks {
+		sent[[2]int{task.Source, task.Node}] = true
+	}
+	checks, err := b.cluster.CheckRoutes(ctx, nodes, func(from, to int) bool { return sent[[2]int{from, to}] })
+	for _, check := range checks {
+		routes = append(routes, verdict.Route(check))
+	}
+	return routes, err
+}

@@ -1,0 +1,174 @@
+// Package containers is the back end that runs trials on the real testbed.
+//
+// [Runner.Run] reads in the order that things happen: limits are set, blocks
+// are put on their edges, the jobs are timed, and then, off the clock, their
+// counts and the blocks' places are verified.
+package containers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"rundata/edgeagent/api"
+	"rundata/orchestrator/core"
+	"rundata/orchestrator/core/runloop"
+	"rundata/orchestrator/experiment"
+	"rundata/orchestrator/results"
+	"rundata/orchestrator/studies/overhead"
+	"rundata/testbed"
+	"rundata/topologies"
+	"rundata/workloads"
+	"rundata/workloads/corpus"
+)
+
+// Runner runs one trial after another, on one cluster for as long as it fits.
+type Runner struct {
+	Testbed *testbed.Testbed
+	// Corpus, if set, is the text of every data set in place of generated text.
+	Corpus corpus.Corpus
+	// Files are put in the folder where commands run, on every node.
+	Files []api.Block
+	// SlowMotion divides every rate and speed, and the clock with them, in a run's
+	// first attempt. If it is 0, it is picked for each run by measuring the host.
+	SlowMotion float64
+	// Retries is how many more attempts an unfaithful run gets.
+	Retries int
+	Tuning  testbed.Tuning
+	// Profile records every batch.
+	Profile bool
+	// Phase is told of each slow step as it begins.
+	Phase func(string)
+
+	cluster *testbed.Cluster
+	stage   *stage
+	silence time.Duration // in place of api.Silence
+}
+
+// Result is a finished trial.
+type Result struct {
+	results.Record
+	// Profiles is empty unless the runner was asked for them.
+	Profiles []overhead.Task
+}
+
+// Check refuses a trial that containers cannot run.
+func (r *Runner) Check(trial experiment.Trial) error {
+	scenario := trial.Scenario
+	if scenario.Model != workloads.Real {
+		return fmt.Errorf("scenario %s asks for model %s, which only `rundata sim` has", scenario.Name, scenario.Model)
+	}
+	if err := errors.Join(testbed.CheckTopology(scenario.Topology), r.Tuning.Check(scenario.Topology)); err != nil {
+		return err
+	}
+	if _, err := newData(&scenario, r.Corpus); err != nil {
+		return err
+	}
+	if err := checkImpairments(scenario, max(1, r.SlowMotion)); err != nil {
+		return fmt.Errorf("%w; run with --scale 1 and no --slow-motion", err)
+	}
+	return checkSlowMotion(scenario, max(1, r.SlowMotion))
+}
+
+// Run plays a trial, and again while it is unfaithful and has retries left. watch sees each event.
+func (r *Runner) Run(ctx context.Context, trial experiment.Trial, watch func(core.Event)) (result Result, err error) {
+	data, err := newData(&trial.Scenario, r.Corpus)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := r.Open(ctx, trial.Scenario.Topology); err != nil {
+		return Result{}, err
+	}
+	err = r.cluster.Guard(ctx, func(ctx context.Context) (err error) {
+		result, err = retrier{
+			retries: r.Retries,
+			attempt: func(slowMotion float64) (Result, error) { return r.attempt(ctx, trial, data, slowMotion, watch) },
+			allows:  func(slowMotion float64) error { return checkSlowMotion(trial.Scenario, slowMotion) },
+			phase:   r.Phase,
+		}.run(r.SlowMotion)
+		return err
+	})
+	return result, err
+}
+
+// prepare sets the cluster's limits and puts the blocks on their edges. It
+// returns the slow motion, which it picks if it is given 0.
+func (r *Runner) prepare(ctx context.Context, scenario workloads.Scenario, data data, slowMotion float64) (_ float64, err error) {
+	configure := func(slowMotion float64) error {
+		return r.cluster.Configure(ctx, slowed(scenario.Topology, slowMotion), scenario.TopSpeed()/topologies.Rate(slowMotion))
+	}
+	r.cluster.Tuning = r.Tuning
+	if err := r.cluster.Mend(ctx); err != nil { // the last trial may have ended early
+		return 0, err
+	}
+	if err := configure(max(1, slowMotion)); err != nil {
+		return 0, err
+	}
+	if err := r.stage.set(ctx, data, r.Phase); err != nil || slowMotion != 0 {
+		return slowMotion, err
+	}
+	if slowMotion, err = r.pickSlowMotion(ctx, scenario, data); err != nil || slowMotion == 1 {
+		return slowMotion, err
+	}
+	return slowMotion, configure(slowMotion)
+}
+
+func (r *Runner) attempt(ctx context.Context, trial experiment.Trial, data data, slowMotion float64, watch func(core.Event)) (Result, error) {
+	slowMotion, err := r.prepare(ctx, trial.Scenario, data, slowMotion)
+	if err != nil {
+		return Result{}, err
+	}
+
+	backend := r.newBackend(ctx, data, slowMotion)
+	defer backend.stop()
+	if err := backend.resetRates(); err != nil {
+		return Result{}, err
+	}
+	var meter *meter
+	record, err := trial.Play(ctx, data.plan, func() (_ runloop.Backend, err error) {
+		meter, err = startMeter(ctx, r.cluster)
+		backend.start()
+		return backend, err
+	}, watch)
+	if err != nil {
+		r.stage.forgetPlaces()
+		return Result{}, err
+	}
+
+	if record.Checks, err = meter.finish(ctx, backend, record.Outcome); err != nil {
+		return Result{}, err
+	}
+	if record.Counts, record.Checks.CountsVerified, err = r.stage.verifyCounts(ctx, backend, record.History); err != nil {
+		return Result{}, err
+	}
+	record.BlocksLost, err = r.stage.verifyPlaces(ctx, data, record.Moves)
+	return Result{record, backend.profiles}, err
+}
+
+// Open makes sure of a cluster with the topology's nodes. Run calls it too.
+func (r *Runner) Open(ctx context.Context, topology topologies.Topology) (err error) {
+	if r.cluster != nil && testbed.Fits(r.cluster.Topology(), topology) == nil {
+		return nil
+	}
+	if err := r.Close(ctx); err != nil {
+		return err
+	}
+	if r.cluster, err = r.Testbed.Open(ctx, topology); err != nil {
+		return err
+	}
+	return r.cluster.Guard(ctx, func(ctx context.Context) (err error) {
+		r.stage, err = newStage(ctx, r.Testbed, r.cluster, r.Files)
+		return err
+	})
+}
+
+// Close removes the cluster, or hands it back if it was up already.
+func (r *Runner) Close(ctx context.Context) error {
+	if r.cluster == nil {
+		return nil
+	}
+	cluster := r.cluster
+	r.cluster = nil
+	return cluster.Close(ctx)
+}

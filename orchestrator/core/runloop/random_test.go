@@ -1,0 +1,118 @@
+package runloop
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"rundata/orchestrator/core"
+	"rundata/orchestrator/plugins/policies"
+	"rundata/orchestrator/policy"
+	"rundata/workloads"
+)
+
+// randomEvents falls on whole seconds, so that many coincide with each other and with tasks' ends.
+func randomEvents(random *rand.Rand, repaired bool) string {
+	var events []string
+	at, undo := 0, map[int]string{}
+	add := func(format string, args ...any) {
+		events = append(events, fmt.Sprintf("{at: %ds, %s}", at, fmt.Sprintf(format, args...)))
+	}
+	for range 1 + random.IntN(20) {
+		at += random.IntN(4)
+		switch edge, kind := 1+random.IntN(3), random.IntN(8); {
+		case kind == 0:
+			add("link: edge%d, up: %dMbit/s", edge, 1+random.IntN(100))
+		case kind == 1:
+			add("slow: edge%d, slowdown: %d", edge, 1+random.IntN(6))
+		case kind == 2:
+			add("add: edge%d, blocks: 2, set: set%d", edge, 1+random.IntN(2))
+		case kind == 3:
+			add("policy: another")
+		case undo[edge] != "":
+			add("%s: edge%d", undo[edge], edge)
+			undo[edge] = ""
+		default:
+			add("%s: edge%d", []string{"cut", "kill"}[kind%2], edge)
+			undo[edge] = []string{"restore", "restart"}[kind%2]
+		}
+	}
+	for edge := 1; edge <= 3 && repaired; edge++ {
+		if undo[edge] != "" {
+			add("%s: edge%d", undo[edge], edge)
+		}
+	}
+	return "events=[" + strings.Join(events, ", ") + "]"
+}
+
+// erratic places tasks anywhere that it may, and leaves some for later.
+func erratic(random *rand.Rand) *inProcess {
+	return &inProcess{decide: func(s *policy.State) (d policy.Decision, _ error) {
+		for _, t := range s.Tasks {
+			node := []int{policy.Datacenter, t.At, random.IntN(len(s.Nodes))}[random.IntN(3)]
+			if !s.Nodes[t.At].Alive {
+				return d, errors.New("a task is shown whose block cannot be reached")
+			}
+			if !s.Nodes[node].Alive || random.IntN(4) == 0 {
+				d.WakeAt = s.Now + 1
+				continue
+			}
+			d.Placements = append(d.Placements, policy.Placement{
+				Task: t.ID, Node: node, Slot: random.IntN(len(s.Nodes[node].Slots)+1) - 1, Keep: node == policy.Datacenter && random.IntN(3) == 0,
+			})
+		}
+		return d, nil
+	}}
+}
+
+// randomPolicy is as often erratic as a built-in one.
+func randomPolicy(t *testing.T, random *rand.Rand) Policy {
+	t.Helper()
+	if random.IntN(2) == 0 {
+		return erratic(random)
+	}
+	all := policies.All()
+	p, err := all[random.IntN(len(all))].New(policy.Setup{Seed: random.Uint64()})
+	require.NoError(t, err)
+	return &inProcess{decide: p.Decide}
+}
+
+func TestUnderRandomFaultsEveryTaskEndsOnceOrAJobGivesUp(t *testing.T) {
+	var interruptions, gaveUp int
+	for seed := range uint64(1000) {
+		random, repaired := rand.New(rand.NewPCG(seed, 0)), seed%4 != 0
+		config, b := setUp(t, fmt.Sprint("seed=", seed), randomEvents(random, repaired), "data.sets=2", "data.blocks=9",
+			"jobs={count: 4, gap: 3s, arrival: "+[]string{"fixed", "poisson", "after-previous"}[seed%3]+"}",
+			"jobs.stages=[{name: a}, {name: b, set: set2, blocks: 4}, {name: c, after: [a, b]}]")
+		b.lag = func() float64 { return float64(random.IntN(3)) }
+		config.Policy, config.UnlimitedDatacenter = randomPolicy(t, random), seed%5 == 0
+		for _, e := range config.Plan.Events {
+			if e.Kind == workloads.SwapPolicy {
+				config.Successors = append(config.Successors, randomPolicy(t, random))
+			}
+		}
+
+		outcome, err := Run(t.Context(), config)
+		if !repaired && errors.Is(err, core.ErrUnreachable) {
+			gaveUp++
+			continue
+		}
+		require.NoError(t, err, "seed %d", seed)
+		for id, task := range outcome.Tasks {
+			if b.finished[id] != 1 || task.Failures != 0 {
+				t.Fatalf("seed %d: task %d finished %d times, and was blamed for %d failures", seed, id, b.finished[id], task.Failures)
+			}
+			interruptions += task.Interruptions
+		}
+		for id := 2; id < len(outcome.Jobs); id += 3 {
+			require.Equal(t, max(outcome.Jobs[id-2].End, outcome.Jobs[id-1].End), outcome.Jobs[id].Arrival, "seed %d", seed)
+		}
+	}
+	assert.Greater(t, interruptions, 1000, "the faults must hit tasks")
+	assert.Greater(t, gaveUp, 50)
+}

@@ -1,0 +1,41 @@
+package policies
+
+import (
+	"fmt"
+
+	"rundata/orchestrator/plugins/policies/headroom"
+	"rundata/orchestrator/policy"
+)
+
+func headroomOptions() []Option {
+	idea := func(name, help string) Option {
+		return Option{Name: name, Default: "on", Values: []string{"on", "off"}, Help: help}
+	}
+	return []Option{
+		{Name: "model", Default: "real", Values: []string{"real", "paper"}, Help: "Plan for the real cluster, or once for each job in the paper's model"},
+		idea("hold", "Leave a task unplaced until it can start, and decide again at every change"),
+		idea("order", "Serve the job that is due first, and not the one that came first"),
+		idea("backlog", "Count the bytes that a link has yet to carry"),
+		idea("datacenter", "Count the datacenter's slots and link"),
+		idea("margin", "Allow for estimates that are too low"),
+		idea("extra", "Spend spare link time on blocks that may be read again"),
+		idea("selective", "Keep no block whose move would hold up its next readers"),
+		idea("thrift", "Give up some speed to spare the WAN while no data is being read again"),
+	}
+}
+
+func newHeadroom(s *settings) policy.Policy {
+	on := func(name string) bool { return s.choice(name) == "on" }
+	if s.choice("model") != "paper" {
+		return headroom.New(headroom.Config{
+			Hold: on("hold"), DueFirst: on("order"), Backlog: on("backlog"), Datacenter: on("datacenter"),
+			Margin: on("margin"), Extra: on("extra"), Selective: on("selective"), Thrift: on("thrift"),
+		})
+	}
+	for _, option := range headroomOptions() {
+		if _, typed := s.Options[option.Name]; typed && option.Name != "model" && option.Name != "extra" {
+			s.problems = append(s.problems, fmt.Sprintf("option %s has no effect with model=paper: remove one of them", option.Name))
+		}
+	}
+	return headroom.NewPaper(on("extra"))
+}

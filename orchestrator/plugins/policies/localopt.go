@@ -1,0 +1,193 @@
+package policies
+
+import (
+	"fmt"
+	"slices"
+
+	"rundata/orchestrator/plugins/policies/lp"
+	"rundata/orchestrator/policy"
+)
+
+const maxRoundings = 1000
+
+func localOptOptions(defaultExtra string) []Option {
+	return []Option{
+		{Name: "slots", Default: "free", Values: []string{"free", "drawn"},
+			Help: "Whether a task that stays takes its edge's next free slot, or one drawn at random"},
+		{Name: "ties", Default: "fewest", Values: []string{"fewest", "own"},
+			Help: "Which optimum to round: the fewest blocks offloaded, or each edge's own best time"},
+		{Name: "sigma", Default: "available", Values: []string{"available", "idle"},
+			Help: "Whether a block's transfer time (σ) uses the bandwidth available now, or the edge's stated rate"},
+		{Name: "roundings", Default: "2", Help: "How many roundings to draw; the fastest is used"},
+		{Name: "epsilon", Default: auto,
+			Help: "How far past the bound offloaded tasks may end (ε); auto is the job's least transfer or edge task time"},
+		{Name: "theta", Default: auto,
+			Help: "The most time that an edge spends on extra blocks (Θ); auto is the shortest of the last ten gaps between jobs"},
+		{Name: "extra", Default: defaultExtra, Values: []string{extraPrinted, extraSlack, extraOff},
+			Help: "Which extra blocks to send: as Algorithm 3 prints it, as many as fit in each edge's slack, or none"},
+	}
+}
+
+// localOpt is the paper's Algorithm 1: the linear program, its rounding
+// (rounding.go) and the extra blocks (extra.go). LocalOpt and runData differ
+// only in keep and in the default of extra.
+type localOpt struct {
+	seed           uint64
+	explain, keep  bool
+	drawSlots      bool
+	ties           lp.Ties
+	idleSigma      bool
+	roundings      int
+	epsilon, theta *float64
+	extra          string
+
+	cluster  cluster
+	arrivals arrivals
+	// undecided is the first job that has had no decision.
+	undecided int
+}
+
+func newLocalOpt(s *settings) policy.Policy { return configure(s, false) }
+func newRunData(s *settings) policy.Policy  { return configure(s, true) }
+
+func configure(s *settings, keep bool) *localOpt {
+	l := &localOpt{
+		seed: s.Seed, explain: s.Explain, keep: keep,
+		drawSlots: s.choice("slots") == "drawn",
+		idleSigma: s.choice("sigma") == "idle",
+		roundings: s.count("roundings", 1, maxRoundings),
+		epsilon:   s.fixedSeconds("epsilon"),
+		theta:     s.fixedSeconds("theta"),
+		extra:     s.choice("extra"),
+	}
+	if s.choice("ties") == "own" {
+		l.ties = lp.Own
+	}
+	return l
+}
+
+// jobPlan is one job on its way through the algorithm.
+type jobPlan struct {
+	tasks        []policy.Task
+	inDatacenter []int
+	// sites, problem.Edges and solution.Edges go together.
+	sites    []site
+	problem  lp.Problem
+	solution lp.Solution
+
+	roundings []rounding
+	chosen    int
+	// slots is the chosen rounding with the extra blocks marked.
+	slots []int
+
+	epsilon, beta, theta float64
+	extraBlocks          int
+}
+
+func (l *localOpt) Decide(s *policy.State) (policy.Decision, error) {
+	l.cluster.begin(s)
+	defer l.cluster.end()
+	l.arrivals.pending = s.Arrivals
+	defer l.arrivals.finish()
+
+	decision := policy.Decision{Placements: make([]policy.Placement, 0, len(s.Tasks))}
+	left := len(s.Tasks)
+	for job := range jobs(s.Tasks) {
+		left -= len(job)
+		p := l.pose(job)
+		if len(p.sites)+len(p.inDatacenter) == 0 {
+			continue
+		}
+		if l.explain && len(job)*l.roundings > mostTaskFigures {
+			return policy.Decision{}, fmt.Errorf("%d roundings of %d tasks are too many to explain; give at most roundings=%d",
+				l.roundings, len(job), mostTaskFigures/len(job))
+		}
+		p.solution = lp.Solve(p.problem, l.ties)
+		l.round(p)
+		l.addExtraBlocks(p)
+		decision.Placements = l.place(p, decision.Placements)
+		if left > 0 {
+			l.book(p)
+		}
+		// Figures for a task that is offered again would replace the whole job's.
+		if job[0].Job >= l.undecided {
+			l.undecided = job[0].Job + 1
+			decision.Figures = p.figures(decision.Figures, l.explain)
+		}
+	}
+	return decision, nil
+}
+
+// pose states the job as a linear program.
+func (l *localOpt) pose(job []policy.Task) *jobPlan {
+	c := &l.cluster
+	p := &jobPlan{tasks: job}
+	p.sites, p.inDatacenter = c.sites(job)
+	for _, i := range p.inDatacenter {
+		p.problem.Datacenter = max(p.problem.Datacenter, job[i].Estimate)
+	}
+	p.problem.Edges = make([]lp.Edge, len(p.sites))
+	times := make([]float64, 0, len(job))
+	for i, s := range p.sites {
+		for _, task := range s.tasks {
+			times = append(times, job[task].Estimate)
+		}
+		transfer := c.transferTime(s, len(p.sites))
+		if l.idleSigma {
+			transfer = c.idleTransferTime(s)
+		}
+		p.problem.Edges[i] = lp.Edge{
+			Slowdown: c.state.Nodes[s.node].Slowdown, Transfer: transfer,
+			Queues: c.queues(s.node), Tasks: times[len(times)-len(s.tasks):],
+		}
+	}
+	return p
+}
+
+// place appends the job's placements in order of task, as the roundings assumed.
+func (l *localOpt) place(p *jobPlan, placed []policy.Placement) []policy.Placement {
+	placed = slices.Grow(placed, len(p.tasks))
+	for i := range p.tasks {
+		t := &p.tasks[i]
+		node := l.cluster.home(t)
+		if !readable(l.cluster.state, node) {
+			continue
+		}
+		placement := onAnySlot(t, policy.Datacenter, reasonInDatacenter)
+		switch slot := p.slots[i]; {
+		case node == policy.Datacenter:
+		case slot == offloaded:
+			placement.Keep, placement.Reason = l.keep, "offloaded by the rounding"
+		case slot == extraBlock:
+			placement.Keep, placement.Reason = l.keep, "extra block"
+		default:
+			placement.Node, placement.Reason = node, "stays by the rounding"
+			if l.drawSlots {
+				placement.Slot = slot
+			}
+		}
+		placed = append(placed, placement)
+	}
+	return placed
+}
+
+// book shows the job's placements to the later jobs of this call.
+func (l *localOpt) book(p *jobPlan) {
+	for i, s := range p.sites {
+		queues := l.cluster.queues(s.node)
+		for _, task := range s.tasks {
+			slot := p.slots[task]
+			if slot < 0 {
+				l.cluster.send(s.node)
+				if l.keep {
+					l.cluster.keep(p.tasks[task].Block)
+				}
+				continue
+			}
+			if !l.drawSlots {
+				slot = nextFree(queues) // Extra blocks have left gaps.
+			}
+			queues[slot] += p.problem.Edges[i].Slowdown * p.tasks[task].Estimate
+		}
+	}
+}

@@ -1,0 +1,176 @@
+// Package plugins runs a policy as a process and carries calls to it.
+//
+// [Parse] checks what the user typed, [Start] starts the policy, and
+// [Process.Decide] asks it. Whatever the policy does wrong becomes an [Error],
+// and child.go sees to it that no policy outlives the host.
+package plugins
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"rundata/orchestrator/policy"
+	"rundata/orchestrator/policy/policyv1"
+)
+
+const (
+	defaultTimeout = 30 * time.Second
+	// exitGrace is how long a policy may take to exit once it has reason to.
+	exitGrace = 2 * time.Second
+)
+
+// ErrHung is the cause when a policy passes its [Spec.Timeout].
+var ErrHung = errors.New("hung")
+
+var errClosed = errors.New("was already closed")
+
+// Process is a running policy. It takes one call at a time.
+type Process struct {
+	spec Spec
+	// builds is empty if the caller built the policy.
+	builds Builds
+
+	// life ends with the first thing that goes wrong, which is its cause.
+	life  context.Context
+	abort context.CancelCauseFunc
+	// deadline runs while the host waits for the policy.
+	deadline *time.Timer
+	failure  error
+
+	launcher *launcher
+	client   *plugin.Client
+	stream   policyv1.Policy_DecideClient
+	encoder  encoder
+}
+
+// Start starts the policy for one run, and first builds it unless [Builds.Fix]
+// has. ctx covers only that: the process lives until [Process.Close].
+func Start(ctx context.Context, spec Spec, seed uint64, explain bool) (*Process, error) {
+	spec.Timeout = cmp.Or(spec.Timeout, defaultTimeout)
+	p := &Process{spec: spec}
+	cmd, err := p.builds.Fix(ctx, spec).command()
+	if err != nil {
+		p.builds.Remove()
+		return nil, err
+	}
+
+	p.life, p.abort = context.WithCancelCause(context.Background())
+	p.launcher = newLauncher(p.life, p.abort, cmd, spec.Stderr)
+	p.client = p.launcher.client()
+	p.deadline = time.AfterFunc(spec.Timeout, func() {
+		p.abort(fmt.Errorf("%w: no answer within %s (--policy-timeout allows more)", ErrHung, p.spec.Timeout))
+	})
+	err = p.await(ctx, func() error {
+		return p.connect(&policyv1.Setup{Seed: seed, Options: spec.options, Explain: explain})
+	})
+	if err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Process) connect(setup *policyv1.Setup) error {
+	protocol, err := p.client.Client()
+	if err != nil {
+		return err
+	}
+	service := policyv1.NewPolicyClient(protocol.(*plugin.GRPCClient).Conn)
+	if _, err := service.Start(p.life, setup); err != nil {
+		return err
+	}
+	p.stream, err = service.Decide(p.life)
+	return err
+}
+
+// Decide sends the update and waits for the answer. After an error the process
+// is dead, and every later call returns the same error.
+func (p *Process) Decide(ctx context.Context, u policy.Update) (policy.Decision, error) {
+	var answer policyv1.Decision
+	err := p.await(ctx, func() error {
+		// Send reports a broken stream as EOF, and leaves the reason to Recv.
+		if err := p.stream.Send(p.encoder.encode(u)); err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		return p.stream.RecvMsg(&answer)
+	})
+	if err != nil {
+		return policy.Decision{}, err
+	}
+	return decode(&answer, p.spec.keep), nil
+}
+
+// await makes one call to the policy, under the deadline and ctx.
+func (p *Process) await(ctx context.Context, call func() error) error {
+	if p.failure != nil {
+		return p.failure
+	}
+	err := ctx.Err()
+	if err == nil {
+		p.deadline.Reset(p.spec.Timeout)
+		stop := context.AfterFunc(ctx, func() { p.abort(context.Cause(ctx)) })
+		err = call()
+		stop()
+		p.deadline.Stop()
+	}
+	// What was printed before the answer counts against this call, not a later one.
+	p.launcher.stdout.catchUp()
+
+	switch {
+	case err == nil && p.life.Err() == nil:
+		return nil
+	case ctx.Err() != nil:
+		p.failure = fmt.Errorf("ask policy %s: %w", p.spec.Text, context.Cause(ctx))
+	default:
+		p.failure = p.Blame(p.diagnose(err))
+	}
+	p.abort(p.failure)
+	p.launcher.kill()
+	return p.failure
+}
+
+// diagnose finds the cause behind a call's error, which is often only a symptom.
+func (p *Process) diagnose(err error) error {
+	answer, fromGRPC := status.FromError(err)
+	lostContact := answer.Code() == codes.Unavailable || answer.Code() == codes.Canceled
+	switch {
+	case errors.Is(err, io.EOF) || lostContact:
+		select {
+		case <-p.life.Done():
+		case <-time.After(exitGrace):
+			return fmt.Errorf("hung up without an answer: %s", answer.Message())
+		}
+	case answer.Code() == codes.Unimplemented:
+		return fmt.Errorf("does not serve %s: %s", policyv1.Policy_ServiceDesc.ServiceName, answer.Message())
+	case err != nil && fromGRPC:
+		return fmt.Errorf("returned an error: %s", answer.Message())
+	}
+	return cmp.Or(context.Cause(p.life), err)
+}
+
+// Blame turns a fault in one of the policy's answers into an [Error].
+func (p *Process) Blame(cause error) error {
+	p.launcher.stderr.catchUp()
+	return &Error{Policy: p.spec.Text, Cause: cause, Stderr: p.launcher.lastWords.String()}
+}
+
+// Close asks the policy to exit, and then kills what is left of it and of the
+// processes that it started. It may be called more than once.
+func (p *Process) Close() {
+	// go-plugin would wait for ever on a frozen process.
+	impatience := time.AfterFunc(exitGrace, p.launcher.kill)
+	defer impatience.Stop()
+	p.deadline.Stop()
+	p.abort(errClosed)
+	p.client.Kill()
+	p.launcher.close()
+	p.builds.Remove()
+}

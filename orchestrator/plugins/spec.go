@@ -1,0 +1,181 @@
+package plugins
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+
+	"rundata/orchestrator/plugins/policies"
+	"rundata/orchestrator/policy"
+)
+
+// Spec is a policy as the user named it. [Parse] makes one.
+type Spec struct {
+	// Text is what was typed.
+	Text string
+	// Timeout is how long the policy may take to start, and for each decision. Zero means 30 s.
+	Timeout time.Duration
+	// Stderr, unless nil, gets the policy's standard error as it is written.
+	// Parse sets it to the host's for a user's policy.
+	Stderr io.Writer
+
+	kind    kind
+	name    string // of a built-in
+	path    string // of any other, absolute
+	keep    bool
+	options map[string]string
+	// build is nil until [Builds.Fix] sets it.
+	build *build
+}
+
+type kind int
+
+const (
+	builtIn kind = iota
+	executable
+	goFolder
+	pythonFolder
+)
+
+// firstOption tells the colon before the options from one inside a path.
+var firstOption = regexp.MustCompile(`:[^/:]*(=|$)`)
+
+// Parse reads NAME[+][:key=value,…] or PATH[+][:key=value,…]. A path has a
+// slash, and is an executable or a folder made by `rundata policy new`. Parse
+// checks all that can be checked without starting anything.
+func Parse(text string) (Spec, error) {
+	spec := Spec{Text: text}
+	if err := spec.parse(); err != nil {
+		return Spec{}, fmt.Errorf("policy %q: %w", text, err)
+	}
+	return spec, nil
+}
+
+func (s *Spec) parse() (err error) {
+	target := strings.TrimSpace(s.Text)
+	if at := firstOption.FindStringIndex(target); at != nil {
+		if s.options, err = parseOptions(target[at[0]+1:]); err != nil {
+			return err
+		}
+		target = strings.TrimSpace(target[:at[0]])
+	}
+	target, s.keep = strings.CutSuffix(target, "+")
+	if strings.Contains(target, "/") {
+		s.Stderr = os.Stderr
+		return s.findPath(target)
+	}
+	builtin, found := policies.Find(target)
+	if !found {
+		return unknownName(target)
+	}
+	s.name = builtin.Name
+	_, err = builtin.New(policy.Setup{Options: maps.Clone(s.options)})
+	return err
+}
+
+func parseOptions(text string) (map[string]string, error) {
+	if !utf8.ValidString(text) {
+		return nil, errors.New("the options are not UTF-8")
+	}
+	options := map[string]string{}
+	for pair := range strings.SplitSeq(text, ",") {
+		key, value, found := strings.Cut(pair, "=")
+		key = strings.TrimSpace(key)
+		if !found || key == "" {
+			return nil, fmt.Errorf("option %q is not key=value", pair)
+		}
+		if _, repeated := options[key]; repeated {
+			return nil, fmt.Errorf("option %s is given twice", key)
+		}
+		options[key] = strings.TrimSpace(value)
+	}
+	return options, nil
+}
+
+func unknownName(name string) error {
+	if exists(name) {
+		return fmt.Errorf("no built-in policy has that name; for the one in this folder, write ./%s", name)
+	}
+	if strings.Contains(name, ",") {
+		return errors.New("that is several; give each its own --policy, or its own item of a list")
+	}
+	var names []string
+	suggestion, nearest := "", 3
+	for _, builtin := range policies.All() {
+		names = append(names, builtin.Name)
+		if distance := levenshtein.ComputeDistance(strings.ToLower(name), builtin.Name); distance < nearest {
+			suggestion, nearest = fmt.Sprintf(" (did you mean %q?)", builtin.Name), distance
+		}
+	}
+	return fmt.Errorf("no such policy%s; choose from %s, or give a path with a slash", suggestion, strings.Join(names, ", "))
+}
+
+func (s *Spec) findPath(path string) (err error) {
+	if s.path, err = filepath.Abs(path); err != nil {
+		return err
+	}
+	info, err := os.Stat(s.path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%s does not exist", path)
+	case err != nil:
+		return err
+	case info.IsDir():
+		return s.findLanguage()
+	}
+	s.kind = executable
+	if _, err := exec.LookPath(s.path); err != nil || !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not executable; give an executable, or the folder that `rundata policy new` made", path)
+	}
+	return nil
+}
+
+func (s *Spec) findLanguage() (err error) {
+	isGo, isPython := exists(filepath.Join(s.path, "go.mod")), exists(filepath.Join(s.path, "main.py"))
+	switch {
+	case isGo && isPython:
+		return errors.New("the folder holds both go.mod and main.py, so its language is unclear")
+	case isGo:
+		s.kind = goFolder
+		_, err = exec.LookPath("go")
+	case isPython:
+		s.kind = pythonFolder
+		if !exists(filepath.Join(s.path, ".venv", "bin", "python")) {
+			_, err = exec.LookPath("python3")
+		}
+	default:
+		return errors.New("the folder holds neither go.mod nor main.py; `rundata policy new` makes one that does")
+	}
+	if err != nil {
+		return fmt.Errorf("find the tool that builds it: %w", err)
+	}
+	return nil
+}
+
+// Absolute returns a policy's text with its path, if it has one, made to mean the same from any folder.
+func Absolute(text string) string {
+	target, options := strings.TrimSpace(text), ""
+	if at := firstOption.FindStringIndex(target); at != nil {
+		target, options = strings.TrimSpace(target[:at[0]]), target[at[0]:]
+	}
+	path, keep := strings.CutSuffix(target, "+")
+	absolute, err := filepath.Abs(path)
+	if err != nil || !strings.Contains(path, "/") || filepath.IsAbs(path) {
+		return text
+	}
+	if keep {
+		absolute += "+"
+	}
+	return absolute + options
+}

@@ -1,0 +1,79 @@
+//go:build unix
+
+package plugins
+
+import (
+	"fmt"
+	"math/rand"
+	"reflect"
+	"testing"
+	"testing/quick"
+
+	"github.com/stretchr/testify/require"
+
+	"rundata/orchestrator/policy"
+)
+
+// randomUpdates fills every field by reflection, so a field that the protocol forgets fails a test.
+func randomUpdates(t *testing.T, count int) []policy.Update {
+	random := rand.New(rand.NewSource(1))
+	var updates []policy.Update
+	slots := map[int]int{}
+	for len(updates) < count {
+		value, ok := quick.Value(reflect.TypeFor[policy.Update](), random)
+		require.True(t, ok)
+		u := value.Interface().(policy.Update)
+		for i := range u.Nodes {
+			n := &u.Nodes[i]
+			// Some of the known slots change, and the rest of the list is new.
+			n.Index, n.SlotIndex = i, random.Perm(slots[i])[:min(slots[i]/2, len(n.Node.Slots))]
+			for ; len(n.SlotIndex) < len(n.Node.Slots); slots[i]++ {
+				n.SlotIndex = append(n.SlotIndex, slots[i])
+			}
+		}
+		for i := range u.Tasks {
+			u.Tasks[i].ID = 5*i + random.Intn(5)
+		}
+		for i := range u.Withdrawn {
+			u.Withdrawn[i] = random.Intn(50)
+		}
+		if len(u.Arrivals) == 0 {
+			u.Arrivals = nil
+		}
+		updates = append(updates, u)
+	}
+	return updates
+}
+
+// jobUpdate brings one job, and news of every node.
+func jobUpdate(job, tasks, nodes int) policy.Update {
+	u := policy.Update{Now: float64(job), Arrivals: []policy.Arrival{{Job: job, At: float64(job)}}}
+	link := policy.Link{Rate: 25e6, Transfers: 1, BusyUntil: 1.5, WaitingBytes: 10e6}
+	for i := range nodes {
+		busy := policy.Slot{Tasks: 1, BusyUntil: 3.5}
+		u.Nodes = append(u.Nodes, policy.NodeUpdate{Index: i, Node: policy.Node{
+			Name: fmt.Sprint("edge", i), Rack: "rack1", Alive: true, Slowdown: 3,
+			Slots: []policy.Slot{busy, {}, busy, {}, busy, {}}, Up: link, Down: link,
+		}})
+	}
+	for i := range tasks {
+		u.Tasks = append(u.Tasks, policy.Task{
+			ID: job*tasks + i, Job: job, Estimate: 4, Block: i, Bytes: 10e6, At: 1 + i%(nodes-1), Accesses: job,
+		})
+	}
+	return u
+}
+
+// BenchmarkCall times the round trip to a policy that does next to nothing.
+func BenchmarkCall(b *testing.B) {
+	for _, size := range []struct{ tasks, nodes int }{{1, 2}, {150, 11}, {150, 150}} {
+		b.Run(fmt.Sprintf("%d_tasks_%d_nodes", size.tasks, size.nodes), func(b *testing.B) {
+			p, update := start(b, quiet(b, "locality")), jobUpdate(1, size.tasks, size.nodes)
+			for b.Loop() {
+				if d, err := p.Decide(b.Context(), update); err != nil || len(d.Placements) != size.tasks {
+					b.Fatal(len(d.Placements), err)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,225 @@
+package report
+
+import (
+	"context"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"rundata/orchestrator/results"
+	"rundata/orchestrator/results/expect"
+)
+
+// hostile is markup to HTML, JSON, ECharts, Markdown and LaTeX.
+const hostile = `=</script><img src=x onerror="pwned=1">{a|b}{c}&amp;'\`
+
+// tab is a real browser that notes all that a page complains of or asks for.
+type tab struct {
+	*testing.T
+	ctx       context.Context
+	downloads string
+
+	mu               sync.Mutex
+	faults, requests []string
+}
+
+// browsers are tried in order. Set-up looks for the same names.
+var browsers = []string{
+	"google-chrome", "chromium", "chromium-browser", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+}
+
+// startBrowser takes the first that really starts. On Ubuntu, a name on PATH may be a stub that
+// asks for a snap, or a build whose sandbox AppArmor forbids.
+func startBrowser(t *testing.T) context.Context {
+	var failures error
+	for _, name := range browsers {
+		ctx, err := launch(t, name)
+		if err == nil {
+			return ctx
+		}
+		failures = errors.Join(failures, fmt.Errorf("%s: %w", name, err))
+	}
+	require.Empty(t, os.Getenv("RUNDATA_REQUIRE_BROWSER"), "no browser starts:\n%v", failures)
+	t.Skipf("needs Google Chrome or Chromium, and none starts:\n%v", failures)
+	return nil
+}
+
+func launch(t *testing.T, name string) (context.Context, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 3*time.Minute)
+	t.Cleanup(cancel)
+	// chromedp turns the sandbox off for root, and for nobody else.
+	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(name), chromedp.DisableGPU, chromedp.WindowSize(1240, 900),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	return ctx, chromedp.Do(ctx, chromedp.Navigate("about:blank"))
+}
+
+// sharedFolder is a temporary folder that a snap can use too. A snap has a /tmp of
+// its own, and sees only those of the user's files that are in the home folder and not hidden.
+func sharedFolder(t *testing.T) string {
+	home, err := os.UserHomeDir()
+	require.NoError(t, err)
+	dir, err := os.MkdirTemp(home, "rundata-test-") //nolint:usetesting // t.TempDir is under /tmp.
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(dir)) })
+	return dir
+}
+
+func openTab(t *testing.T) *tab {
+	if testing.Short() {
+		t.Skip("starts a browser")
+	}
+	b := &tab{T: t, downloads: sharedFolder(t), ctx: startBrowser(t)}
+	require.NoError(t, chromedp.Listen(b.ctx, b.note))
+	_, err := chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior,
+		browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: b.downloads})
+	require.NoError(t, err)
+	return b
+}
+
+func (b *tab) note(event any) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch e := event.(type) {
+	case *runtime.EventExceptionThrown:
+		b.faults = append(b.faults, e.ExceptionDetails.Exception.Description)
+	case *runtime.EventConsoleAPICalled:
+		b.faults = append(b.faults, fmt.Sprintf("console.%s: %s", e.Type, e.Args[0].Value))
+	case *log.EventEntryAdded:
+		b.faults = append(b.faults, e.Entry.Text)
+	case *network.EventRequestWillBeSent:
+		b.requests = append(b.requests, e.Request.URL)
+	}
+}
+
+func eval[T any](b *tab, script string) T {
+	b.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](script))
+	require.NoError(b, err)
+	return value
+}
+
+// visit opens the report of some folders, and checks that it drew every view without a complaint or a request.
+func (b *tab) visit(look func(), dirs ...string) {
+	b.Helper()
+	path := filepath.Join(sharedFolder(b.T), File)
+	require.NoError(b, Write(path, dirs...))
+	address := (&url.URL{Scheme: "file", Path: path}).String()
+	require.NoError(b, chromedp.Do(b.ctx, chromedp.Navigate(address)))
+	look()
+	assert.Empty(b, eval[[]string](b, `[...document.querySelectorAll(".view")].flatMap((view) => {
+		const section = view.closest("section"), picker = section.querySelector("select");
+		if (picker) {
+			picker.selectedIndex = [...section.querySelectorAll(".view")].indexOf(view);
+			picker.dispatchEvent(new Event("change"));
+		}
+		return [...view.querySelectorAll("figure")].filter((card) => {
+			const svg = card.querySelector("svg");
+			return !svg || svg.outerHTML.includes("NaN") || svg.querySelectorAll("path").length < 10;
+		}).map((card) => card.querySelector("h3").textContent + " of " + view.dataset.label);
+	})`), "figures that were not drawn")
+
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	assert.Empty(b, b.faults)
+	assert.Equal(b, []string{address}, b.requests)
+	b.faults, b.requests = nil, nil
+}
+
+// hover moves the mouse to a point of a section's first figure, and returns its tooltip's text.
+func (b *tab) hover(section, x, y string) string {
+	b.Helper()
+	box := fmt.Sprintf(`document.querySelectorAll("#%s .view:not([hidden]) .chart")[0]`, section)
+	at := eval[[2]float64](b, fmt.Sprintf(`(() => {
+		const box = %s, figure = dataOf(box.parentNode);
+		box.scrollIntoView({block: "center"});
+		const [x, y] = echarts.getInstanceByDom(box).convertToPixel("grid", [%s, %s]), {left, top} = box.getBoundingClientRect();
+		return [left + x, top + y];
+	})()`, box, x, y))
+	require.NoError(b, chromedp.Do(b.ctx, chromedp.MouseEvent(chromedp.MouseMoved, at[0], at[1])))
+	text, err := chromedp.Run(b.ctx, chromedp.Poll[string](box+`.querySelector("b")?.parentNode.textContent`, chromedp.WithPollingInterval(20*time.Millisecond)))
+	require.NoError(b, err)
+	return text
+}
+
+// save clicks a button and returns the file that arrives.
+func (b *tab) save(section, format string) string {
+	b.Helper()
+	require.NoError(b, chromedp.Do(b.ctx, chromedp.Click(chromedp.CSS(fmt.Sprintf(`#%s .view:not([hidden]) [data-save="%s"]`, section, format)))))
+	var text []byte
+	var files []string
+	require.Eventually(b, func() bool {
+		if files, _ = filepath.Glob(filepath.Join(b.downloads, "*."+format)); len(files) == 1 {
+			text, _ = os.ReadFile(files[0])
+		}
+		return len(text) > 0
+	}, time.Minute, 20*time.Millisecond)
+	require.NoError(b, os.Remove(files[0]))
+	return string(text)
+}
+
+// svgTexts parses an SVG file and returns what it shows as text.
+func svgTexts(t *testing.T, svg string) []string {
+	t.Helper()
+	require.NotContains(t, svg, "<img")
+	var root struct {
+		XMLName xml.Name `xml:"http://www.w3.org/2000/svg svg"`
+		Texts   []string `xml:"text"`
+	}
+	require.NoError(t, xml.Unmarshal([]byte(svg), &root))
+	return root.Texts
+}
+
+func TestInABrowser(t *testing.T) {
+	b := openTab(t)
+
+	hostileDir, _ := simulate(t, "smoke", "policies=[rundata]", "repeat=2", "published=[{policy: rundata, mean_job_time: 9s}]")
+	editSummary(t, hostileDir, func(s *results.Summary) {
+		asTestbed(s, "rundata")
+		for i := range s.Runs {
+			s.Runs[i].Scenario, s.Runs[i].Policy = hostile+"\x00", hostile
+		}
+		s.Version, s.Corpus, s.Failures = hostile, []string{hostile}, []results.Failure{{Trial: s.Runs[0].Trial, Error: hostile}}
+	})
+	require.NoError(t, expect.Outcomes{{Point: hostile, Claim: hostile, Status: expect.Failed, Detail: hostile}}.Save(hostileDir))
+	b.visit(func() {
+		assert.Equal(t, hostile+"\uFFFD", eval[string](b, `document.querySelector("h1").textContent`))
+		assert.Regexp(t, `^\Q`+hostile+`\E.*95% interval.*unfaithful.*The paper: 9$`, b.hover("comparison", "0", "4"))
+		assert.Contains(t, b.hover("jobs", "1", "4"), hostile+"*: ")
+		assert.Contains(t, b.hover("timeline", "0.5", "0.99"), "master, slot 0")
+		assert.Subset(t, svgTexts(t, b.save("comparison", "svg")), []string{hostile + "\uFFFD", "Mean job time (s)", "0", "the paper", "unfaithful (*)"})
+		assert.Subset(t, svgTexts(t, b.save("timeline", "svg")), []string{"master", "edge1 out", "block was local"})
+		assert.Contains(t, b.save("comparison", "md"), `| =\</script\>\<img src=x onerror="pwned=1"\>{a\|b}{c}\&amp;'\\ |`)
+		assert.True(t, strings.HasPrefix(b.save("failures", "tex"), `\begin{tabular}`))
+		assert.True(t, eval[bool](b, `typeof pwned === "undefined" && !document.querySelector("img")`))
+	}, hostileDir)
+
+	changing, _ := simulate(t, "smoke", eventful...)
+	b.visit(func() {
+		assert.Contains(t, b.hover("timeline", "2", "1.015"), "cut edge1, at 2 s")
+		assert.Subset(t, svgTexts(t, b.save("timeline", "svg")), []string{"down", "cut edge1", "policy locality"})
+	}, changing)
+
+	large, _ := simulate(t, "smoke", append(crowded, "policies=[rundata]")...)
+	swept, _ := simulate(t, "smoke", "policies=[rundata]", "repeat=2", "model=paper", "sweep=[{key: links.edge, values: [1Mbit/s, 50Mbit/s]}]")
+	editSummary(t, swept, func(s *results.Summary) { asTestbed(s, "rundata") })
+	b.visit(func() {}, large, swept, overheadFolder(t, 64<<10, 128<<10))
+}
