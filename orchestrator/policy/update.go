@@ -12,6 +12,9 @@ type Update struct {
 	// They come in Tasks again once it can, which may be in the same update.
 	Withdrawn []int
 	Arrivals  []Arrival
+	Outcomes
+	// Last marks the update that follows the end of the run. Its answer is not used.
+	Last bool
 }
 
 // NodeUpdate is the present state of one node.

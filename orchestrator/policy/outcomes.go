@@ -1,0 +1,34 @@
+package policy
+
+// Outcomes is what became of placed tasks since the last call, each list in order of time.
+type Outcomes struct {
+	EndedTasks []TaskEnd
+	EndedJobs  []JobEnd
+	Overruled  []Overrule
+}
+
+// TaskEnd is the end of one attempt at a task.
+type TaskEnd struct {
+	Task, Job int
+	// Node is where it ran.
+	Node       int
+	Start, End float64
+	// Compute is the part of that time not spent waiting for the network.
+	Compute float64
+	// Failed says that the task is not done, and will be offered again.
+	Failed bool
+}
+
+// JobEnd is the end of a job's last task.
+type JobEnd struct {
+	Job int
+	At  float64
+}
+
+// Overrule is what a placement became when rundata changed it. A task may follow
+// its block to another node, or keep the block in another task's place.
+type Overrule struct {
+	Task int
+	Node int
+	Keep bool
+}
