@@ -98,7 +98,7 @@ func (b *build) noteExecutable(path string) (err error) {
 }
 
 func (b *build) copyFolder(ctx context.Context, s Spec) error {
-	lock, err := lockFolder(ctx, s.path)
+	lock, err := LockFolder(ctx, s.path)
 	if err != nil {
 		return err
 	}

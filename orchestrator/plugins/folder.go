@@ -5,11 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"time"
+
+	"github.com/gofrs/flock"
 )
 
 // buildGo always builds, because only the go command knows what is stale.
@@ -36,7 +39,8 @@ func (s Spec) buildPython(ctx context.Context) (string, error) {
 				return "", err
 			}
 		}
-		if err := s.runTool(ctx, "pip install", python, "-m", "pip", "install", "--quiet", "-r", "requirements.txt"); err != nil {
+		install := []string{"-m", "pip", "install", "--quiet", "-r", "requirements.txt"}
+		if err := s.runTool(ctx, "pip install", python, install...); err != nil {
 			return "", err
 		}
 		if err := os.WriteFile(stamp, wanted, 0o644); err != nil {
@@ -56,7 +60,9 @@ func (s Spec) runTool(ctx context.Context, step, program string, args ...string)
 
 	var output tail
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = s.path, &output, &output, exitGrace
+	cmd.Dir = s.path
+	cmd.Stdout, cmd.Stderr = &output, &output
+	cmd.WaitDelay = exitGrace
 	cmd.Env = append(cmd.Environ(), "TMPDIR="+scratch)
 	tool, err := startChild(cmd, scratch)
 	if err == nil {
@@ -73,20 +79,15 @@ func (s Spec) runTool(ctx context.Context, step, program string, args ...string)
 	return nil
 }
 
-// lockFolder makes runs that share a folder build it one at a time. Closing the file unlocks it.
-func lockFolder(ctx context.Context, path string) (*os.File, error) {
-	folder, err := os.Open(path)
-	if err != nil {
-		return nil, err
+// LockFolder makes commands that share a policy's folder build or update it one at a time.
+func LockFolder(ctx context.Context, path string) (io.Closer, error) {
+	// The lock is on the folder itself, which leaves no file behind.
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	// Any other error is a file system without locks, or one that the work itself will meet.
+	if locked, _ := lock.TryLockContext(ctx, 20*time.Millisecond); !locked && ctx.Err() != nil {
+		return nil, context.Cause(ctx)
 	}
-	for lockedByAnother(folder) {
-		select {
-		case <-ctx.Done():
-			return nil, errors.Join(context.Cause(ctx), folder.Close())
-		case <-time.After(20 * time.Millisecond):
-		}
-	}
-	return folder, nil
+	return lock, nil
 }
 
 func exists(path string) bool {

@@ -28,6 +28,9 @@ const hostVariable = "PLUGINHOST_TEST_HOST"
 // TestMain lets the test binary play a built-in policy, a user's policy or a host.
 func TestMain(m *testing.M) {
 	ServeIfChild()
+	if os.Getenv(bareVariable) != "" {
+		serveBare()
+	}
 	if os.Getenv(policyv1.Handshake.MagicCookieKey) != "" {
 		policy.Serve(newActor)
 		return
@@ -58,6 +61,9 @@ type actor struct{ policy.Setup }
 func newActor(setup policy.Setup) (policy.Policy, error) {
 	if setup.Options["do"] == "refuse" {
 		return nil, errors.New("unknown option do")
+	}
+	if setup.Options["save"] != "" {
+		return finisher{actor{setup}}, nil
 	}
 	return actor{setup}, nil
 }

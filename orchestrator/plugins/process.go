@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/go-plugin"
@@ -49,6 +50,8 @@ type Process struct {
 	client   *plugin.Client
 	stream   policyv1.Policy_DecideClient
 	encoder  encoder
+	// features are those that the policy named. It is sent nothing of any other.
+	features []string
 }
 
 // Start starts the policy for one run, and first builds it unless [Builds.Fix]
@@ -84,16 +87,26 @@ func (p *Process) connect(setup *policyv1.Setup) error {
 		return err
 	}
 	service := policyv1.NewPolicyClient(protocol.(*plugin.GRPCClient).Conn)
-	if _, err := service.Start(p.life, setup); err != nil {
+	ready, err := service.Start(p.life, setup)
+	if err != nil {
 		return err
 	}
+	p.features = ready.Features
 	p.stream, err = service.Decide(p.life)
 	return err
 }
 
 // Decide sends the update and waits for the answer. After an error the process
 // is dead, and every later call returns the same error.
+//
+// A policy gets outcomes, and the last update, only if it has asked for them.
 func (p *Process) Decide(ctx context.Context, u policy.Update) (policy.Decision, error) {
+	if u.Last && !slices.Contains(p.features, policyv1.FeatureLast) {
+		return policy.Decision{}, p.failure
+	}
+	if !slices.Contains(p.features, policyv1.FeatureOutcomes) {
+		u.Outcomes = policy.Outcomes{}
+	}
 	var answer policyv1.Decision
 	err := p.await(ctx, func() error {
 		// Send reports a broken stream as EOF, and leaves the reason to Recv.

@@ -2,7 +2,6 @@ package plugins
 
 import (
 	"errors"
-	"os"
 	"syscall"
 )
 
@@ -11,4 +10,3 @@ import (
 func ownGroup() *syscall.SysProcAttr       { return nil }
 func killGroup(int)                        {}
 func readNow(uintptr, []byte) (int, error) { return 0, errors.ErrUnsupported }
-func lockedByAnother(*os.File) bool        { return false }

@@ -37,15 +37,18 @@ func randomUpdates(t *testing.T, count int) []policy.Update {
 		for i := range u.Withdrawn {
 			u.Withdrawn[i] = random.Intn(50)
 		}
-		if len(u.Arrivals) == 0 {
-			u.Arrivals = nil
-		}
+		// The wire does not tell an empty list from none.
+		u.Arrivals = append([]policy.Arrival(nil), u.Arrivals...)
+		u.EndedTasks = append([]policy.TaskEnd(nil), u.EndedTasks...)
+		u.EndedJobs = append([]policy.JobEnd(nil), u.EndedJobs...)
+		u.Overruled = append([]policy.Overrule(nil), u.Overruled...)
+		u.Last = false
 		updates = append(updates, u)
 	}
 	return updates
 }
 
-// jobUpdate brings one job, and news of every node.
+// jobUpdate brings one job, and a change to every node.
 func jobUpdate(job, tasks, nodes int) policy.Update {
 	u := policy.Update{Now: float64(job), Arrivals: []policy.Arrival{{Job: job, At: float64(job)}}}
 	link := policy.Link{Rate: 25e6, Transfers: 1, BusyUntil: 1.5, WaitingBytes: 10e6}

@@ -11,6 +11,7 @@ type encoder struct {
 	// Every node's lists are cut from these.
 	slotIndex, slotTasks          []int64
 	slotBusyUntil, slotQueuedWork []float64
+	endedTasks                    policyv1.EndedTasks
 }
 
 // encode returns a message that is valid until the next call.
@@ -39,6 +40,43 @@ func (e *encoder) encode(u policy.Update) *policyv1.Update {
 	for i, a := range u.Arrivals {
 		*m.Arrivals[i] = policyv1.Arrival{Job: int64(a.Job), At: a.At}
 	}
+	e.encodeOutcomes(u.Outcomes)
+	m.Last = u.Last
+	return m
+}
+
+func (e *encoder) encodeOutcomes(o policy.Outcomes) {
+	m := &e.message
+	m.EndedTasks = e.encodeEndedTasks(o.EndedTasks)
+	m.EndedJobs = resize(m.EndedJobs, len(o.EndedJobs))
+	for i, j := range o.EndedJobs {
+		*m.EndedJobs[i] = policyv1.JobEnd{Job: int64(j.Job), At: j.At}
+	}
+	m.Overruled = resize(m.Overruled, len(o.Overruled))
+	for i, p := range o.Overruled {
+		*m.Overruled[i] = policyv1.Overrule{Task: int64(p.Task), Node: int64(p.Node), Keep: p.Keep}
+	}
+}
+
+// encodeEndedTasks returns nil for none, since even an empty table would show on the wire.
+func (e *encoder) encodeEndedTasks(tasks []policy.TaskEnd) *policyv1.EndedTasks {
+	if len(tasks) == 0 {
+		return nil
+	}
+	m := &e.endedTasks
+	*m = policyv1.EndedTasks{
+		Task: m.Task[:0], Job: m.Job[:0], Node: m.Node[:0],
+		Start: m.Start[:0], End: m.End[:0], Compute: m.Compute[:0], Failed: m.Failed[:0],
+	}
+	for _, t := range tasks {
+		m.Task = append(m.Task, int64(t.Task))
+		m.Job = append(m.Job, int64(t.Job))
+		m.Node = append(m.Node, int64(t.Node))
+		m.Start = append(m.Start, t.Start)
+		m.End = append(m.End, t.End)
+		m.Compute = append(m.Compute, t.Compute)
+		m.Failed = append(m.Failed, t.Failed)
+	}
 	return m
 }
 
@@ -56,23 +94,30 @@ func resize[M any](list []*M, n int) []*M {
 
 func (e *encoder) encodeNode(m *policyv1.Node, u *policy.NodeUpdate) {
 	n := &u.Node
-	m.Index, m.Name, m.Rack, m.Alive, m.Slowdown = int64(u.Index), n.Name, n.Rack, n.Alive, n.Slowdown
-	m.Waiting, m.WaitingWork = int64(n.Waiting), n.WaitingWork
 	first := len(e.slotIndex)
 	for i, slot := range n.Slots {
-		e.slotIndex, e.slotTasks = append(e.slotIndex, int64(u.IndexOf(i))), append(e.slotTasks, int64(slot.Tasks))
-		e.slotBusyUntil, e.slotQueuedWork = append(e.slotBusyUntil, slot.BusyUntil), append(e.slotQueuedWork, slot.QueuedWork)
+		e.slotIndex = append(e.slotIndex, int64(u.IndexOf(i)))
+		e.slotTasks = append(e.slotTasks, int64(slot.Tasks))
+		e.slotBusyUntil = append(e.slotBusyUntil, slot.BusyUntil)
+		e.slotQueuedWork = append(e.slotQueuedWork, slot.QueuedWork)
 	}
-	m.SlotIndex, m.SlotTasks = e.slotIndex[first:], e.slotTasks[first:]
-	m.SlotBusyUntil, m.SlotQueuedWork = e.slotBusyUntil[first:], e.slotQueuedWork[first:]
-	m.Up, m.Down = encodeLink(n.Up), encodeLink(n.Down)
+	*m = policyv1.Node{
+		Index: int64(u.Index), Name: n.Name, Rack: n.Rack, Alive: n.Alive, Slowdown: n.Slowdown,
+		SlotIndex: e.slotIndex[first:], SlotTasks: e.slotTasks[first:],
+		SlotBusyUntil: e.slotBusyUntil[first:], SlotQueuedWork: e.slotQueuedWork[first:],
+		Waiting: int64(n.Waiting), WaitingWork: n.WaitingWork,
+		Up: encodeLink(n.Up), Down: encodeLink(n.Down),
+	}
 }
 
 func encodeLink(l policy.Link) *policyv1.Link {
 	if l == (policy.Link{}) {
 		return nil
 	}
-	return &policyv1.Link{Rate: l.Rate, Transfers: int64(l.Transfers), BusyUntil: l.BusyUntil, WaitingBytes: l.WaitingBytes}
+	return &policyv1.Link{
+		Rate: l.Rate, Transfers: int64(l.Transfers),
+		BusyUntil: l.BusyUntil, WaitingBytes: l.WaitingBytes,
+	}
 }
 
 // decode reads an answer. With keep, every block sent to the datacenter stays there.

@@ -6,33 +6,68 @@ import (
 	"sort"
 )
 
-// Apply brings the state up to date. The state shares the update's arrivals from then on.
+// Apply brings the state up to date, and sets its Changes. The state shares the
+// update's arrivals and outcomes from then on.
 func (s *State) Apply(u Update) {
-	s.Now, s.Arrivals = u.Now, u.Arrivals
-	for i := range u.Nodes {
-		changed := &u.Nodes[i]
-		if missing := changed.Index + 1 - len(s.Nodes); missing > 0 {
-			s.Nodes = append(s.Nodes, make([]Node, missing)...)
-		}
-		s.Nodes[changed.Index].apply(changed)
-	}
-	s.drop(len(u.Withdrawn), func(i int) int { return u.Withdrawn[i] })
+	s.Now = u.Now
+	s.Arrivals = u.Arrivals
+	s.Changes = Changes{Outcomes: u.Outcomes}
+	s.applyNodes(u.Nodes)
+	s.withdraw(u.Withdrawn, u.Tasks)
 	s.merge(u.Tasks)
 }
 
-func (n *Node) apply(u *NodeUpdate) {
-	slots := n.Slots
+func (s *State) applyNodes(updates []NodeUpdate) {
+	known := len(s.Nodes)
+	s.Changes.Nodes = slices.Grow(s.Changes.Nodes, len(updates))
+	for i := range updates {
+		index := updates[i].Index
+		if missing := index + 1 - len(s.Nodes); missing > 0 {
+			s.Nodes = append(s.Nodes, make([]Node, missing)...)
+		}
+		before := s.Nodes[index]
+		s.Nodes[index] = updates[i].appliedTo(&before)
+		change := NodeChange{Node: index}
+		if index < known {
+			change = compareNodes(index, &before, &s.Nodes[index])
+		}
+		s.Changes.Nodes = append(s.Changes.Nodes, change)
+	}
+}
+
+// appliedTo returns the whole node. It writes into the old one's slots.
+func (u *NodeUpdate) appliedTo(old *Node) Node {
+	n := u.Node
+	n.Name = cmp.Or(n.Name, old.Name)
+	n.Rack = cmp.Or(n.Rack, old.Rack)
+	n.Up = cmp.Or(n.Up, old.Up)
+	n.Down = cmp.Or(n.Down, old.Down)
+	n.Slots = old.Slots
 	for i, slot := range u.Node.Slots {
-		if at := u.IndexOf(i); at < len(slots) {
-			slots[at] = slot
+		if at := u.IndexOf(i); at < len(n.Slots) {
+			n.Slots[at] = slot
 		} else {
-			slots = append(slots, slot)
+			n.Slots = append(n.Slots, slot)
 		}
 	}
-	name, rack := cmp.Or(u.Node.Name, n.Name), cmp.Or(u.Node.Rack, n.Rack)
-	up, down := cmp.Or(u.Node.Up, n.Up), cmp.Or(u.Node.Down, n.Down)
-	*n = u.Node
-	n.Name, n.Rack, n.Slots, n.Up, n.Down = name, rack, slots, up, down
+	return n
+}
+
+// withdraw takes tasks out, but for those that the same update offers again.
+// To the policy those never left, and count as changed.
+func (s *State) withdraw(ids []int, offered []Task) {
+	if len(ids) == 0 {
+		return
+	}
+	var gone []Task
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		at, found := search(s.Tasks, id)
+		if _, back := search(offered, id); found && !back {
+			gone = append(gone, s.Tasks[at])
+		}
+	}
+	s.drop(len(gone), func(i int) int { return gone[i].ID })
+	s.Changes.Withdrawn = gone
 }
 
 // Remove takes the placed tasks out of Tasks. It skips those that are not there.
@@ -53,17 +88,22 @@ func (s *State) merge(tasks []Task) {
 	for len(tasks) > 0 && len(s.Tasks) > 0 && tasks[0].ID <= s.Tasks[len(s.Tasks)-1].ID {
 		if at, found := search(s.Tasks, tasks[0].ID); found {
 			s.Tasks[at] = tasks[0]
+			s.Changes.Changed = append(s.Changes.Changed, tasks[0])
 		} else {
 			inserted = append(inserted, tasks[0])
 		}
 		tasks = tasks[1:]
 	}
+	s.Changes.Offered = slices.Concat(inserted, tasks)
+
+	// What is left of tasks comes after all that wait. The others go in from the back.
 	end := len(s.Tasks)
 	s.Tasks = append(s.Tasks, inserted...)
 	for i, task := range slices.Backward(inserted) {
 		at, _ := search(s.Tasks[:end], task.ID)
 		copy(s.Tasks[at+i+1:], s.Tasks[at:end])
-		s.Tasks[at+i], end = task, at
+		s.Tasks[at+i] = task
+		end = at
 	}
 	s.Tasks = append(s.Tasks, tasks...)
 }

@@ -16,6 +16,7 @@ func TestStateFollowsAPlainMap(t *testing.T) {
 	want := map[int]Task{}
 	for step := range 3000 {
 		var update Update
+		before := maps.Clone(want)
 		for range random.IntN(4) {
 			id := random.IntN(60)
 			update.Withdrawn = append(update.Withdrawn, id)
@@ -23,11 +24,12 @@ func TestStateFollowsAPlainMap(t *testing.T) {
 		}
 		for id := range 60 {
 			if random.IntN(12) == 0 {
-				want[id] = Task{ID: id, Accesses: step}
+				want[id] = Task{ID: id, Accesses: step + 1}
 				update.Tasks = append(update.Tasks, want[id])
 			}
 		}
 		state.Apply(update)
+		require.Equal(t, difference(before, want), state.Changes)
 
 		var placed []Placement
 		for range random.IntN(1 << random.IntN(9)) {
@@ -44,14 +46,51 @@ func TestStateFollowsAPlainMap(t *testing.T) {
 	}
 }
 
-func TestApplyKeepsNodesAndForgetsArrivals(t *testing.T) {
+func difference(before, after map[int]Task) (changes Changes) {
+	for id := range 60 {
+		old, was := before[id]
+		task, is := after[id]
+		switch {
+		case is && !was:
+			changes.Offered = append(changes.Offered, task)
+		case was && !is:
+			changes.Withdrawn = append(changes.Withdrawn, old)
+		case old != task:
+			changes.Changed = append(changes.Changed, task)
+		}
+	}
+	return changes
+}
+
+func TestNodeChangesAreFlaggedOnce(t *testing.T) {
+	var state State
+	for i, step := range []struct {
+		node Node
+		want NodeChange
+	}{
+		{Node{Alive: true, Slowdown: 1, Up: Link{Rate: 1}, Down: Link{Rate: 1}}, NodeChange{}},
+		{Node{Alive: true, Slowdown: 1, Waiting: 1, Up: Link{Rate: 1, Transfers: 1}}, NodeChange{}},
+		{Node{Slowdown: 1}, NodeChange{WentDown: true}},
+		{Node{Slowdown: 2}, NodeChange{NewSlowdown: true}},
+		{Node{Alive: true, Slowdown: 2, Up: Link{Rate: 2}}, NodeChange{CameUp: true, NewUpRate: true}},
+		{Node{Alive: true, Slowdown: 2, Down: Link{Rate: 2}}, NodeChange{NewDownRate: true}},
+	} {
+		state.Apply(Update{Nodes: []NodeUpdate{{Node: step.node}}})
+		require.Equal(t, []NodeChange{step.want}, state.Changes.Nodes, i)
+	}
+}
+
+func TestApplyKeepsNodesAndForgetsArrivalsAndOutcomes(t *testing.T) {
 	var state State
 	state.Apply(Update{
 		Nodes:    []NodeUpdate{{Index: 1, Node: Node{Name: "edge1"}}, {Node: Node{Name: "master"}}},
 		Arrivals: []Arrival{{Job: 0}},
+		Outcomes: Outcomes{EndedJobs: []JobEnd{{Job: 0}}},
 	})
 	state.Apply(Update{Now: 2, Nodes: []NodeUpdate{{Index: 1, Node: Node{Name: "edge1", Waiting: 3}}}})
-	require.Equal(t, State{Now: 2, Nodes: []Node{{Name: "master"}, {Name: "edge1", Waiting: 3}}}, state)
+	require.Equal(t, State{
+		Now: 2, Nodes: []Node{{Name: "master"}, {Name: "edge1", Waiting: 3}}, Changes: Changes{Nodes: []NodeChange{{Node: 1}}},
+	}, state)
 }
 
 func BenchmarkOneTaskInOneOut(b *testing.B) {

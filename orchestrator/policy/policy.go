@@ -1,7 +1,7 @@
 // Package policy is the API that scheduling policies are written against.
 //
 // A policy is a program whose main calls [Serve]. It is shown a [State] and
-// answers with a [Decision]; the host verifies the answer and carries it out.
+// answers with a [Decision]; rundata verifies the answer and carries it out.
 // Times are seconds since the run began and sizes are bytes, both at full
 // scale whatever the run's scale is.
 package policy
@@ -21,7 +21,15 @@ type Policy interface {
 	Decide(*State) (Decision, error)
 }
 
-// Factory makes the policy for one run. It refuses options that it does not know.
+// Finisher is a [Policy] that wants a last call.
+type Finisher interface {
+	// FinishRun is called once, after the run's last job has ended, with the
+	// changes since the last Decide. It is not called if the run fails.
+	FinishRun(*State) error
+}
+
+// Factory makes the policy for one run. It refuses options that it does not
+// know, which [NewOptions] helps with.
 type Factory func(Setup) (Policy, error)
 
 // Setup is what a policy is told once, when it starts.
@@ -45,20 +53,25 @@ type Decision struct {
 }
 
 // Placement puts a task in a queue. It is offered again only if it fails, or if
-// its node or its block's goes down. While its block moves, the host may send it
-// after the block, or have it keep the block in another task's place.
+// its node or its block's goes down. While its block moves, rundata may change
+// it: see [Overrule]. Make one with [Place].
 type Placement struct {
 	// Task is a [Task.ID].
 	Task int
 	// Node is an index into [State.Nodes]. It must be alive.
 	Node int
-	// Slot is an index into [Node.Slots], or [AnySlot].
+	// Slot is an index into [Node.Slots], or [AnySlot]. Left out, it is slot 0.
 	Slot int
 	// Keep makes the bytes that the task fetches the block's one copy
 	// (piggybacking). Only the datacenter keeps blocks.
 	Keep bool
 	// Reason is a few words for whoever reads the results.
 	Reason string
+}
+
+// Place returns the placement of a task, by its ID, on the node's next free slot.
+func Place(task, node int, reason string) Placement {
+	return Placement{Task: task, Node: node, Slot: AnySlot, Reason: reason}
 }
 
 // Figure is a named, finite number that explains a decision about a job.
@@ -71,7 +84,7 @@ type Figure struct {
 	Task    int
 }
 
-// Names of the figures that the host understands. Any other is only recorded.
+// Names of the figures that rundata understands. Any other is only recorded.
 const (
 	// FigureBound is a lower bound on the job's time.
 	FigureBound = "bound_s"

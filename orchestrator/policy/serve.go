@@ -20,7 +20,8 @@ import (
 // the run ends. Standard output belongs to the protocol, so print to standard error.
 func Serve(factory Factory) {
 	if os.Getenv(policyv1.Handshake.MagicCookieKey) != policyv1.Handshake.MagicCookieValue {
-		fmt.Fprintf(os.Stderr, "%s is a scheduling policy, which rundata starts: try `rundata policy test PATH`\n", filepath.Base(os.Args[0]))
+		fmt.Fprintln(os.Stderr, filepath.Base(os.Args[0]),
+			"is a scheduling policy, which rundata starts: try `rundata policy test PATH`")
 		os.Exit(2)
 	}
 	plugin.Serve(&plugin.ServeConfig{
@@ -57,12 +58,16 @@ func (*server) GRPCClient(context.Context, *plugin.GRPCBroker, *grpc.ClientConn)
 }
 
 func (s *server) Start(_ context.Context, setup *policyv1.Setup) (*policyv1.Ready, error) {
-	// go-plugin has rerouted these through gRPC, which loses the last words before a crash.
+	// go-plugin has rerouted these through gRPC, which loses what is printed just before a crash.
 	os.Stdout, os.Stderr = s.stdout, s.stderr
 
 	var err error
 	s.policy, err = s.factory(Setup{Seed: setup.Seed, Options: setup.Options, Explain: setup.Explain})
-	return &policyv1.Ready{}, err
+	ready := &policyv1.Ready{Features: []string{policyv1.FeatureOutcomes}}
+	if _, finishes := s.policy.(Finisher); finishes {
+		ready.Features = append(ready.Features, policyv1.FeatureLast)
+	}
+	return ready, err
 }
 
 func (s *server) Decide(stream policyv1.Policy_DecideServer) error {
@@ -78,7 +83,7 @@ func (s *server) Decide(stream policyv1.Policy_DecideServer) error {
 			return err
 		}
 		state.Apply(decoder.decode(message))
-		decision, err := s.policy.Decide(&state)
+		decision, err := s.call(&state, message.Last)
 		if err != nil {
 			return err
 		}
@@ -87,4 +92,14 @@ func (s *server) Decide(stream policyv1.Policy_DecideServer) error {
 		}
 		state.Remove(decision.Placements)
 	}
+}
+
+func (s *server) call(state *State, last bool) (Decision, error) {
+	if !last {
+		return s.policy.Decide(state)
+	}
+	if finisher, finishes := s.policy.(Finisher); finishes {
+		return Decision{}, finisher.FinishRun(state)
+	}
+	return Decision{}, nil
 }

@@ -11,6 +11,8 @@ type State struct {
 	Tasks []Task
 	// Arrivals holds the jobs that arrived since the last call.
 	Arrivals []Arrival
+	// Changes holds all else that has happened since then.
+	Changes Changes
 }
 
 // Arrival is the submission of a job. Each stage of a job is a job of its own here.

@@ -1,6 +1,6 @@
 package policy
 
-// Update is what the host sends with each call: only what changed since the
+// Update is what rundata sends with each call: only what changed since the
 // last one, so that a call costs the same in a cluster of any size.
 type Update struct {
 	Now float64

@@ -1,6 +1,10 @@
 package policy
 
-import "rundata/orchestrator/policy/policyv1"
+import (
+	"slices"
+
+	"rundata/orchestrator/policy/policyv1"
+)
 
 // This file is the policy's end of the protocol; plugins has the other.
 
@@ -12,7 +16,8 @@ type decoder struct {
 	slotNumbers []int
 }
 
-// decode returns an update that is valid until the next call, but for its arrivals, which State shares.
+// decode returns an update that is valid until the next call, but for its
+// arrivals and outcomes, which State shares.
 func (d *decoder) decode(m *policyv1.Update) Update {
 	u := Update{Now: m.Now, Nodes: d.last.Nodes[:0], Tasks: d.last.Tasks[:0], Withdrawn: d.last.Withdrawn[:0]}
 	d.slots, d.slotNumbers = d.slots[:0], d.slotNumbers[:0]
@@ -32,14 +37,34 @@ func (d *decoder) decode(m *policyv1.Update) Update {
 	for _, a := range m.Arrivals {
 		u.Arrivals = append(u.Arrivals, Arrival{Job: int(a.Job), At: a.At})
 	}
+	u.Outcomes = decodeOutcomes(m)
 	d.last = u
 	return u
+}
+
+func decodeOutcomes(m *policyv1.Update) (o Outcomes) {
+	ended := m.EndedTasks
+	o.EndedTasks = slices.Grow(o.EndedTasks, len(ended.GetTask()))
+	for i, task := range ended.GetTask() {
+		o.EndedTasks = append(o.EndedTasks, TaskEnd{
+			Task: int(task), Job: int(ended.Job[i]), Node: int(ended.Node[i]),
+			Start: ended.Start[i], End: ended.End[i], Compute: ended.Compute[i], Failed: ended.Failed[i],
+		})
+	}
+	for _, j := range m.EndedJobs {
+		o.EndedJobs = append(o.EndedJobs, JobEnd{Job: int(j.Job), At: j.At})
+	}
+	for _, p := range m.Overruled {
+		o.Overruled = append(o.Overruled, Overrule{Task: int(p.Task), Node: int(p.Node), Keep: p.Keep})
+	}
+	return o
 }
 
 func (d *decoder) decodeNode(n *policyv1.Node) NodeUpdate {
 	first := len(d.slots)
 	for i, number := range n.SlotIndex {
-		d.slots = append(d.slots, Slot{Tasks: int(n.SlotTasks[i]), BusyUntil: n.SlotBusyUntil[i], QueuedWork: n.SlotQueuedWork[i]})
+		slot := Slot{Tasks: int(n.SlotTasks[i]), BusyUntil: n.SlotBusyUntil[i], QueuedWork: n.SlotQueuedWork[i]}
+		d.slots = append(d.slots, slot)
 		d.slotNumbers = append(d.slotNumbers, int(number))
 	}
 	return NodeUpdate{Index: int(n.Index), SlotIndex: d.slotNumbers[first:], Node: Node{
@@ -50,7 +75,10 @@ func (d *decoder) decodeNode(n *policyv1.Node) NodeUpdate {
 }
 
 func decodeLink(l *policyv1.Link) Link {
-	return Link{Rate: l.GetRate(), Transfers: int(l.GetTransfers()), BusyUntil: l.GetBusyUntil(), WaitingBytes: l.GetWaitingBytes()}
+	return Link{
+		Rate: l.GetRate(), Transfers: int(l.GetTransfers()),
+		BusyUntil: l.GetBusyUntil(), WaitingBytes: l.GetWaitingBytes(),
+	}
 }
 
 func encodeDecision(d Decision) *policyv1.Decision {

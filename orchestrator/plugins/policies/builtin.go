@@ -16,7 +16,7 @@ import (
 // Builtin is a policy that comes with rundata.
 type Builtin struct {
 	Name, Summary string
-	Options       []Option
+	Options       []policy.Option
 	// New refuses unknown options and bad values.
 	New policy.Factory
 }
@@ -35,7 +35,8 @@ func All() []Builtin {
 			localOptOptions(extraOff), newLocalOpt),
 		define("rundata", "As localopt, but keeps every block that it offloads, and sends extra ones",
 			localOptOptions(extraPrinted), newRunData),
-		define("headroom", "Ours, not the paper's: meets each job's earliest end, and spends what is spare on later jobs",
+		define("headroom",
+			"Ours, not the paper's: meets each job's earliest end, and spends what is spare on later jobs",
 			headroomOptions(), newHeadroom),
 	}
 }
@@ -49,11 +50,14 @@ func Find(name string) (Builtin, bool) {
 	return Builtin{}, false
 }
 
-func define(name, summary string, options []Option, build func(*settings) policy.Policy) Builtin {
+// constructor makes a policy, which is used only if its options had no problem.
+type constructor func(policy.Setup, *policy.Options) policy.Policy
+
+func define(name, summary string, options []policy.Option, build constructor) Builtin {
 	factory := func(setup policy.Setup) (policy.Policy, error) {
-		s := newSettings(setup, options)
-		p := build(s)
-		if err := s.err(); err != nil {
+		reader := policy.NewOptions(setup, options...)
+		p := build(setup, reader)
+		if err := reader.Err(); err != nil {
 			return nil, fmt.Errorf("set up %s: %w", name, err)
 		}
 		return p, nil

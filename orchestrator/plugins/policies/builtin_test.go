@@ -122,7 +122,9 @@ func TestTasksWaitForTheirDeadEdge(t *testing.T) {
 		assert.Equal(t, 1, d.Placements[0].Task, builtin.Name)
 
 		b.Remove(d.Placements)
-		b.Nodes[1].Alive = true
+		offeredAgain := policy.Update{Tasks: slices.Clone(b.Tasks)}
+		b.Tasks = nil
+		b.change(offeredAgain, 1, func(n *policy.Node) { n.Alive = true })
 		assert.Len(t, b.decide(t, p).Placements, 1, builtin.Name)
 	}
 }
@@ -141,33 +143,5 @@ func TestRules(t *testing.T) {
 		d := b.decide(t, start(t, typed, 1))
 		assert.Equal(t, want, b.nodes(d), typed)
 		assert.False(t, slices.ContainsFunc(d.Placements, func(p policy.Placement) bool { return p.Keep }), typed)
-	}
-}
-
-func TestJobsSplitsAtEveryBoundary(t *testing.T) {
-	b, want := newTestbed(1), []int{1, 2, 3, 4, 5, 8, 9, 1, 17, 16}
-	for job, size := range want {
-		b.tasks(2*job, dc, make([]float64, size)...)
-	}
-	var sizes []int
-	for job := range jobs(b.Tasks) {
-		sizes = append(sizes, len(job))
-	}
-	assert.Equal(t, want, sizes)
-}
-
-func TestSpreadIsNextFreeSlotForEachTask(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
-	for range 500 {
-		got, tasks, each := make([]float64, 1+r.IntN(5)), r.IntN(30), 5*r.Float64()
-		for slot := range got {
-			got[slot] = 30 * r.Float64()
-		}
-		want := slices.Clone(got)
-		for range tasks {
-			want[slices.Index(want, slices.Min(want))] += each
-		}
-		spread(got, tasks, float64(tasks)*each)
-		require.InDeltaSlice(t, want, got, 1e-9)
 	}
 }

@@ -6,10 +6,12 @@ import (
 	"rundata/orchestrator/policy"
 )
 
-func delayOptions() []Option {
-	return []Option{
-		{Name: "wait", Default: "3s", Help: "How long a job goes without a local launch before it takes other slots"},
-		{Name: "to", Default: "any", Values: []string{"any", "dc"}, Help: "Whose slots it then takes: any node's, or only the datacenter's"},
+func delayOptions() []policy.Option {
+	return []policy.Option{
+		{Name: "wait", Default: "3s",
+			Help: "How long a job goes without a local launch before it takes other slots"},
+		{Name: "to", Default: "any", Values: []string{"any", "dc"},
+			Help: "Whose slots it then takes: any node's, or only the datacenter's"},
 	}
 }
 
@@ -30,8 +32,8 @@ type timer struct {
 	runsOut float64
 }
 
-func newDelay(s *settings) policy.Policy {
-	return &delay{seed: s.Seed, wait: s.seconds("wait"), datacenterOnly: s.choice("to") == "dc"}
+func newDelay(setup policy.Setup, options *policy.Options) policy.Policy {
+	return &delay{seed: setup.Seed, wait: options.Seconds("wait"), datacenterOnly: options.Choice("to") == "dc"}
 }
 
 func (d *delay) Decide(s *policy.State) (policy.Decision, error) {
@@ -42,7 +44,7 @@ func (d *delay) Decide(s *policy.State) (policy.Decision, error) {
 	var decision policy.Decision
 	running := d.timers
 	d.timers, d.spareTimers = d.spareTimers[:0], running
-	for job := range jobs(s.Tasks) {
+	for job := range policy.ByJob(s.Tasks) {
 		t := timer{job: job[0].Job, runsOut: s.Now + d.wait}
 		for len(running) > 0 && running[0].job < t.job {
 			running = running[1:]
@@ -70,7 +72,7 @@ func (d *delay) Decide(s *policy.State) (policy.Decision, error) {
 func (d *delay) launchLocal(job []policy.Task, placed []policy.Placement) []policy.Placement {
 	for i := range job {
 		t := &job[i]
-		if node := home(t); d.cluster.idle(node) > 0 && readable(d.cluster.state, node) {
+		if node := t.LocalNode(); d.cluster.idle(node) > 0 && readable(d.cluster.state, node) {
 			placed = append(placed, d.cluster.start(t, node, reasonLocal))
 		}
 	}
@@ -88,7 +90,7 @@ func (d *delay) launchRemote(job []policy.Task, placed []policy.Placement, from 
 			local = local[1:]
 			continue
 		}
-		if !readable(d.cluster.state, home(t)) {
+		if !readable(d.cluster.state, t.LocalNode()) {
 			continue
 		}
 		node, ok := d.offers.next(&d.cluster, policy.Draw(d.seed, t.Job, t.ID))

@@ -77,6 +77,14 @@ func (b *testbed) decide(t testing.TB, p policy.Policy) policy.Decision {
 	return d
 }
 
+// change applies an update in which one node is as edit leaves it.
+func (b *testbed) change(u policy.Update, index int, edit func(*policy.Node)) {
+	node := b.Nodes[index]
+	edit(&node)
+	u.Nodes = []policy.NodeUpdate{{Index: index, Node: node}}
+	b.Apply(u)
+}
+
 // nodes returns where the decision puts each of the state's tasks.
 func (b *testbed) nodes(d policy.Decision) []int {
 	nodes := slices.Repeat([]int{unplaced}, len(b.Tasks))

@@ -12,13 +12,13 @@ import (
 // the datacenter, so that the slowest is fastest, then the next slowest.
 type flutter struct{ cluster cluster }
 
-func newFlutter(*settings) policy.Policy { return &flutter{} }
+func newFlutter(policy.Setup, *policy.Options) policy.Policy { return &flutter{} }
 
 func (f *flutter) Decide(s *policy.State) (policy.Decision, error) {
 	f.cluster.begin(s)
 	defer f.cluster.end()
 	var placed []policy.Placement
-	for job := range jobs(s.Tasks) {
+	for job := range policy.ByJob(s.Tasks) {
 		if f.cluster.idle(policy.Datacenter) > 0 {
 			placed = f.place(job, placed)
 		} else {
@@ -33,13 +33,13 @@ func (f *flutter) Decide(s *policy.State) (policy.Decision, error) {
 func (f *flutter) placeOnEdges(job []policy.Task, placed []policy.Placement) []policy.Placement {
 	var startable []int
 	for i := range job {
-		if node := home(&job[i]); f.cluster.idle(node) > 0 && readable(f.cluster.state, node) {
+		if node := job[i].LocalNode(); f.cluster.idle(node) > 0 && readable(f.cluster.state, node) {
 			startable = append(startable, i)
 		}
 	}
 	longestFirst(job, startable)
 	for _, i := range startable {
-		if node := home(&job[i]); f.cluster.idle(node) > 0 {
+		if node := job[i].LocalNode(); f.cluster.idle(node) > 0 {
 			placed = append(placed, f.cluster.start(&job[i], node, reasonLocal))
 		}
 	}

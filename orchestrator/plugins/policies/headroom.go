@@ -7,12 +7,13 @@ import (
 	"rundata/orchestrator/policy"
 )
 
-func headroomOptions() []Option {
-	idea := func(name, help string) Option {
-		return Option{Name: name, Default: "on", Values: []string{"on", "off"}, Help: help}
+func headroomOptions() []policy.Option {
+	idea := func(name, help string) policy.Option {
+		return policy.Option{Name: name, Default: "on", Values: []string{"on", "off"}, Help: help}
 	}
-	return []Option{
-		{Name: "model", Default: "real", Values: []string{"real", "paper"}, Help: "Plan for the real cluster, or once for each job in the paper's model"},
+	return []policy.Option{
+		{Name: "model", Default: "real", Values: []string{"real", "paper"},
+			Help: "Plan for the real cluster, or once for each job in the paper's model"},
 		idea("hold", "Leave a task unplaced until it can start, and decide again at every change"),
 		idea("order", "Serve the job that is due first, and not the one that came first"),
 		idea("backlog", "Count the bytes that a link has yet to carry"),
@@ -24,17 +25,17 @@ func headroomOptions() []Option {
 	}
 }
 
-func newHeadroom(s *settings) policy.Policy {
-	on := func(name string) bool { return s.choice(name) == "on" }
-	if s.choice("model") != "paper" {
+func newHeadroom(setup policy.Setup, options *policy.Options) policy.Policy {
+	on := func(name string) bool { return options.Choice(name) == "on" }
+	if options.Choice("model") != "paper" {
 		return headroom.New(headroom.Config{
 			Hold: on("hold"), DueFirst: on("order"), Backlog: on("backlog"), Datacenter: on("datacenter"),
 			Margin: on("margin"), Extra: on("extra"), Selective: on("selective"), Thrift: on("thrift"),
 		})
 	}
 	for _, option := range headroomOptions() {
-		if _, typed := s.Options[option.Name]; typed && option.Name != "model" && option.Name != "extra" {
-			s.problems = append(s.problems, fmt.Sprintf("option %s has no effect with model=paper: remove one of them", option.Name))
+		if _, typed := setup.Options[option.Name]; typed && option.Name != "model" && option.Name != "extra" {
+			options.Refuse(fmt.Sprintf("option %s has no effect with model=paper: remove one of them", option.Name))
 		}
 	}
 	return headroom.NewPaper(on("extra"))

@@ -125,22 +125,23 @@ func waiting(t *testing.T) (*testbed, policy.Policy) {
 func TestHeadroomPlansAgainWhenTheClusterChanges(t *testing.T) {
 	t.Run("as many tasks come back as are withdrawn", func(t *testing.T) {
 		b, p := waiting(t)
-		b.Nodes[1].Alive = false
-		for i := range b.Tasks {
-			b.Tasks[i].ID, b.Tasks[i].At = 3+i, 2
+		u := policy.Update{Withdrawn: []int{0, 1, 2}, Tasks: slices.Clone(b.Tasks)}
+		for i := range u.Tasks {
+			u.Tasks[i].ID, u.Tasks[i].At = 3+i, 2
 		}
+		b.change(u, 1, func(n *policy.Node) { n.Alive = false })
 		d := b.decide(t, p)
 		assert.Equal(t, []int{2, unplaced, unplaced}, b.nodes(d))
 		assert.Empty(t, d.Figures, "the job's first due time stands")
 	})
 	t.Run("a link gets faster", func(t *testing.T) {
 		b, p := waiting(t)
-		b.Nodes[1].Up.Rate *= 1000
+		b.change(policy.Update{}, 1, func(n *policy.Node) { n.Up.Rate *= 1000 })
 		assert.Positive(t, sent(b, b.decide(t, p)))
 	})
 	t.Run("an edge gets slower", func(t *testing.T) {
 		b, p := waiting(t)
-		b.Nodes[1].Slowdown = 1000
+		b.change(policy.Update{}, 1, func(n *policy.Node) { n.Slowdown = 1000 })
 		assert.Positive(t, sent(b, b.decide(t, p)))
 	})
 }

@@ -10,8 +10,8 @@ import (
 
 const maxRoundings = 1000
 
-func localOptOptions(defaultExtra string) []Option {
-	return []Option{
+func localOptOptions(defaultExtra string) []policy.Option {
+	return []policy.Option{
 		{Name: "slots", Default: "free", Values: []string{"free", "drawn"},
 			Help: "Whether a task that stays takes its edge's next free slot, or one drawn at random"},
 		{Name: "ties", Default: "fewest", Values: []string{"fewest", "own"},
@@ -19,9 +19,9 @@ func localOptOptions(defaultExtra string) []Option {
 		{Name: "sigma", Default: "available", Values: []string{"available", "idle"},
 			Help: "Whether a block's transfer time (σ) uses the bandwidth available now, or the edge's stated rate"},
 		{Name: "roundings", Default: "2", Help: "How many roundings to draw; the fastest is used"},
-		{Name: "epsilon", Default: auto,
+		{Name: "epsilon", Default: policy.Auto,
 			Help: "How far past the bound offloaded tasks may end (ε); auto is the job's least transfer or edge task time"},
-		{Name: "theta", Default: auto,
+		{Name: "theta", Default: policy.Auto,
 			Help: "The most time that an edge spends on extra blocks (Θ); auto is the shortest of the last ten gaps between jobs"},
 		{Name: "extra", Default: defaultExtra, Values: []string{extraPrinted, extraSlack, extraOff},
 			Help: "Which extra blocks to send: as Algorithm 3 prints it, as many as fit in each edge's slack, or none"},
@@ -47,20 +47,25 @@ type localOpt struct {
 	undecided int
 }
 
-func newLocalOpt(s *settings) policy.Policy { return configure(s, false) }
-func newRunData(s *settings) policy.Policy  { return configure(s, true) }
+func newLocalOpt(setup policy.Setup, options *policy.Options) policy.Policy {
+	return configure(setup, options, false)
+}
 
-func configure(s *settings, keep bool) *localOpt {
+func newRunData(setup policy.Setup, options *policy.Options) policy.Policy {
+	return configure(setup, options, true)
+}
+
+func configure(setup policy.Setup, options *policy.Options, keep bool) *localOpt {
 	l := &localOpt{
-		seed: s.Seed, explain: s.Explain, keep: keep,
-		drawSlots: s.choice("slots") == "drawn",
-		idleSigma: s.choice("sigma") == "idle",
-		roundings: s.count("roundings", 1, maxRoundings),
-		epsilon:   s.fixedSeconds("epsilon"),
-		theta:     s.fixedSeconds("theta"),
-		extra:     s.choice("extra"),
+		seed: setup.Seed, explain: setup.Explain, keep: keep,
+		drawSlots: options.Choice("slots") == "drawn",
+		idleSigma: options.Choice("sigma") == "idle",
+		roundings: options.Int("roundings", 1, maxRoundings),
+		epsilon:   options.SecondsOrAuto("epsilon"),
+		theta:     options.SecondsOrAuto("theta"),
+		extra:     options.Choice("extra"),
 	}
-	if s.choice("ties") == "own" {
+	if options.Choice("ties") == "own" {
 		l.ties = lp.Own
 	}
 	return l
@@ -92,7 +97,7 @@ func (l *localOpt) Decide(s *policy.State) (policy.Decision, error) {
 
 	decision := policy.Decision{Placements: make([]policy.Placement, 0, len(s.Tasks))}
 	left := len(s.Tasks)
-	for job := range jobs(s.Tasks) {
+	for job := range policy.ByJob(s.Tasks) {
 		left -= len(job)
 		p := l.pose(job)
 		if len(p.sites)+len(p.inDatacenter) == 0 {
@@ -149,11 +154,11 @@ func (l *localOpt) place(p *jobPlan, placed []policy.Placement) []policy.Placeme
 	placed = slices.Grow(placed, len(p.tasks))
 	for i := range p.tasks {
 		t := &p.tasks[i]
-		node := l.cluster.home(t)
+		node := l.cluster.localNode(t)
 		if !readable(l.cluster.state, node) {
 			continue
 		}
-		placement := onAnySlot(t, policy.Datacenter, reasonInDatacenter)
+		placement := policy.Place(t.ID, policy.Datacenter, reasonInDatacenter)
 		switch slot := p.slots[i]; {
 		case node == policy.Datacenter:
 		case slot == offloaded:
@@ -185,7 +190,7 @@ func (l *localOpt) book(p *jobPlan) {
 				continue
 			}
 			if !l.drawSlots {
-				slot = nextFree(queues) // Extra blocks have left gaps.
+				slot = policy.NextFree(queues) // Extra blocks have left gaps.
 			}
 			queues[slot] += p.problem.Edges[i].Slowdown * p.tasks[task].Estimate
 		}

@@ -58,7 +58,7 @@ func (l *localOpt) draw(p *jobPlan, number int) rounding {
 			case l.drawSlots:
 				slot = pick(split.SlotShares, draw/stay)
 			default:
-				slot = nextFree(queues)
+				slot = policy.NextFree(queues)
 			}
 			r.slots[task] = slot
 			queues[slot] += edge.Slowdown * t.Estimate

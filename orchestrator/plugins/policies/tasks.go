@@ -1,11 +1,6 @@
 package policies
 
-import (
-	"iter"
-	"sort"
-
-	"rundata/orchestrator/policy"
-)
+import "rundata/orchestrator/policy"
 
 // Reasons that several policies give.
 const (
@@ -13,40 +8,10 @@ const (
 	reasonInDatacenter = "block is in the datacenter"
 )
 
-// jobs yields each job's unplaced tasks, the earliest job first.
-func jobs(tasks []policy.Task) iter.Seq[[]policy.Task] {
-	return func(yield func([]policy.Task) bool) {
-		for len(tasks) > 0 {
-			// Doubling first keeps the search near a small job's own tasks.
-			span := 1
-			for span < len(tasks) && tasks[span].Job == tasks[0].Job {
-				span *= 2
-			}
-			size := sort.Search(min(span, len(tasks)), func(i int) bool { return tasks[i].Job != tasks[0].Job })
-			if !yield(tasks[:size]) {
-				return
-			}
-			tasks = tasks[size:]
-		}
-	}
-}
-
-// home is the node where a task runs without fetching its block.
-func home(t *policy.Task) int {
-	if t.Moving {
-		return policy.Datacenter
-	}
-	return t.At
-}
-
 // readable says whether a node's blocks can be read. Each has one copy, which
 // only the datacenter's NameNode can find. Their tasks wait until both are back.
 func readable(s *policy.State, node int) bool {
 	return s.Nodes[node].Alive && s.Nodes[policy.Datacenter].Alive
-}
-
-func onAnySlot(t *policy.Task, node int, reason string) policy.Placement {
-	return policy.Placement{Task: t.ID, Node: node, Slot: policy.AnySlot, Reason: reason}
 }
 
 // site is an edge that holds blocks of a job.
@@ -62,7 +27,7 @@ type site struct {
 func (c *cluster) sites(job []policy.Task) (edges []site, inDatacenter []int) {
 	var sizes []int
 	for i := range job {
-		node := c.home(&job[i])
+		node := c.localNode(&job[i])
 		if !readable(c.state, node) {
 			continue
 		}
@@ -82,7 +47,7 @@ func (c *cluster) sites(job []policy.Task) (edges []site, inDatacenter []int) {
 		edges[i].tasks, indexes = indexes[:0:size], indexes[size:]
 	}
 	for i := range job {
-		if at := c.siteOf[c.home(&job[i])]; at > 0 {
+		if at := c.siteOf[c.localNode(&job[i])]; at > 0 {
 			edge := &edges[at-1]
 			edge.tasks = append(edge.tasks, i)
 			edge.bytes += job[i].Bytes

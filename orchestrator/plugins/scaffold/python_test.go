@@ -45,10 +45,28 @@ func TestThePythonAPIAgreesWithGo(t *testing.T) {
 		}
 		require.NoError(t, json.Unmarshal([]byte(decision.Figures[0].Name), &got))
 		assert.Equal(t, policy.Setup{Seed: seed, Options: map[string]string{"do": "mirror"}, Explain: true}, got.Setup)
+		got.State.Changes = policy.Changes{} // They have their own test.
 		assert.Equal(t, policy.State{
 			Now: 21.5, Nodes: []policy.Node{first.Nodes[0].Node, node}, Arrivals: second.Arrivals,
 			Tasks: []policy.Task{{ID: 0}, {ID: 1}, task, {ID: 6}, {ID: 7}},
 		}, got.State)
+	})
+
+	t.Run("changes and helpers", func(t *testing.T) { compareChangesAndHelpers(t, dir) })
+	t.Run("options", func(t *testing.T) { compareOptions(t, dir) })
+
+	t.Run("the last call goes to finish_run and never to decide", func(t *testing.T) {
+		last := policy.Update{Last: true, Outcomes: policy.Outcomes{EndedJobs: []policy.JobEnd{{Job: 3, At: 4.5}}}}
+		_, err := decide(t, dir+":do=fail", last)
+		require.NoError(t, err, "it has no finish_run")
+
+		file := filepath.Join(t.TempDir(), "jobs")
+		_, err = decide(t, dir+":do=fail,save="+file, last)
+		require.NoError(t, err)
+		assert.Equal(t, "[JobEnd(job=3, at=4.5)]", read(t, file))
+
+		_, err = decide(t, dir+":do=fail,save="+file+"/below", last)
+		require.ErrorContains(t, err, "returned an error: NotADirectoryError")
 	})
 
 	t.Run("decision", func(t *testing.T) {

@@ -126,6 +126,15 @@ func decide(t *testing.T, text string, updates ...policy.Update) (decision polic
 	return decision, err
 }
 
+func start(t *testing.T, text string) *plugins.Process {
+	spec, err := plugins.Parse(text)
+	require.NoError(t, err)
+	process, err := plugins.Start(t.Context(), spec, seed, true)
+	require.NoError(t, err)
+	t.Cleanup(process.Close)
+	return process
+}
+
 func twoTasks() policy.Update {
 	return policy.Update{
 		Nodes: []policy.NodeUpdate{

@@ -11,6 +11,12 @@ var Handshake = plugin.HandshakeConfig{
 	MagicCookieValue: "policy",
 }
 
+// The features that a policy may name in [Ready], where they are described.
+const (
+	FeatureOutcomes = "outcomes"
+	FeatureLast     = "last"
+)
+
 // Window is the flow-control window of both ends. Fixing it turns off gRPC's
 // bandwidth probe, which would add a ping and its reply to each small call.
 const Window = 16 << 20

@@ -11,6 +11,16 @@
 //  4. exits on /plugin.GRPCController/Shutdown, whose messages are empty, or
 //     is killed.
 //
+// A run of one job with one task, where > is rundata and < is the policy:
+//
+//   > Setup    {seed: 1}
+//   < Ready    {features: ["outcomes", "last"]}
+//   > Update   {now: 0, nodes: [...], arrivals: [{job: 0}], tasks: [{id: 0, at: 1, ...}]}
+//   < Decision {placements: [{task: 0, node: 1}]}
+//   > Update   {now: 12, last: true, nodes: [...],
+//               ended_tasks: {task: [0], ...}, ended_jobs: [{job: 0, at: 12}]}
+//   < Decision {}
+//
 // Times are seconds since the run began and sizes are bytes, both at full
 // scale. Version 1 may gain fields, but those here keep their meaning.
 
@@ -101,7 +111,13 @@ func (x *Setup) GetExplain() bool {
 }
 
 type Ready struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The features that the policy understands. rundata sends nothing of a
+	// feature that is not named here, and ignores a name that it does not know.
+	//
+	//	"outcomes"  Updates hold ended_tasks, ended_jobs and overruled.
+	//	"last"      One more update, marked last, follows the end of the run.
+	Features      []string `protobuf:"bytes,1,rep,name=features,proto3" json:"features,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -136,6 +152,13 @@ func (*Ready) Descriptor() ([]byte, []int) {
 	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{1}
 }
 
+func (x *Ready) GetFeatures() []string {
+	if x != nil {
+		return x.Features
+	}
+	return nil
+}
+
 // Update holds what changed since the last one. The policy keeps the nodes and
 // the unplaced tasks, and itself forgets each task that it places.
 type Update struct {
@@ -148,7 +171,15 @@ type Update struct {
 	// IDs of unplaced tasks whose block is out of reach for now. Apply these first.
 	Withdrawn []int64 `protobuf:"varint,4,rep,packed,name=withdrawn,proto3" json:"withdrawn,omitempty"`
 	// The jobs that arrived since the last update.
-	Arrivals      []*Arrival `protobuf:"bytes,5,rep,name=arrivals,proto3" json:"arrivals,omitempty"`
+	Arrivals []*Arrival `protobuf:"bytes,5,rep,name=arrivals,proto3" json:"arrivals,omitempty"`
+	// With the feature "outcomes": what became of placed tasks since the last
+	// update, each in order of time. They cause no update of their own.
+	EndedTasks *EndedTasks `protobuf:"bytes,6,opt,name=ended_tasks,json=endedTasks,proto3" json:"ended_tasks,omitempty"`
+	EndedJobs  []*JobEnd   `protobuf:"bytes,7,rep,name=ended_jobs,json=endedJobs,proto3" json:"ended_jobs,omitempty"`
+	Overruled  []*Overrule `protobuf:"bytes,8,rep,name=overruled,proto3" json:"overruled,omitempty"`
+	// With the feature "last": the run is over. Answer with an empty decision
+	// once all is saved, since the policy is then shut down.
+	Last          bool `protobuf:"varint,9,opt,name=last,proto3" json:"last,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -218,6 +249,246 @@ func (x *Update) GetArrivals() []*Arrival {
 	return nil
 }
 
+func (x *Update) GetEndedTasks() *EndedTasks {
+	if x != nil {
+		return x.EndedTasks
+	}
+	return nil
+}
+
+func (x *Update) GetEndedJobs() []*JobEnd {
+	if x != nil {
+		return x.EndedJobs
+	}
+	return nil
+}
+
+func (x *Update) GetOverruled() []*Overrule {
+	if x != nil {
+		return x.Overruled
+	}
+	return nil
+}
+
+func (x *Update) GetLast() bool {
+	if x != nil {
+		return x.Last
+	}
+	return false
+}
+
+// EndedTasks is a table, with an entry in each list for each attempt at a task
+// that ended. A run may have millions, and lists of numbers are cheap to read.
+type EndedTasks struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Task  []int64                `protobuf:"varint,1,rep,packed,name=task,proto3" json:"task,omitempty"`
+	Job   []int64                `protobuf:"varint,2,rep,packed,name=job,proto3" json:"job,omitempty"`
+	// Where it ran.
+	Node  []int64   `protobuf:"varint,3,rep,packed,name=node,proto3" json:"node,omitempty"`
+	Start []float64 `protobuf:"fixed64,4,rep,packed,name=start,proto3" json:"start,omitempty"`
+	End   []float64 `protobuf:"fixed64,5,rep,packed,name=end,proto3" json:"end,omitempty"`
+	// The part of that time not spent waiting for the network.
+	Compute []float64 `protobuf:"fixed64,6,rep,packed,name=compute,proto3" json:"compute,omitempty"`
+	// The task is not done, and will be offered again.
+	Failed        []bool `protobuf:"varint,7,rep,packed,name=failed,proto3" json:"failed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EndedTasks) Reset() {
+	*x = EndedTasks{}
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EndedTasks) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EndedTasks) ProtoMessage() {}
+
+func (x *EndedTasks) ProtoReflect() protoreflect.Message {
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EndedTasks.ProtoReflect.Descriptor instead.
+func (*EndedTasks) Descriptor() ([]byte, []int) {
+	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *EndedTasks) GetTask() []int64 {
+	if x != nil {
+		return x.Task
+	}
+	return nil
+}
+
+func (x *EndedTasks) GetJob() []int64 {
+	if x != nil {
+		return x.Job
+	}
+	return nil
+}
+
+func (x *EndedTasks) GetNode() []int64 {
+	if x != nil {
+		return x.Node
+	}
+	return nil
+}
+
+func (x *EndedTasks) GetStart() []float64 {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *EndedTasks) GetEnd() []float64 {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
+func (x *EndedTasks) GetCompute() []float64 {
+	if x != nil {
+		return x.Compute
+	}
+	return nil
+}
+
+func (x *EndedTasks) GetFailed() []bool {
+	if x != nil {
+		return x.Failed
+	}
+	return nil
+}
+
+// JobEnd is the end of a job's last task.
+type JobEnd struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Job           int64                  `protobuf:"varint,1,opt,name=job,proto3" json:"job,omitempty"`
+	At            float64                `protobuf:"fixed64,2,opt,name=at,proto3" json:"at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *JobEnd) Reset() {
+	*x = JobEnd{}
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *JobEnd) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*JobEnd) ProtoMessage() {}
+
+func (x *JobEnd) ProtoReflect() protoreflect.Message {
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use JobEnd.ProtoReflect.Descriptor instead.
+func (*JobEnd) Descriptor() ([]byte, []int) {
+	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *JobEnd) GetJob() int64 {
+	if x != nil {
+		return x.Job
+	}
+	return 0
+}
+
+func (x *JobEnd) GetAt() float64 {
+	if x != nil {
+		return x.At
+	}
+	return 0
+}
+
+// Overrule is what a placement became when rundata changed it. A task may follow
+// its block to another node, or keep the block in another task's place.
+type Overrule struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Task          int64                  `protobuf:"varint,1,opt,name=task,proto3" json:"task,omitempty"`
+	Node          int64                  `protobuf:"varint,2,opt,name=node,proto3" json:"node,omitempty"`
+	Keep          bool                   `protobuf:"varint,3,opt,name=keep,proto3" json:"keep,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Overrule) Reset() {
+	*x = Overrule{}
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Overrule) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Overrule) ProtoMessage() {}
+
+func (x *Overrule) ProtoReflect() protoreflect.Message {
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Overrule.ProtoReflect.Descriptor instead.
+func (*Overrule) Descriptor() ([]byte, []int) {
+	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Overrule) GetTask() int64 {
+	if x != nil {
+		return x.Task
+	}
+	return 0
+}
+
+func (x *Overrule) GetNode() int64 {
+	if x != nil {
+		return x.Node
+	}
+	return 0
+}
+
+func (x *Overrule) GetKeep() bool {
+	if x != nil {
+		return x.Keep
+	}
+	return false
+}
+
 type Arrival struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Counts from 0 in order of arrival. A policy that takes over starts higher.
@@ -229,7 +500,7 @@ type Arrival struct {
 
 func (x *Arrival) Reset() {
 	*x = Arrival{}
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[3]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -241,7 +512,7 @@ func (x *Arrival) String() string {
 func (*Arrival) ProtoMessage() {}
 
 func (x *Arrival) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[3]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -254,7 +525,7 @@ func (x *Arrival) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Arrival.ProtoReflect.Descriptor instead.
 func (*Arrival) Descriptor() ([]byte, []int) {
-	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{3}
+	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Arrival) GetJob() int64 {
@@ -296,7 +567,7 @@ type Task struct {
 
 func (x *Task) Reset() {
 	*x = Task{}
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[4]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -308,7 +579,7 @@ func (x *Task) String() string {
 func (*Task) ProtoMessage() {}
 
 func (x *Task) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[4]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -321,7 +592,7 @@ func (x *Task) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Task.ProtoReflect.Descriptor instead.
 func (*Task) Descriptor() ([]byte, []int) {
-	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{4}
+	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Task) GetId() int64 {
@@ -422,7 +693,7 @@ type Node struct {
 
 func (x *Node) Reset() {
 	*x = Node{}
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[5]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -434,7 +705,7 @@ func (x *Node) String() string {
 func (*Node) ProtoMessage() {}
 
 func (x *Node) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[5]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -447,7 +718,7 @@ func (x *Node) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Node.ProtoReflect.Descriptor instead.
 func (*Node) Descriptor() ([]byte, []int) {
-	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{5}
+	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Node) GetIndex() int64 {
@@ -558,7 +829,7 @@ type Link struct {
 
 func (x *Link) Reset() {
 	*x = Link{}
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[6]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -570,7 +841,7 @@ func (x *Link) String() string {
 func (*Link) ProtoMessage() {}
 
 func (x *Link) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[6]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -583,7 +854,7 @@ func (x *Link) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Link.ProtoReflect.Descriptor instead.
 func (*Link) Descriptor() ([]byte, []int) {
-	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{6}
+	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Link) GetRate() float64 {
@@ -628,7 +899,7 @@ type Decision struct {
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[7]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -640,7 +911,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[7]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -653,7 +924,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{7}
+	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Decision) GetPlacements() []*Placement {
@@ -678,8 +949,8 @@ func (x *Decision) GetFigures() []*Figure {
 }
 
 // Placement puts a task in a queue. It is offered again only if it fails, or if
-// its node or its block's goes down. While its block moves, the host may send it
-// after the block, or have it keep the block in another task's place.
+// its node or its block's goes down. While its block moves, rundata may change
+// it: see Overrule.
 type Placement struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Task  int64                  `protobuf:"varint,1,opt,name=task,proto3" json:"task,omitempty"`
@@ -697,7 +968,7 @@ type Placement struct {
 
 func (x *Placement) Reset() {
 	*x = Placement{}
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[8]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -709,7 +980,7 @@ func (x *Placement) String() string {
 func (*Placement) ProtoMessage() {}
 
 func (x *Placement) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[8]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -722,7 +993,7 @@ func (x *Placement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Placement.ProtoReflect.Descriptor instead.
 func (*Placement) Descriptor() ([]byte, []int) {
-	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{8}
+	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Placement) GetTask() int64 {
@@ -774,7 +1045,7 @@ type Figure struct {
 
 func (x *Figure) Reset() {
 	*x = Figure{}
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[9]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -786,7 +1057,7 @@ func (x *Figure) String() string {
 func (*Figure) ProtoMessage() {}
 
 func (x *Figure) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[9]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -799,7 +1070,7 @@ func (x *Figure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Figure.ProtoReflect.Descriptor instead.
 func (*Figure) Descriptor() ([]byte, []int) {
-	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{9}
+	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Figure) GetJob() int64 {
@@ -841,14 +1112,37 @@ const file_rundata_policy_v1_policy_proto_rawDesc = "" +
 	"\aexplain\x18\x03 \x01(\bR\aexplain\x1a:\n" +
 	"\fOptionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\a\n" +
-	"\x05Ready\"\xce\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"#\n" +
+	"\x05Ready\x12\x1a\n" +
+	"\bfeatures\x18\x01 \x03(\tR\bfeatures\"\x97\x03\n" +
 	"\x06Update\x12\x10\n" +
 	"\x03now\x18\x01 \x01(\x01R\x03now\x12-\n" +
 	"\x05nodes\x18\x02 \x03(\v2\x17.rundata.policy.v1.NodeR\x05nodes\x12-\n" +
 	"\x05tasks\x18\x03 \x03(\v2\x17.rundata.policy.v1.TaskR\x05tasks\x12\x1c\n" +
 	"\twithdrawn\x18\x04 \x03(\x03R\twithdrawn\x126\n" +
-	"\barrivals\x18\x05 \x03(\v2\x1a.rundata.policy.v1.ArrivalR\barrivals\"+\n" +
+	"\barrivals\x18\x05 \x03(\v2\x1a.rundata.policy.v1.ArrivalR\barrivals\x12>\n" +
+	"\vended_tasks\x18\x06 \x01(\v2\x1d.rundata.policy.v1.EndedTasksR\n" +
+	"endedTasks\x128\n" +
+	"\n" +
+	"ended_jobs\x18\a \x03(\v2\x19.rundata.policy.v1.JobEndR\tendedJobs\x129\n" +
+	"\toverruled\x18\b \x03(\v2\x1b.rundata.policy.v1.OverruleR\toverruled\x12\x12\n" +
+	"\x04last\x18\t \x01(\bR\x04last\"\xa0\x01\n" +
+	"\n" +
+	"EndedTasks\x12\x12\n" +
+	"\x04task\x18\x01 \x03(\x03R\x04task\x12\x10\n" +
+	"\x03job\x18\x02 \x03(\x03R\x03job\x12\x12\n" +
+	"\x04node\x18\x03 \x03(\x03R\x04node\x12\x14\n" +
+	"\x05start\x18\x04 \x03(\x01R\x05start\x12\x10\n" +
+	"\x03end\x18\x05 \x03(\x01R\x03end\x12\x18\n" +
+	"\acompute\x18\x06 \x03(\x01R\acompute\x12\x16\n" +
+	"\x06failed\x18\a \x03(\bR\x06failed\"*\n" +
+	"\x06JobEnd\x12\x10\n" +
+	"\x03job\x18\x01 \x01(\x03R\x03job\x12\x0e\n" +
+	"\x02at\x18\x02 \x01(\x01R\x02at\"F\n" +
+	"\bOverrule\x12\x12\n" +
+	"\x04task\x18\x01 \x01(\x03R\x04task\x12\x12\n" +
+	"\x04node\x18\x02 \x01(\x03R\x04node\x12\x12\n" +
+	"\x04keep\x18\x03 \x01(\bR\x04keep\"+\n" +
 	"\aArrival\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\x03R\x03job\x12\x0e\n" +
 	"\x02at\x18\x02 \x01(\x01R\x02at\"\xcf\x01\n" +
@@ -920,38 +1214,44 @@ func file_rundata_policy_v1_policy_proto_rawDescGZIP() []byte {
 	return file_rundata_policy_v1_policy_proto_rawDescData
 }
 
-var file_rundata_policy_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_rundata_policy_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_rundata_policy_v1_policy_proto_goTypes = []any{
-	(*Setup)(nil),     // 0: rundata.policy.v1.Setup
-	(*Ready)(nil),     // 1: rundata.policy.v1.Ready
-	(*Update)(nil),    // 2: rundata.policy.v1.Update
-	(*Arrival)(nil),   // 3: rundata.policy.v1.Arrival
-	(*Task)(nil),      // 4: rundata.policy.v1.Task
-	(*Node)(nil),      // 5: rundata.policy.v1.Node
-	(*Link)(nil),      // 6: rundata.policy.v1.Link
-	(*Decision)(nil),  // 7: rundata.policy.v1.Decision
-	(*Placement)(nil), // 8: rundata.policy.v1.Placement
-	(*Figure)(nil),    // 9: rundata.policy.v1.Figure
-	nil,               // 10: rundata.policy.v1.Setup.OptionsEntry
+	(*Setup)(nil),      // 0: rundata.policy.v1.Setup
+	(*Ready)(nil),      // 1: rundata.policy.v1.Ready
+	(*Update)(nil),     // 2: rundata.policy.v1.Update
+	(*EndedTasks)(nil), // 3: rundata.policy.v1.EndedTasks
+	(*JobEnd)(nil),     // 4: rundata.policy.v1.JobEnd
+	(*Overrule)(nil),   // 5: rundata.policy.v1.Overrule
+	(*Arrival)(nil),    // 6: rundata.policy.v1.Arrival
+	(*Task)(nil),       // 7: rundata.policy.v1.Task
+	(*Node)(nil),       // 8: rundata.policy.v1.Node
+	(*Link)(nil),       // 9: rundata.policy.v1.Link
+	(*Decision)(nil),   // 10: rundata.policy.v1.Decision
+	(*Placement)(nil),  // 11: rundata.policy.v1.Placement
+	(*Figure)(nil),     // 12: rundata.policy.v1.Figure
+	nil,                // 13: rundata.policy.v1.Setup.OptionsEntry
 }
 var file_rundata_policy_v1_policy_proto_depIdxs = []int32{
-	10, // 0: rundata.policy.v1.Setup.options:type_name -> rundata.policy.v1.Setup.OptionsEntry
-	5,  // 1: rundata.policy.v1.Update.nodes:type_name -> rundata.policy.v1.Node
-	4,  // 2: rundata.policy.v1.Update.tasks:type_name -> rundata.policy.v1.Task
-	3,  // 3: rundata.policy.v1.Update.arrivals:type_name -> rundata.policy.v1.Arrival
-	6,  // 4: rundata.policy.v1.Node.up:type_name -> rundata.policy.v1.Link
-	6,  // 5: rundata.policy.v1.Node.down:type_name -> rundata.policy.v1.Link
-	8,  // 6: rundata.policy.v1.Decision.placements:type_name -> rundata.policy.v1.Placement
-	9,  // 7: rundata.policy.v1.Decision.figures:type_name -> rundata.policy.v1.Figure
-	0,  // 8: rundata.policy.v1.Policy.Start:input_type -> rundata.policy.v1.Setup
-	2,  // 9: rundata.policy.v1.Policy.Decide:input_type -> rundata.policy.v1.Update
-	1,  // 10: rundata.policy.v1.Policy.Start:output_type -> rundata.policy.v1.Ready
-	7,  // 11: rundata.policy.v1.Policy.Decide:output_type -> rundata.policy.v1.Decision
-	10, // [10:12] is the sub-list for method output_type
-	8,  // [8:10] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	13, // 0: rundata.policy.v1.Setup.options:type_name -> rundata.policy.v1.Setup.OptionsEntry
+	8,  // 1: rundata.policy.v1.Update.nodes:type_name -> rundata.policy.v1.Node
+	7,  // 2: rundata.policy.v1.Update.tasks:type_name -> rundata.policy.v1.Task
+	6,  // 3: rundata.policy.v1.Update.arrivals:type_name -> rundata.policy.v1.Arrival
+	3,  // 4: rundata.policy.v1.Update.ended_tasks:type_name -> rundata.policy.v1.EndedTasks
+	4,  // 5: rundata.policy.v1.Update.ended_jobs:type_name -> rundata.policy.v1.JobEnd
+	5,  // 6: rundata.policy.v1.Update.overruled:type_name -> rundata.policy.v1.Overrule
+	9,  // 7: rundata.policy.v1.Node.up:type_name -> rundata.policy.v1.Link
+	9,  // 8: rundata.policy.v1.Node.down:type_name -> rundata.policy.v1.Link
+	11, // 9: rundata.policy.v1.Decision.placements:type_name -> rundata.policy.v1.Placement
+	12, // 10: rundata.policy.v1.Decision.figures:type_name -> rundata.policy.v1.Figure
+	0,  // 11: rundata.policy.v1.Policy.Start:input_type -> rundata.policy.v1.Setup
+	2,  // 12: rundata.policy.v1.Policy.Decide:input_type -> rundata.policy.v1.Update
+	1,  // 13: rundata.policy.v1.Policy.Start:output_type -> rundata.policy.v1.Ready
+	10, // 14: rundata.policy.v1.Policy.Decide:output_type -> rundata.policy.v1.Decision
+	13, // [13:15] is the sub-list for method output_type
+	11, // [11:13] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_rundata_policy_v1_policy_proto_init() }
@@ -959,15 +1259,15 @@ func file_rundata_policy_v1_policy_proto_init() {
 	if File_rundata_policy_v1_policy_proto != nil {
 		return
 	}
-	file_rundata_policy_v1_policy_proto_msgTypes[8].OneofWrappers = []any{}
-	file_rundata_policy_v1_policy_proto_msgTypes[9].OneofWrappers = []any{}
+	file_rundata_policy_v1_policy_proto_msgTypes[11].OneofWrappers = []any{}
+	file_rundata_policy_v1_policy_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_rundata_policy_v1_policy_proto_rawDesc), len(file_rundata_policy_v1_policy_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -11,6 +11,16 @@
 //  4. exits on /plugin.GRPCController/Shutdown, whose messages are empty, or
 //     is killed.
 //
+// A run of one job with one task, where > is rundata and < is the policy:
+//
+//   > Setup    {seed: 1}
+//   < Ready    {features: ["outcomes", "last"]}
+//   > Update   {now: 0, nodes: [...], arrivals: [{job: 0}], tasks: [{id: 0, at: 1, ...}]}
+//   < Decision {placements: [{task: 0, node: 1}]}
+//   > Update   {now: 12, last: true, nodes: [...],
+//               ended_tasks: {task: [0], ...}, ended_jobs: [{job: 0, at: 12}]}
+//   < Decision {}
+//
 // Times are seconds since the run began and sizes are bytes, both at full
 // scale. Version 1 may gain fields, but those here keep their meaning.
 
@@ -50,7 +60,7 @@ type PolicyClient interface {
 	// a job arrives, a task is offered again, or an unplaced task's block starts
 	// or stops moving; when a slot falls idle or a node changes while tasks are
 	// unplaced; and at the time that the last decision asked for. An error status
-	// ends the run.
+	// ends the run. See also the feature "last", in Ready.
 	Decide(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[Update, Decision], error)
 }
 
@@ -96,7 +106,7 @@ type PolicyServer interface {
 	// a job arrives, a task is offered again, or an unplaced task's block starts
 	// or stops moving; when a slot falls idle or a node changes while tasks are
 	// unplaced; and at the time that the last decision asked for. An error status
-	// ends the run.
+	// ends the run. See also the feature "last", in Ready.
 	Decide(grpc.BidiStreamingServer[Update, Decision]) error
 	mustEmbedUnimplementedPolicyServer()
 }

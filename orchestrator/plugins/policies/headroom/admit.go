@@ -22,7 +22,8 @@ func (s *scheduler) admit(tasks []policy.Task, first bool) {
 	}
 	s.setDue(j, outlooks, longest, totalTime(moving))
 	if first {
-		s.decision.Figures = append(s.decision.Figures, policy.Figure{Job: j.id, Name: figureDue, Value: j.due - s.state.Now})
+		due := policy.Figure{Job: j.id, Name: figureDue, Value: j.due - s.state.Now}
+		s.decision.Figures = append(s.decision.Figures, due)
 	}
 	if first && s.Thrift && s.history.reuseIsRare() {
 		s.account.allowed += s.allowance(j, outlooks)
@@ -32,17 +33,17 @@ func (s *scheduler) admit(tasks []policy.Task, first bool) {
 	}
 	s.setHomes(j, outlooks, longest, totalTime(moving))
 
-	s.jobs, s.followers = append(s.jobs, j), append(s.followers, moving...)
-	s.unplaced += len(j.resident) + len(moving)
+	s.jobs = append(s.jobs, j)
+	s.followers = append(s.followers, moving...)
 	for _, p := range j.parts {
 		e := s.edgeAt[p.node]
 		if e == nil {
-			node := &s.state.Nodes[p.node]
-			e = &edge{node: p.node, slowdown: node.Slowdown, rate: node.Up.Rate}
-			s.edgeAt[p.node], s.edges = e, append(s.edges, e)
+			e = &edge{node: p.node}
+			s.edgeAt[p.node] = e
+			s.edges = append(s.edges, e)
 		}
-		e.parts, e.wakeAt = append(e.parts, p), s.state.Now
-		s.unplaced += len(p.tasks)
+		e.parts = append(e.parts, p)
+		e.wakeAt = s.state.Now
 	}
 }
 
@@ -80,7 +81,8 @@ func (s *scheduler) setDue(j *job, outlooks []outlook, longest, moving float64) 
 		span = cheapest(j, outlooks, span, s.account.price())
 	}
 	fits(span)
-	j.due, j.spare = s.state.Now+span, whole.blocks
+	j.due = s.state.Now + span
+	j.spare = whole.blocks
 	if j.thrifty {
 		j.spare = 0
 	} else if s.Datacenter && whole.blocks > 0 {

@@ -24,7 +24,9 @@ func newDatacenter(state *policy.State) datacenter {
 
 func (d *datacenter) idle() int {
 	if !d.counted {
-		d.free, d.counted = idleSlots(d.node), true
+		// Not SpareSlots: a task that waits for another's block holds no slot meanwhile.
+		d.free = d.node.IdleSlots()
+		d.counted = true
 	}
 	return d.free
 }
@@ -69,7 +71,10 @@ func (s *scheduler) room(span float64) load {
 			taken.add(p.tasks[:min(p.quota, len(p.tasks))], s.state.Nodes[p.node].Up.Rate)
 		}
 	}
-	return load{work: span*float64(len(d.node.Slots)) - taken.work, bytes: (span-d.link)*d.node.Down.Rate - taken.bytes}
+	return load{
+		work:  span*float64(len(d.node.Slots)) - taken.work,
+		bytes: (span-d.link)*d.node.Down.Rate - taken.bytes,
+	}
 }
 
 // serveDatacenter starts tasks whose block is there, longest first.

@@ -10,8 +10,6 @@ import (
 type edge struct {
 	node  int
 	parts []*part
-	// slowdown and rate are the node's as the parts were planned.
-	slowdown, rate float64
 
 	// idle is how many slots were left idle.
 	idle   int
@@ -29,8 +27,10 @@ type edge struct {
 func (s *scheduler) serve(e *edge) {
 	node, o := &s.state.Nodes[e.node], &s.outlook
 	s.look(o, e.node)
-	e.idle, e.link = idleSlots(node), node.Up.Backlog(s.state.Now)
-	e.wakeAt, e.blocked, e.promised = never, false, false
+	e.idle = node.IdleSlots()
+	e.link = node.Up.Backlog(s.state.Now)
+	e.wakeAt = never
+	e.blocked, e.promised = false, false
 
 	for i := 0; i < len(e.parts); {
 		p := e.parts[i]
@@ -44,7 +44,8 @@ func (s *scheduler) serve(e *edge) {
 			e.parts[i], e.parts[i+1] = e.parts[i+1], p // It has slipped behind the next.
 			continue
 		}
-		p.job.spare, p.quota = p.job.spare+p.quota-sent, sent
+		p.job.spare += p.quota - sent
+		p.quota = sent
 		o.book(p.tasks, sent)
 		s.startLocal(e, p)
 		s.startTransfers(e, p)
@@ -110,7 +111,8 @@ func (s *scheduler) startTransfers(e *edge, p *part) {
 			return
 		}
 		d.take()
-		e.link, d.link = e.link+transfer, d.link+t.bytes/d.node.Down.Rate
+		e.link += transfer
+		d.link += t.bytes / d.node.Down.Rate
 		s.send(e, p)
 	}
 }
@@ -131,7 +133,8 @@ func (s *scheduler) waits(e *edge, p *part, turn float64) bool {
 func (s *scheduler) send(e *edge, p *part) {
 	t, keep := p.tasks[0], s.keeps(e, p)
 	s.place(t, policy.Datacenter, keep, reasonSent)
-	p.tasks, p.quota = p.tasks[1:], p.quota-1
+	p.tasks = p.tasks[1:]
+	p.quota--
 	if !keep {
 		p.wanted--
 	}
@@ -142,7 +145,8 @@ func (s *scheduler) send(e *edge, p *part) {
 			continue
 		}
 		if keep {
-			other.movable, other.wanted = other.movable-1, other.wanted-1
+			other.movable--
+			other.wanted--
 		}
 		switch i := slices.IndexFunc(other.tasks, func(o task) bool { return o.block == t.block }); {
 		case i < 0:
@@ -150,7 +154,7 @@ func (s *scheduler) send(e *edge, p *part) {
 			s.followers = append(s.followers, other.tasks[i])
 			other.tasks = slices.Delete(other.tasks, i, i+1)
 		default:
-			s.stayers = append(s.stayers, other.tasks[i])
+			s.expectedToStay = append(s.expectedToStay, other.tasks[i].id)
 		}
 	}
 }

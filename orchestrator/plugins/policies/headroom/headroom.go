@@ -5,9 +5,9 @@
 // need in order to meet its due time is headroom, which goes to other jobs and
 // to moving blocks that will be read again.
 //
-// Start reading at [scheduler.Decide]. news.go finds what has changed, admit.go
-// sets due times, edge.go serves an edge, and split.go is the search that those
-// two use. docs/headroom.md explains the algorithm and measures each of its ideas.
+// Start reading at [scheduler.Decide]. changes.go says when to plan again,
+// admit.go sets due times, edge.go serves an edge, and split.go is the search that
+// those two use. docs/headroom.md explains the algorithm and measures each of its ideas.
 package headroom
 
 import (
@@ -87,12 +87,12 @@ type scheduler struct {
 	edgeAt map[int]*edge
 	// followers are tasks whose block is on its way to the datacenter.
 	followers []task
-	// unplaced counts the tasks in all of those. No job from nextJob on has been seen.
-	unplaced, nextJob int
-	// What else the plans rest on: the rate of the datacenter's link, and that the
-	// blocks of these tasks, which the last call sent for another job, stay on their edge.
-	datacenterRate float64
-	stayers        []task
+	// expectedToStay holds the IDs of tasks whose block the last call sent for another job, and did not keep.
+	expectedToStay []int
+	// nextJob is the first job that has not been seen.
+	nextJob int
+	// missedChanges says that a call was answered without a look at its changes.
+	missedChanges bool
 
 	// The rest lasts for one call.
 	state      *policy.State
@@ -114,12 +114,14 @@ func New(config Config) policy.Policy {
 // datacenter slots first, because time that a link idles is lost.
 func (s *scheduler) Decide(state *policy.State) (policy.Decision, error) {
 	if !state.Nodes[policy.Datacenter].Alive {
+		s.missedChanges = true
 		return policy.Decision{}, nil // Only its NameNode can find a block.
 	}
-	s.state, s.decision = state, policy.Decision{}
+	s.state = state
+	s.decision = policy.Decision{}
 	s.datacenter = newDatacenter(state)
 
-	s.catchUp()
+	s.admitJobs()
 	for _, t := range s.followers {
 		s.place(t, policy.Datacenter, false, reasonFollower)
 	}
@@ -132,9 +134,9 @@ func (s *scheduler) Decide(state *policy.State) (policy.Decision, error) {
 }
 
 func (s *scheduler) place(t task, node int, keep bool, reason string) {
-	s.unplaced--
-	s.decision.Placements = append(s.decision.Placements,
-		policy.Placement{Task: t.id, Node: node, Slot: policy.AnySlot, Keep: keep, Reason: reason})
+	placement := policy.Place(t.id, node, reason)
+	placement.Keep = keep
+	s.decision.Placements = append(s.decision.Placements, placement)
 }
 
 // compare orders jobs by who is served first.
@@ -150,7 +152,7 @@ func (s *scheduler) serveEdges() {
 	var ready []*edge
 	for _, e := range s.edges {
 		node := &s.state.Nodes[e.node]
-		if e.wakeAt <= s.state.Now || idleSlots(node) > e.idle || (e.blocked && s.datacenter.idle() > 0) {
+		if e.wakeAt <= s.state.Now || node.IdleSlots() > e.idle || (e.blocked && s.datacenter.idle() > 0) {
 			slices.SortFunc(e.parts, func(a, b *part) int { return s.compare(a.job, b.job) })
 			ready = append(ready, e)
 		}

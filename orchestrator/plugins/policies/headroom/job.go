@@ -2,7 +2,6 @@ package headroom
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"rundata/orchestrator/policy"
@@ -57,20 +56,6 @@ type part struct {
 	movable, wanted int
 }
 
-// byJob yields each job's tasks, the earliest job first.
-func byJob(tasks []policy.Task) iter.Seq[[]policy.Task] {
-	return func(yield func([]policy.Task) bool) {
-		for first, i := 0, 1; i <= len(tasks); i++ {
-			if i == len(tasks) || tasks[i].Job != tasks[first].Job {
-				if !yield(tasks[first:i]) {
-					return
-				}
-				first = i
-			}
-		}
-	}
-}
-
 // newJob sorts a job's tasks by where their blocks are. It leaves out those on
 // a dead edge, and returns apart those whose block is on its way.
 func newJob(state *policy.State, tasks []policy.Task) (j *job, moving []task) {
@@ -86,7 +71,8 @@ func newJob(state *policy.State, tasks []policy.Task) (j *job, moving []task) {
 			p := partAt[t.At]
 			if p == nil {
 				p = &part{job: j, node: t.At}
-				partAt[t.At], j.parts = p, append(j.parts, p)
+				partAt[t.At] = p
+				j.parts = append(j.parts, p)
 			}
 			p.tasks = append(p.tasks, newTask(t))
 		}

@@ -34,7 +34,7 @@ func (m *paper) Decide(state *policy.State) (policy.Decision, error) {
 		return d, nil
 	}
 	outlooks := map[int]*outlook{}
-	for tasks := range byJob(state.Tasks) {
+	for tasks := range policy.ByJob(state.Tasks) {
 		first := tasks[0].Job >= m.nextJob
 		if first {
 			m.nextJob = tasks[0].Job + 1
@@ -44,8 +44,7 @@ func (m *paper) Decide(state *policy.State) (policy.Decision, error) {
 		span := 0.0
 		for _, t := range append(j.resident, moving...) {
 			span = max(span, t.time)
-			d.Placements = append(d.Placements,
-				policy.Placement{Task: t.id, Node: policy.Datacenter, Slot: policy.AnySlot, Reason: reasonResident})
+			d.Placements = append(d.Placements, policy.Place(t.id, policy.Datacenter, reasonResident))
 		}
 		schedules := make([]schedule, len(j.parts))
 		for i, p := range j.parts {
@@ -151,13 +150,15 @@ func (o *outlook) carryOut(placements []policy.Placement, p *part, s *schedule) 
 	sent := p.tasks[s.from:s.to]
 	o.link = max(o.link, o.arrival(sent))
 	for _, t := range sent {
-		placements = append(placements, policy.Placement{
-			Task: t.id, Node: policy.Datacenter, Slot: policy.AnySlot, Keep: true, Reason: reasonSent,
-		})
+		placement := policy.Place(t.id, policy.Datacenter, reasonSent)
+		placement.Keep = true
+		placements = append(placements, placement)
 	}
 	for i, t := range slices.Concat(p.tasks[:s.from], p.tasks[s.to:]) {
 		o.slots[s.slots[i]] += o.slowdown * t.time
-		placements = append(placements, policy.Placement{Task: t.id, Node: p.node, Slot: s.slots[i], Reason: reasonLocal})
+		placement := policy.Place(t.id, p.node, reasonLocal)
+		placement.Slot = s.slots[i]
+		placements = append(placements, placement)
 	}
 	return placements
 }

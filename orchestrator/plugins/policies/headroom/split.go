@@ -28,21 +28,12 @@ func (o *outlook) look(node *policy.Node, now float64) {
 	}
 }
 
+// workAhead is the slot's backlog, in which a task that has overrun its estimate still has an instant to go.
 func workAhead(slot policy.Slot, now float64) float64 {
 	if slot.Tasks == 0 {
 		return 0
 	}
-	return max(instant, slot.BusyUntil-now) + slot.QueuedWork
-}
-
-func idleSlots(node *policy.Node) int {
-	idle := 0
-	for i := range node.Slots {
-		if node.Slots[i].Tasks == 0 {
-			idle++
-		}
-	}
-	return idle
+	return max(slot.Backlog(now), instant+slot.QueuedWork)
 }
 
 // local is when the tasks would have ended on the edge, each taking the next free slot.
@@ -53,21 +44,11 @@ func (o *outlook) local(tasks []task) float64 {
 
 func (o *outlook) fill(slots []float64, tasks []task) (end float64) {
 	for i := range tasks {
-		next := nextFree(slots)
+		next := policy.NextFree(slots)
 		slots[next] += o.slowdown * tasks[i].time
 		end = max(end, slots[next])
 	}
 	return end
-}
-
-func nextFree(slots []float64) int {
-	next := 0
-	for i, free := range slots {
-		if free < slots[next] {
-			next = i
-		}
-	}
-	return next
 }
 
 // arrival is when the link would have carried the tasks' blocks.

@@ -1,29 +1,20 @@
 // A scheduling policy for rundata. This file is yours to change.
 package main
 
-import (
-	"fmt"
-	"strconv"
-
-	"rundata/orchestrator/policy"
-)
+import "rundata/orchestrator/policy"
 
 func main() { policy.Serve(newSoonest) }
 
 // soonest runs each task at its edge or in the datacenter, whichever ends sooner.
-type soonest struct{ keepAfter int }
+type soonest struct {
+	// keepAfter is how many earlier jobs must have read a block for it to be kept.
+	keepAfter int
+}
 
-func newSoonest(setup policy.Setup) (_ policy.Policy, err error) {
-	var s soonest
-	for key, value := range setup.Options {
-		if key != "keep_after" {
-			return nil, fmt.Errorf("unknown option %q: it takes keep_after", key)
-		}
-		if s.keepAfter, err = strconv.Atoi(value); err != nil {
-			return nil, fmt.Errorf("read keep_after: %w", err)
-		}
-	}
-	return s, nil
+func newSoonest(setup policy.Setup) (policy.Policy, error) {
+	options := policy.NewOptions(setup, policy.Option{Name: "keep_after", Default: "0"})
+	keepAfter := options.Int("keep_after", 0, 1_000_000)
+	return soonest{keepAfter}, options.Err()
 }
 
 func (s soonest) Decide(state *policy.State) (policy.Decision, error) {
@@ -32,19 +23,21 @@ func (s soonest) Decide(state *policy.State) (policy.Decision, error) {
 	work, sent := map[int]float64{}, map[int]float64{}
 	for _, task := range state.Tasks {
 		edge := state.Nodes[task.At]
-		run, send := edge.Slowdown*task.Estimate, float64(task.Bytes)/edge.Up.Rate
+		run := edge.Slowdown * task.Estimate
+		send := float64(task.Bytes) / edge.Up.Rate
 		local := (edge.WaitingWork+work[task.At])/float64(len(edge.Slots)) + run
 		remote := edge.Up.Backlog(state.Now) + sent[task.At] + send + task.Estimate
 
-		place := policy.Placement{Task: task.ID, Node: policy.Datacenter, Slot: policy.AnySlot}
+		var place policy.Placement
 		switch {
-		case task.At == policy.Datacenter || task.Moving:
-			place.Reason = "the block is there or on its way"
+		case task.LocalNode() == policy.Datacenter:
+			place = policy.Place(task.ID, policy.Datacenter, "the block is there or on its way")
 		case remote < local:
-			place.Reason, place.Keep = "sooner in the datacenter", task.Accesses >= s.keepAfter
+			place = policy.Place(task.ID, policy.Datacenter, "sooner in the datacenter")
+			place.Keep = task.Accesses >= s.keepAfter
 			sent[task.At] += send
 		default:
-			place.Node, place.Reason = task.At, "sooner at the edge"
+			place = policy.Place(task.ID, task.At, "sooner at the edge")
 			work[task.At] += run
 		}
 		decision.Placements = append(decision.Placements, place)

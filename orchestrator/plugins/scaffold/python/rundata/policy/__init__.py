@@ -5,25 +5,40 @@ a `Decision`; rundata verifies the answer and carries it out. Times are seconds
 since the run began and sizes are bytes, both at full scale.
 """
 
-from ._decision import Decision, Factory, Figure, Placement, Policy, Setup
+from ._changes import Changes, JobEnd, NodeChange, Overrule, TaskEnd
+from ._decision import Decision, Factory, Figure, Finisher, Placement, Policy, Setup
 from ._draw import draw
+from ._nodes import next_free
+from ._options import AUTO, Option, Options
 from ._state import DATACENTER, Arrival, Link, Node, Slot, State, Task
+from ._tasks import by_job
 
 __all__ = [
+    "AUTO",
     "DATACENTER",
     "Arrival",
+    "Changes",
     "Decision",
     "Factory",
     "Figure",
+    "Finisher",
+    "JobEnd",
     "Link",
     "Node",
+    "NodeChange",
+    "Option",
+    "Options",
+    "Overrule",
     "Placement",
     "Policy",
     "Setup",
     "Slot",
     "State",
     "Task",
+    "TaskEnd",
+    "by_job",
     "draw",
+    "next_free",
     "serve",
 ]
 

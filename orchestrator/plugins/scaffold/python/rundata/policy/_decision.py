@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from ._state import State
 
@@ -24,6 +24,7 @@ class Placement:
     """Puts a task in a queue.
 
     It is offered again only if it fails, or if its node or its block's goes down.
+    While its block moves, rundata may change it: see `Overrule`.
     """
 
     task: int
@@ -66,9 +67,20 @@ class Policy(Protocol):
     def decide(self, state: State, /) -> Decision:
         """Place any of the unplaced tasks, without changing or keeping the state.
 
-        It is called when a job arrives, when a task is offered again, when a slot
-        falls idle or a node changes while tasks are unplaced, and at the time that
-        the last decision asked for.
+        It is called when a job arrives, a task is offered again, or an unplaced
+        task's block starts or stops moving; when a slot falls idle or a node changes
+        while tasks are unplaced; and at the time that the last decision asked for.
+        """
+
+
+@runtime_checkable
+class Finisher(Protocol):
+    """A policy that wants a last call."""
+
+    def finish_run(self, state: State, /) -> None:
+        """Take the changes since the last `decide`, once the run's last job has ended.
+
+        It is not called if the run fails.
         """
 
 

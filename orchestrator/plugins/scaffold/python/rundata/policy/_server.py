@@ -15,7 +15,7 @@ from urllib.parse import quote
 import grpc
 
 from . import _wire
-from ._decision import Factory, Policy, Setup
+from ._decision import Decision, Factory, Finisher, Policy, Setup
 from ._state import State
 from .v1 import policy_pb2 as pb
 
@@ -32,7 +32,10 @@ class _Service:
             # A message's map has no fixed order, and one seed must give one run.
             options = dict(sorted(setup.options.items()))
             self._policy = self._factory(Setup(setup.seed, options, setup.explain))
-        return pb.Ready()
+        features = ["outcomes"]
+        if isinstance(self._policy, Finisher):
+            features.append("last")
+        return pb.Ready(features=features)
 
     def decide(
         self, updates: Iterator[pb.Update], context: grpc.ServicerContext
@@ -41,9 +44,16 @@ class _Service:
         for update in updates:
             _wire.apply(state, update)
             with _user_code(context):
-                answer = _wire.encode(self._policy.decide(state))
+                answer = _wire.encode(self._call(state, update.last))
             _wire.remove(state, (p.task for p in answer.placements))
             yield answer
+
+    def _call(self, state: State, last: bool) -> Decision:
+        if not last:
+            return self._policy.decide(state)
+        if isinstance(self._policy, Finisher):
+            self._policy.finish_run(state)
+        return Decision()
 
     def shutdown(self, _request: bytes, _context: grpc.ServicerContext) -> bytes:
         self.stopped.set()

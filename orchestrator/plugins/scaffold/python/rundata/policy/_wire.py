@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from operator import attrgetter
 
+from ._changes import Changes, JobEnd, NodeChange, Overrule, TaskEnd
 from ._decision import Decision
 from ._state import Arrival, Link, Node, Slot, State, Task
 from .v1 import policy_pb2 as pb
@@ -12,15 +13,70 @@ _task_id = attrgetter("id")
 
 
 def apply(state: State, update: pb.Update) -> None:
-    """Bring the state up to date."""
+    """Bring the state up to date, and set its changes."""
     state.now = update.now
     state.arrivals = [Arrival(a.job, a.at) for a in update.arrivals]
-    for node in update.nodes:
-        state.nodes.extend(Node() for _ in range(node.index + 1 - len(state.nodes)))
-        state.nodes[node.index] = _node(node, state.nodes[node.index])
-    remove(state, update.withdrawn)
-    for task in update.tasks:
-        state.tasks[_find(state.tasks, task.id)] = [_task(task)]
+    state.changes = _outcomes(update)
+    _apply_nodes(state, update.nodes)
+    if update.withdrawn:
+        # To the policy, a task that the same update offers again never left.
+        _withdraw(state, set(update.withdrawn) - {task.id for task in update.tasks})
+    _merge(state, update.tasks)
+
+
+def _outcomes(update: pb.Update) -> Changes:
+    changes = Changes()
+    if update.HasField("ended_tasks"):
+        e = update.ended_tasks
+        columns = e.task, e.job, e.node, e.start, e.end, e.compute, e.failed
+        changes.ended_tasks.extend(map(TaskEnd, *columns))
+    for job in update.ended_jobs:
+        changes.ended_jobs.append(JobEnd(job.job, job.at))
+    for placed in update.overruled:
+        changes.overruled.append(Overrule(placed.task, placed.node, placed.keep))
+    return changes
+
+
+def _apply_nodes(state: State, nodes: Iterable[pb.Node]) -> None:
+    known = len(state.nodes)
+    for message in nodes:
+        index = message.index
+        state.nodes.extend(Node() for _ in range(index + 1 - len(state.nodes)))
+        before = state.nodes[index]
+        after = state.nodes[index] = _node(message, before)
+        change = _compare(index, before, after) if index < known else NodeChange(index)
+        state.changes.nodes.append(change)
+
+
+def _compare(index: int, before: Node, after: Node) -> NodeChange:
+    return NodeChange(
+        index,
+        went_down=before.alive and not after.alive,
+        came_up=after.alive and not before.alive,
+        new_slowdown=before.slowdown != after.slowdown,
+        new_up_rate=before.up.rate != after.up.rate,
+        new_down_rate=before.down.rate != after.down.rate,
+    )
+
+
+def _withdraw(state: State, ids: set[int]) -> None:
+    for task_id in sorted(ids):
+        state.changes.withdrawn += state.tasks[_find(state.tasks, task_id)]
+    remove(state, ids)
+
+
+def _merge(state: State, tasks: Iterable[pb.Task]) -> None:
+    for task in map(_task, tasks):
+        if not state.tasks or state.tasks[-1].id < task.id:  # the usual case
+            state.tasks.append(task)
+            state.changes.offered.append(task)
+            continue
+        where = _find(state.tasks, task.id)
+        if state.tasks[where]:
+            state.changes.changed.append(task)
+        else:
+            state.changes.offered.append(task)
+        state.tasks[where] = [task]
 
 
 def remove(state: State, ids: Iterable[int]) -> None:

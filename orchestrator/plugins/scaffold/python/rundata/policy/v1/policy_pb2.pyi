@@ -25,22 +25,68 @@ class Setup(_message.Message):
     def __init__(self, seed: _Optional[int] = ..., options: _Optional[_Mapping[str, str]] = ..., explain: _Optional[bool] = ...) -> None: ...
 
 class Ready(_message.Message):
-    __slots__ = ()
-    def __init__(self) -> None: ...
+    __slots__ = ("features",)
+    FEATURES_FIELD_NUMBER: _ClassVar[int]
+    features: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, features: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Update(_message.Message):
-    __slots__ = ("now", "nodes", "tasks", "withdrawn", "arrivals")
+    __slots__ = ("now", "nodes", "tasks", "withdrawn", "arrivals", "ended_tasks", "ended_jobs", "overruled", "last")
     NOW_FIELD_NUMBER: _ClassVar[int]
     NODES_FIELD_NUMBER: _ClassVar[int]
     TASKS_FIELD_NUMBER: _ClassVar[int]
     WITHDRAWN_FIELD_NUMBER: _ClassVar[int]
     ARRIVALS_FIELD_NUMBER: _ClassVar[int]
+    ENDED_TASKS_FIELD_NUMBER: _ClassVar[int]
+    ENDED_JOBS_FIELD_NUMBER: _ClassVar[int]
+    OVERRULED_FIELD_NUMBER: _ClassVar[int]
+    LAST_FIELD_NUMBER: _ClassVar[int]
     now: float
     nodes: _containers.RepeatedCompositeFieldContainer[Node]
     tasks: _containers.RepeatedCompositeFieldContainer[Task]
     withdrawn: _containers.RepeatedScalarFieldContainer[int]
     arrivals: _containers.RepeatedCompositeFieldContainer[Arrival]
-    def __init__(self, now: _Optional[float] = ..., nodes: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., tasks: _Optional[_Iterable[_Union[Task, _Mapping]]] = ..., withdrawn: _Optional[_Iterable[int]] = ..., arrivals: _Optional[_Iterable[_Union[Arrival, _Mapping]]] = ...) -> None: ...
+    ended_tasks: EndedTasks
+    ended_jobs: _containers.RepeatedCompositeFieldContainer[JobEnd]
+    overruled: _containers.RepeatedCompositeFieldContainer[Overrule]
+    last: bool
+    def __init__(self, now: _Optional[float] = ..., nodes: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., tasks: _Optional[_Iterable[_Union[Task, _Mapping]]] = ..., withdrawn: _Optional[_Iterable[int]] = ..., arrivals: _Optional[_Iterable[_Union[Arrival, _Mapping]]] = ..., ended_tasks: _Optional[_Union[EndedTasks, _Mapping]] = ..., ended_jobs: _Optional[_Iterable[_Union[JobEnd, _Mapping]]] = ..., overruled: _Optional[_Iterable[_Union[Overrule, _Mapping]]] = ..., last: _Optional[bool] = ...) -> None: ...
+
+class EndedTasks(_message.Message):
+    __slots__ = ("task", "job", "node", "start", "end", "compute", "failed")
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    NODE_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    COMPUTE_FIELD_NUMBER: _ClassVar[int]
+    FAILED_FIELD_NUMBER: _ClassVar[int]
+    task: _containers.RepeatedScalarFieldContainer[int]
+    job: _containers.RepeatedScalarFieldContainer[int]
+    node: _containers.RepeatedScalarFieldContainer[int]
+    start: _containers.RepeatedScalarFieldContainer[float]
+    end: _containers.RepeatedScalarFieldContainer[float]
+    compute: _containers.RepeatedScalarFieldContainer[float]
+    failed: _containers.RepeatedScalarFieldContainer[bool]
+    def __init__(self, task: _Optional[_Iterable[int]] = ..., job: _Optional[_Iterable[int]] = ..., node: _Optional[_Iterable[int]] = ..., start: _Optional[_Iterable[float]] = ..., end: _Optional[_Iterable[float]] = ..., compute: _Optional[_Iterable[float]] = ..., failed: _Optional[_Iterable[bool]] = ...) -> None: ...
+
+class JobEnd(_message.Message):
+    __slots__ = ("job", "at")
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    AT_FIELD_NUMBER: _ClassVar[int]
+    job: int
+    at: float
+    def __init__(self, job: _Optional[int] = ..., at: _Optional[float] = ...) -> None: ...
+
+class Overrule(_message.Message):
+    __slots__ = ("task", "node", "keep")
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    NODE_FIELD_NUMBER: _ClassVar[int]
+    KEEP_FIELD_NUMBER: _ClassVar[int]
+    task: int
+    node: int
+    keep: bool
+    def __init__(self, task: _Optional[int] = ..., node: _Optional[int] = ..., keep: _Optional[bool] = ...) -> None: ...
 
 class Arrival(_message.Message):
     __slots__ = ("job", "at")

@@ -1,0 +1,40 @@
+package policy
+
+// Changes is what has happened since the last call. It saves a policy that
+// keeps plans from comparing each state with the one before.
+//
+// The three lists of tasks are in order of ID, and no task is in two of them.
+// They leave out the policy's own placements.
+type Changes struct {
+	// Nodes are those that changed in any way, if only by a slot falling idle.
+	Nodes []NodeChange
+	// Offered tasks have joined [State.Tasks]: they are new, or offered again.
+	Offered []Task
+	// Changed tasks were there already. Their block may have started or stopped moving.
+	Changed []Task
+	// Withdrawn tasks have left, as they were last seen. Their block cannot be reached for now.
+	Withdrawn []Task
+	Outcomes
+}
+
+// NodeChange names a node that changed, and flags the changes that upset a plan.
+// The first call lists every node, with no flag set.
+type NodeChange struct {
+	// Node is an index into [State.Nodes].
+	Node int
+	// WentDown and CameUp say that [Node.Alive] has changed.
+	WentDown, CameUp bool
+	// These say that [Node.Slowdown] or a [Link.Rate] has.
+	NewSlowdown, NewUpRate, NewDownRate bool
+}
+
+func compareNodes(index int, before, after *Node) NodeChange {
+	return NodeChange{
+		Node:        index,
+		WentDown:    before.Alive && !after.Alive,
+		CameUp:      !before.Alive && after.Alive,
+		NewSlowdown: before.Slowdown != after.Slowdown,
+		NewUpRate:   before.Up.Rate != after.Up.Rate,
+		NewDownRate: before.Down.Rate != after.Down.Rate,
+	}
+}

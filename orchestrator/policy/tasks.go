@@ -1,0 +1,39 @@
+package policy
+
+import (
+	"iter"
+	"sort"
+)
+
+// ByJob splits tasks that are in order of ID, such as [State.Tasks], and yields
+// each job's, the earliest job first.
+func ByJob(tasks []Task) iter.Seq[[]Task] {
+	return func(yield func([]Task) bool) {
+		for rest := tasks; len(rest) > 0; {
+			size := firstJobSize(rest)
+			if !yield(rest[:size:size]) {
+				return
+			}
+			rest = rest[size:]
+		}
+	}
+}
+
+func firstJobSize(tasks []Task) int {
+	job := tasks[0].Job
+	// Doubling first keeps the search near a small job's own tasks.
+	span := 1
+	for span < len(tasks) && tasks[span].Job == job {
+		span *= 2
+	}
+	return sort.Search(min(span, len(tasks)), func(i int) bool { return tasks[i].Job != job })
+}
+
+// LocalNode is where the task runs without fetching its block: the node that
+// holds the block, or the datacenter if it is on its way there.
+func (t *Task) LocalNode() int {
+	if t.Moving {
+		return Datacenter
+	}
+	return t.At
+}
