@@ -17,12 +17,12 @@ import (
 
 func policyCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "policy", Short: "List, write and test scheduling policies",
+		Use: "policy", Short: "List, write, update and test scheduling policies",
 		Example: "  rundata policy list\n  rundata policy new mine\n  rundata policy test ./mine",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() }, // so that a mistyped command is refused
 	}
-	cmd.AddCommand(policyListCommand(), policyNewCommand(), policyTestCommand())
+	cmd.AddCommand(policyListCommand(), policyNewCommand(), policyUpdateCommand(), policyTestCommand())
 	return cmd
 }
 
@@ -90,16 +90,71 @@ func policyNewCommand() *cobra.Command {
 			if err := scaffold.New(dir, filepath.Base(dir), language); err != nil {
 				return badInput(err)
 			}
-			if filepath.IsLocal(dir) {
-				dir = "./" + dir
-			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s; its README says what to edit. Try it with:\n  rundata policy test %s\n  rundata sim facebook --policy %[2]s\n  rundata run smoke --policy %[2]s\n", dir, forShell(dir))
+			dir = asPolicyPath(dir)
+			fmt.Fprintf(cmd.OutOrStdout(), `Wrote %s; its README says what to edit. Try it with:
+  rundata policy test %s
+  rundata sim facebook --policy %[2]s
+  rundata run smoke --policy %[2]s
+`, dir, forShell(dir))
 			return nil
 		},
 	}
 	cmd.Flags().StringVar(&language, "lang", "go", "go or python")
 	completeFlag(cmd, "lang", "go", "python")
 	return cmd
+}
+
+func policyUpdateCommand() *cobra.Command {
+	var force bool
+	cmd := &cobra.Command{
+		Use:   "update DIR",
+		Short: "Refresh the copy of the API in a policy's folder",
+		Long: `Refresh the copy of the API in a folder that "policy new" made, and raise the
+versions of the libraries that it needs. Your own code is not touched. If you
+have edited the copy, nothing changes without --force.`,
+		Example: "  rundata policy update ./mine",
+		Args:    needs("the policy's folder", 1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			report, err := scaffold.Update(cmd.Context(), args[0], force)
+			printUpdate(cmd.OutOrStdout(), report)
+			switch {
+			case err != nil && len(report.Changes) == 0 && cmd.Context().Err() == nil:
+				return badInput(err)
+			case err != nil:
+				return err
+			case len(report.Changes) == 0:
+				fmt.Fprintf(cmd.OutOrStdout(), "%s is up to date.\n", args[0])
+			default:
+				fmt.Fprintf(cmd.OutOrStdout(), "Updated %s. Try it with:\n  rundata policy test %s\n",
+					args[0], forShell(asPolicyPath(args[0])))
+			}
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&force, "force", false, "replace files of the API that you have edited, and keep yours as backups")
+	return cmd
+}
+
+func printUpdate(w io.Writer, report scaffold.Report) {
+	for _, change := range report.Changes {
+		fmt.Fprintf(w, "%-8s %s", change.Action, change.Path)
+		if change.Backup != "" {
+			fmt.Fprintf(w, " (yours is in %s)", change.Backup)
+		}
+		fmt.Fprintln(w)
+	}
+	for _, note := range report.Notes {
+		fmt.Fprintln(w, "To do:", note)
+	}
+}
+
+// asPolicyPath gives a folder the slash that tells it from a built-in policy.
+func asPolicyPath(dir string) string {
+	dir = filepath.Clean(dir)
+	if filepath.IsLocal(dir) || !strings.Contains(dir, "/") {
+		return "./" + dir
+	}
+	return dir
 }
 
 func policyTestCommand() *cobra.Command {

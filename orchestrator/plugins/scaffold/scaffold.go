@@ -1,6 +1,6 @@
 // Package scaffold writes the folder that a policy's author starts from: a
 // working policy, its test, and a copy of the API, since the module has no
-// address to fetch it from. See [New], and the folders golang and python.
+// address to fetch it from. See [New] and [Update], and the folders golang and python.
 package scaffold
 
 import (
@@ -14,8 +14,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-
-	"rundata/orchestrator/policy"
 )
 
 // The patterns name each kind of file, to leave out the caches of Python's tools.
@@ -23,6 +21,7 @@ import (
 //go:embed golang/*.go golang/*.txt golang/*.tmpl
 //go:embed python/*.py python/*.txt python/*.toml python/*.tmpl
 //go:embed python/rundata/*.py python/rundata/policy/*.py python/rundata/policy/v1/*.py*
+//go:embed release1
 var starters embed.FS
 
 // validName keeps clear of the characters that --policy gives a meaning.
@@ -30,6 +29,41 @@ var validName = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_.-]*$`)
 
 // files maps the slash-separated paths in a new folder to their contents.
 type files map[string][]byte
+
+// language is what differs between a folder for Go and one for Python.
+type language struct {
+	name string
+	// copy is the folder that holds the copy of the API.
+	copy    string
+	starter func() (files, error)
+	// planLibraries works out what the user's files need for a fresh copy to build.
+	planLibraries func(dir folder, fresh files) (Report, error)
+}
+
+var (
+	golang = language{"go", "sdk", goFiles, planGoLibraries}
+	python = language{"python", "rundata", pythonFiles, planPythonLibraries}
+)
+
+func findLanguage(name string) (language, error) {
+	for _, lang := range []language{golang, python} {
+		if strings.EqualFold(name, lang.name) {
+			return lang, nil
+		}
+	}
+	return language{}, fmt.Errorf("unknown language %q: use go or python", name)
+}
+
+// files returns all of a new folder.
+func (l language) files() (files, error) {
+	all, err := l.starter()
+	if err != nil {
+		return nil, err
+	}
+	list := all.checksums(l.copy)
+	all[path.Join(l.copy, checksumsFile)] = list
+	return all, nil
+}
 
 // New writes a policy called name, in the language "go" or "python", into the
 // folder dir itself. That must be empty or missing: New never overwrites.
@@ -40,11 +74,15 @@ func New(dir, name, language string) error {
 	return nil
 }
 
-func create(dir, name, language string) error {
+func create(dir, name, languageName string) error {
 	if !validName.MatchString(name) {
 		return errors.New("a name is letters, digits, dots, hyphens and underscores, and starts with no dot or hyphen")
 	}
-	all, err := gather(language)
+	lang, err := findLanguage(languageName)
+	if err != nil {
+		return err
+	}
+	all, err := lang.files()
 	if err != nil {
 		return err
 	}
@@ -62,21 +100,6 @@ func create(dir, name, language string) error {
 	return all.write(dir)
 }
 
-func gather(language string) (files, error) {
-	all := files{}
-	switch strings.ToLower(language) {
-	case "go":
-		if err := errors.Join(all.add(starters, "golang", "."), all.add(policy.Source, ".", "sdk/orchestrator/policy")); err != nil {
-			return nil, err
-		}
-		all.finishGoModule()
-		return all, nil
-	case "python":
-		return all, all.add(starters, "python", ".")
-	}
-	return nil, fmt.Errorf("unknown language %q: use go or python", language)
-}
-
 // add copies the folder from of source to the folder to.
 func (f files) add(source embed.FS, from, to string) error {
 	return fs.WalkDir(source, from, func(name string, entry fs.DirEntry, err error) error {
@@ -87,20 +110,6 @@ func (f files) add(source embed.FS, from, to string) error {
 		f[path.Join(to, target)], err = source.ReadFile(name)
 		return err
 	})
-}
-
-// finishGoModule makes the copy of the API the module rundata, and the folder a
-// module that requires it. A file named go.mod could not have been embedded.
-func (f files) finishGoModule() {
-	f["sdk/go.mod"], f["go.sum"] = f["go.mod.txt"], f["go.sum.txt"]
-	f["go.mod"] = append(bytes.Replace(f["go.mod.txt"], []byte("module rundata"), []byte("module mypolicy"), 1),
-		"\nrequire rundata v0.0.0\n\nreplace rundata => ./sdk\n"...)
-	for name := range f {
-		inSDK := strings.HasPrefix(name, "sdk/")
-		if path.Ext(name) == ".txt" || inSDK && (strings.HasSuffix(name, "_test.go") || path.Base(name) == "source.go") {
-			delete(f, name)
-		}
-	}
 }
 
 func (f files) write(dir string) error {
