@@ -124,7 +124,7 @@ func TestTasksWaitForTheirDeadEdge(t *testing.T) {
 		b.Remove(d.Placements)
 		offeredAgain := policy.Update{Tasks: slices.Clone(b.Tasks)}
 		b.Tasks = nil
-		b.change(offeredAgain, 1, func(n *policy.Node) { n.Alive = true })
+		b.changeEdge(offeredAgain, func(n *policy.Node) { n.Alive = true })
 		assert.Len(t, b.decide(t, p).Placements, 1, builtin.Name)
 	}
 }

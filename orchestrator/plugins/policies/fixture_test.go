@@ -77,11 +77,11 @@ func (b *testbed) decide(t testing.TB, p policy.Policy) policy.Decision {
 	return d
 }
 
-// change applies an update in which one node is as edit leaves it.
-func (b *testbed) change(u policy.Update, index int, edit func(*policy.Node)) {
-	node := b.Nodes[index]
+// changeEdge applies an update in which the first edge is as edit leaves it.
+func (b *testbed) changeEdge(u policy.Update, edit func(*policy.Node)) {
+	node := b.Nodes[1]
 	edit(&node)
-	u.Nodes = []policy.NodeUpdate{{Index: index, Node: node}}
+	u.Nodes = []policy.NodeUpdate{{Index: 1, Node: node}}
 	b.Apply(u)
 }
 

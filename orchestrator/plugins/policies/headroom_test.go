@@ -129,19 +129,19 @@ func TestHeadroomPlansAgainWhenTheClusterChanges(t *testing.T) {
 		for i := range u.Tasks {
 			u.Tasks[i].ID, u.Tasks[i].At = 3+i, 2
 		}
-		b.change(u, 1, func(n *policy.Node) { n.Alive = false })
+		b.changeEdge(u, func(n *policy.Node) { n.Alive = false })
 		d := b.decide(t, p)
 		assert.Equal(t, []int{2, unplaced, unplaced}, b.nodes(d))
 		assert.Empty(t, d.Figures, "the job's first due time stands")
 	})
 	t.Run("a link gets faster", func(t *testing.T) {
 		b, p := waiting(t)
-		b.change(policy.Update{}, 1, func(n *policy.Node) { n.Up.Rate *= 1000 })
+		b.changeEdge(policy.Update{}, func(n *policy.Node) { n.Up.Rate *= 1000 })
 		assert.Positive(t, sent(b, b.decide(t, p)))
 	})
 	t.Run("an edge gets slower", func(t *testing.T) {
 		b, p := waiting(t)
-		b.change(policy.Update{}, 1, func(n *policy.Node) { n.Slowdown = 1000 })
+		b.changeEdge(policy.Update{}, func(n *policy.Node) { n.Slowdown = 1000 })
 		assert.Positive(t, sent(b, b.decide(t, p)))
 	})
 }
