@@ -3,17 +3,17 @@
 // Package edgeagent is the program that runs in every container, the master's
 // too: it shapes the link, runs tasks on paced slots and validates kept blocks.
 //
-// An agent serves one host process over its standard streams and ends with it,
+// An agent serves one orchestrator over its standard streams and ends with it,
 // so a killed run leaves no task behind. The methods of [Agent] are documented
-// on [api.Client]; the heart of it is [Agent.Run].
+// in api/agent.proto; the heart of it is [Agent.Run].
 package edgeagent
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
-	"net/rpc"
 	"os"
 	"slices"
 	"strconv"
@@ -21,6 +21,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/emptypb"
 
 	"rundata/edgeagent/api"
 	"rundata/edgeagent/hadoop"
@@ -37,27 +39,27 @@ const (
 
 // Agent is one node.
 type Agent struct {
-	self  api.Peer
-	peers []api.Peer
+	api.UnimplementedAgentServer
+
+	self  *api.Peer
+	peers []*api.Peer
 	hdfs  *store.Pool
 	claim *os.File
 	link  link.Shaper
-	// incoming holds a file for each upload that the host is sending.
-	incoming sync.Map
-	// aborts and unsavedCounts are by task.
-	aborts, unsavedCounts sync.Map
+	// unsavedCounts holds, by task, those that the disk had no room for.
+	unsavedCounts sync.Map
 	// endWatch stops the sampling of the link and returns its result.
 	endWatch func() (link.Report, error)
 
 	mu       sync.Mutex
-	prepared api.Slots
+	prepared *api.Slots
 	slots    []*slot
 	keeper   *keep.Store
-	kept     map[int]keptBlock // by task
+	kept     map[int64]keptBlock // by task
 }
 
 // Serve answers calls until in ends. It does not wait for calls under way.
-func Serve(in io.Reader, out io.Writer) error {
+func Serve(in io.ReadCloser, out io.Writer) error {
 	agent := &Agent{}
 	peers, err := hadoop.Peers()
 	if err == nil && peers != nil {
@@ -66,16 +68,10 @@ func Serve(in io.Reader, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	server := rpc.NewServer()
-	if err := server.RegisterName(api.Service, agent); err != nil {
-		return err
-	}
-	calls, relay := io.Pipe()
-	go server.ServeConn(struct {
+	err = api.Serve(agent, struct {
 		io.ReadCloser
 		io.Writer
-	}{calls, out})
-	_, err = io.Copy(relay, in)
+	}{in, out})
 	if _, changed := agent.link.Changed(); changed { // a run that was cut short may have left it paused
 		err = errors.Join(err, agent.link.Resume())
 	}
@@ -83,21 +79,22 @@ func Serve(in io.Reader, out io.Writer) error {
 }
 
 // join finds this node among its peers.
-func (a *Agent) join(peers []api.Peer) error {
+func (a *Agent) join(peers []*api.Peer) error {
 	name, err := os.Hostname()
 	if err != nil {
 		return err
 	}
-	self := slices.IndexFunc(peers, func(p api.Peer) bool { return p.Name == name })
+	self := slices.IndexFunc(peers, func(p *api.Peer) bool { return p.Name == name })
 	if self < 0 {
 		return fmt.Errorf("%s is not one of the cluster's nodes", name)
 	}
-	a.self, a.peers = peers[self], peers
+	a.self = peers[self]
+	a.peers = peers
 	a.hdfs = &store.Pool{NameNode: onPort(peers[topologies.Master], hadoop.NameNodePort), Self: a.self.Address}
 	return nil
 }
 
-func onPort(peer api.Peer, port int) string {
+func onPort(peer *api.Peer, port int) string {
 	return net.JoinHostPort(peer.Address, strconv.Itoa(port))
 }
 
@@ -112,43 +109,53 @@ func (a *Agent) nameOf(address string) string {
 }
 
 // Claim locks a file, which the kernel unlocks however this process ends.
-func (a *Agent) Claim(_ api.Nothing, claimed *bool) (err error) {
+func (a *Agent) Claim(context.Context, *emptypb.Empty) (_ *api.ClaimResult, err error) {
 	if a.claim == nil {
 		if a.claim, err = os.Create(claimFile); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	err = unix.Flock(int(a.claim.Fd()), unix.LOCK_EX|unix.LOCK_NB)
 	if errors.Is(err, unix.EWOULDBLOCK) {
-		return nil
+		return &api.ClaimResult{Claimed: false}, nil
 	}
-	*claimed = true
-	return err
+	return &api.ClaimResult{Claimed: true}, err
 }
-
-// Ping answers.
-func (a *Agent) Ping(api.Nothing, *api.Nothing) error { return nil }
 
 // MarkReady records that the cluster came up in full.
-func (a *Agent) MarkReady(api.Nothing, *api.Nothing) error {
-	return os.WriteFile(readyFile, nil, 0o644)
+func (a *Agent) MarkReady(context.Context, *emptypb.Empty) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, os.WriteFile(readyFile, nil, 0o644)
 }
 
-// Status reads the link and tries the DataNode.
-func (a *Agent) Status(_ api.Nothing, status *api.Status) error {
+// ReadStatus reads the link and the cgroup, and tries the DataNode.
+func (a *Agent) ReadStatus(context.Context, *emptypb.Empty) (*api.Status, error) {
 	state, err := link.Read()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	*status = api.Status{Up: state.Up, Down: state.Down, Sent: state.Sent, Received: state.Received, Drops: state.Drops}
 	cgroup := os.DirFS("/sys/fs/cgroup")
-	status.CPUQuota, status.MemoryLimit = cgroupLimits(cgroup)
-	status.Throttled = throttled(cgroup)
-	_, err = os.Stat(readyFile)
-	status.Ready = err == nil
-	if conn, err := net.DialTimeout("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(hadoop.DataNodePort)), time.Second); err == nil {
-		status.DataNode = true
-		conn.Close()
+	quota, memory := cgroupLimits(cgroup)
+	_, notReady := os.Stat(readyFile)
+	return &api.Status{
+		Ready:       notReady == nil,
+		Up:          float64(state.Up),
+		Down:        float64(state.Down),
+		Sent:        state.Sent,
+		Received:    state.Received,
+		Drops:       state.Drops,
+		CpuQuota:    quota,
+		MemoryLimit: int64(memory),
+		Throttled:   durationpb.New(throttled(cgroup)),
+		DataNode:    dataNodeAccepts("127.0.0.1"),
+	}, nil
+}
+
+// dataNodeAccepts opens a connection to the DataNode at an address, and closes it.
+func dataNodeAccepts(address string) bool {
+	conn, err := net.DialTimeout("tcp", net.JoinHostPort(address, strconv.Itoa(hadoop.DataNodePort)), time.Second)
+	if err != nil {
+		return false
 	}
-	return nil
+	conn.Close()
+	return true
 }

@@ -8,82 +8,82 @@ import (
 	"io"
 	"os"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/emptypb"
+
 	"rundata/edgeagent/api"
 	"rundata/edgeagent/hadoop"
 	"rundata/edgeagent/store"
 	"rundata/topologies"
 )
 
-// Receive adds a piece to an upload.
-func (a *Agent) Receive(piece api.Piece, _ *api.Nothing) error {
-	received, ok := a.incoming.Load(piece.Upload)
-	if !ok {
-		file, err := os.CreateTemp("", "")
-		if err != nil {
-			return err
-		}
-		_ = os.Remove(file.Name()) // with no name, it goes when this process does
-		a.incoming.Store(piece.Upload, file)
-		received = file
-	}
-	_, err := received.(*os.File).Write(piece.Data)
-	return err
-}
-
-// Discard drops an upload's pieces, if there are any.
-func (a *Agent) Discard(upload int64, _ *api.Nothing) error {
-	if received, ok := a.incoming.LoadAndDelete(upload); ok {
-		return received.(*os.File).Close()
-	}
-	return nil
-}
-
-// Put stores an upload's pieces as a block on this node.
-func (a *Agent) Put(upload api.Upload, _ *api.Nothing) error {
-	received, ok := a.incoming.LoadAndDelete(upload.ID)
-	if !ok {
-		return fmt.Errorf("store %s: a block cannot be empty", upload.Path)
-	}
-	file := received.(*os.File)
-	defer file.Close()
-	size, err := file.Seek(0, io.SeekCurrent)
+// Put gathers a block on the disk, since HDFS must be told its size first, and then stores it.
+func (a *Agent) Put(stream api.Agent_PutServer) error {
+	file, err := os.CreateTemp("", "")
 	if err != nil {
 		return err
 	}
-	return a.hdfs.With(context.Background(), func(c *store.Client) error {
-		return c.Put(upload.Path, io.NewSectionReader(file, 0, size), size)
+	defer file.Close()
+	_ = os.Remove(file.Name()) // with no name, it goes when this process does
+
+	var path string
+	var size int64
+	err = api.ReceiveAll(stream.Recv, func(piece *api.BlockPiece) error {
+		path = piece.Path
+		size += int64(len(piece.Data))
+		_, err := file.Write(piece.Data)
+		return err
 	})
+	if err != nil {
+		return err
+	}
+	if size == 0 {
+		return fmt.Errorf("store %s: a block cannot be empty", path)
+	}
+	err = a.hdfs.With(stream.Context(), func(c *store.Client) error {
+		return c.Put(path, io.NewSectionReader(file, 0, size), size)
+	})
+	if err != nil {
+		return err
+	}
+	return stream.SendAndClose(&emptypb.Empty{})
 }
 
 // RemoveAll deletes a folder.
-func (a *Agent) RemoveAll(path string, _ *api.Nothing) error {
-	return a.hdfs.With(context.Background(), func(c *store.Client) error { return c.RemoveAll(path) })
+func (a *Agent) RemoveAll(ctx context.Context, request *api.RemoveRequest) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, a.hdfs.With(ctx, func(c *store.Client) error { return c.RemoveAll(request.Path) })
 }
 
 // Locate gives the NameNode's view of where blocks are.
-func (a *Agent) Locate(paths []string, nodes *[]string) error {
-	for _, path := range paths {
+func (a *Agent) Locate(ctx context.Context, request *api.LocateRequest) (*api.LocateResult, error) {
+	result := &api.LocateResult{}
+	for _, path := range request.Paths {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		address, err := store.Locate(onPort(a.peers[topologies.Master], hadoop.WebPort), path)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		*nodes = append(*nodes, a.nameOf(address))
+		result.Nodes = append(result.Nodes, a.nameOf(address))
 	}
-	return nil
+	return result, nil
 }
 
 // Validate moves a task's block here.
-func (a *Agent) Validate(task int, validation *api.Validation) error {
+func (a *Agent) Validate(stream api.Agent_ValidateServer) error {
+	return api.ServeStoppable(stream, a.validate)
+}
+
+func (a *Agent) validate(ctx context.Context, task *api.TaskRef) (*api.Validation, error) {
 	a.mu.Lock()
-	kept, ok := a.kept[task]
-	delete(a.kept, task)
+	kept, ok := a.kept[task.Id]
+	delete(a.kept, task.Id)
 	a.mu.Unlock()
 	if !ok {
-		return fmt.Errorf("task %d kept no block", task)
+		return nil, fmt.Errorf("task %d kept no block", task.Id)
 	}
 	defer kept.Release()
-	ctx, done := a.abortable(task)
-	defer done()
 
 	held, spilled := kept.Size()
 	var steps store.Steps
@@ -94,9 +94,12 @@ func (a *Agent) Validate(task int, validation *api.Validation) error {
 			return err
 		})
 	}
-	*validation = api.Validation{Write: steps.Write, Verify: steps.Verify, Rename: steps.Rename, Held: held, Spilled: spilled}
-	if err != nil {
-		validation.Error = err.Error()
-	}
-	return nil
+	return &api.Validation{
+		Error:   errorText(err),
+		Write:   durationpb.New(steps.Write),
+		Verify:  durationpb.New(steps.Verify),
+		Rename:  durationpb.New(steps.Rename),
+		Held:    held,
+		Spilled: spilled,
+	}, nil
 }

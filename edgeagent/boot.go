@@ -12,6 +12,8 @@ import (
 	"os"
 	"time"
 
+	"google.golang.org/protobuf/types/known/emptypb"
+
 	"rundata/edgeagent/api"
 	"rundata/edgeagent/hadoop"
 	"rundata/edgeagent/link"
@@ -31,17 +33,21 @@ const (
 )
 
 // Boot starts the daemons and warms them.
-func (a *Agent) Boot(boot api.Boot, _ *api.Nothing) error {
+func (a *Agent) Boot(_ context.Context, request *api.BootRequest) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, a.boot(request)
+}
+
+func (a *Agent) boot(request *api.BootRequest) error {
 	if err := os.WriteFile(bootedFile, nil, 0o644); err != nil {
 		return err
 	}
-	if err := a.join(boot.Peers); err != nil {
+	if err := a.join(request.Peers); err != nil {
 		return err
 	}
-	if err := link.TuneTCP(boot.FreeWindows); err != nil {
+	if err := link.TuneTCP(request.FreeWindows); err != nil {
 		return err
 	}
-	if err := hadoop.Introduce(a.peers); err != nil {
+	if err := hadoop.SavePeers(a.peers); err != nil {
 		return fmt.Errorf("write the list of nodes: %w", err)
 	}
 	// After a restart the NameNode knows blocks whose nodes boot later, or that a power cut has lost.
@@ -49,25 +55,28 @@ func (a *Agent) Boot(boot api.Boot, _ *api.Nothing) error {
 }
 
 // Restarted looks for a boot that the disk remembers and the memory does not.
-func (a *Agent) Restarted(_ api.Nothing, restarted *bool) error {
+func (a *Agent) Restarted(context.Context, *emptypb.Empty) (*api.RestartedResult, error) {
 	_, err := os.Stat(bootedFile)
 	if errors.Is(err, fs.ErrNotExist) {
-		*restarted = a.peers != nil
-		return nil
+		return &api.RestartedResult{Restarted: a.peers != nil}, nil
 	}
-	return err
+	return &api.RestartedResult{Restarted: false}, err
 }
 
 // startDaemons starts those that are not running, and leaves a file at warmUpPath.
+// It cannot be cancelled, as no later call would warm the daemons that it had started.
 func (a *Agent) startDaemons(timeout time.Duration, nameNodeOptions ...string) error {
 	cold, exited, err := hadoop.Start(a.self, a.peers, nameNodeOptions...)
 	if err != nil {
 		return err
 	}
 	// A local write succeeds once the DataNode has registered and sent its first heartbeat.
-	path, data := a.warmUpPath(), make([]byte, warmUpBytes)
+	path := a.warmUpPath()
+	data := make([]byte, warmUpBytes)
 	for deadline := time.Now().Add(timeout); ; {
-		err := a.hdfs.With(context.Background(), func(c *store.Client) error { return c.Put(path, bytes.NewReader(data), warmUpBytes) })
+		err := a.hdfs.With(context.Background(), func(c *store.Client) error {
+			return c.Put(path, bytes.NewReader(data), warmUpBytes)
+		})
 		if err == nil {
 			break
 		}

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"time"
 
+	"google.golang.org/protobuf/types/known/emptypb"
+
 	"rundata/edgeagent/api"
 	"rundata/edgeagent/link"
 	"rundata/edgeagent/store"
@@ -16,21 +18,27 @@ import (
 const reviveTimeout = 2 * time.Minute
 
 // Cut cuts or restores the link.
-func (a *Agent) Cut(cut bool, _ *api.Nothing) error {
-	if !cut {
-		// TCP has backed off on these, and would leave them stalled for seconds.
-		defer a.hdfs.Empty()
+func (a *Agent) Cut(_ context.Context, request *api.CutRequest) (*emptypb.Empty, error) {
+	if request.Cut {
+		return &emptypb.Empty{}, link.Cut(true)
 	}
-	return link.Cut(cut)
+	return &emptypb.Empty{}, a.restoreLink()
+}
+
+func (a *Agent) restoreLink() error {
+	// TCP has backed off on these, and would leave them stalled for seconds.
+	defer a.hdfs.Empty()
+	return link.Cut(false)
 }
 
 // Revive restores the link and starts the daemons that have died.
-func (a *Agent) Revive(api.Nothing, *api.Nothing) error {
-	if err := errors.Join(a.Cut(false, nil), a.link.Resume()); err != nil {
-		return err
+func (a *Agent) Revive(context.Context, *emptypb.Empty) (*emptypb.Empty, error) {
+	if err := errors.Join(a.restoreLink(), a.link.Resume()); err != nil {
+		return nil, err
 	}
 	if err := a.startDaemons(reviveTimeout); err != nil {
-		return err
+		return nil, err
 	}
-	return a.hdfs.With(context.Background(), func(c *store.Client) error { return c.RemoveAll(a.warmUpPath()) })
+	err := a.hdfs.With(context.Background(), func(c *store.Client) error { return c.RemoveAll(a.warmUpPath()) })
+	return &emptypb.Empty{}, err
 }

@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
+
+	"google.golang.org/protobuf/types/known/emptypb"
 
 	"rundata/edgeagent/api"
 	"rundata/workloads/work"
@@ -16,17 +19,22 @@ import (
 // countsFolder holds tasks' counts. As with Hadoop's map outputs, they outlive a killed agent.
 const countsFolder = "/var/counts"
 
-// ClearJob empties the folders of the user's files and of tasks' counts.
-func (a *Agent) ClearJob(api.Nothing, *api.Nothing) (err error) {
+// Install empties the folders of the user's files and of tasks' counts, and writes the new files.
+func (a *Agent) Install(stream api.Agent_InstallServer) error {
 	for _, folder := range []string{work.Folder, countsFolder} {
-		err = errors.Join(err, os.RemoveAll(folder), os.Mkdir(folder, 0o755))
+		if err := errors.Join(os.RemoveAll(folder), os.Mkdir(folder, 0o755)); err != nil {
+			return err
+		}
 	}
-	return err
+	if err := api.ReceiveAll(stream.Recv, appendToFile); err != nil {
+		return err
+	}
+	return stream.SendAndClose(&emptypb.Empty{})
 }
 
-// AppendFile adds a piece to one of the user's files.
-func (a *Agent) AppendFile(piece api.Block, _ *api.Nothing) error {
-	file, err := os.OpenFile(filepath.Join(work.Folder, piece.Path), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o755)
+func appendToFile(piece *api.File) error {
+	path := filepath.Join(work.Folder, string(piece.Name))
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o755)
 	if err != nil {
 		return err
 	}
@@ -34,10 +42,10 @@ func (a *Agent) AppendFile(piece api.Block, _ *api.Nothing) error {
 	return errors.Join(err, file.Close())
 }
 
-func countsFile(task int) string { return filepath.Join(countsFolder, strconv.Itoa(task)) }
+func countsFile(task int64) string { return filepath.Join(countsFolder, strconv.FormatInt(task, 10)) }
 
 // saveCounts leaves them in memory if the disk is full, which must not fail a task.
-func (a *Agent) saveCounts(task int, counts []byte) {
+func (a *Agent) saveCounts(task int64, counts []byte) {
 	a.unsavedCounts.Delete(task)
 	if os.WriteFile(countsFile(task), counts, 0o644) != nil {
 		_ = os.Remove(countsFile(task))
@@ -46,13 +54,26 @@ func (a *Agent) saveCounts(task int, counts []byte) {
 }
 
 // TakeCounts hands over a task's counts.
-func (a *Agent) TakeCounts(task int, counts *[]byte) (err error) {
+func (a *Agent) TakeCounts(task *api.TaskRef, stream api.Agent_TakeCountsServer) error {
+	counts, err := a.takeCounts(task.Id)
+	if err != nil {
+		return err
+	}
+	for data := range slices.Chunk(counts, api.PieceSize) {
+		if err := stream.Send(&api.CountsPiece{Data: data}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *Agent) takeCounts(task int64) ([]byte, error) {
 	if unsaved, ok := a.unsavedCounts.LoadAndDelete(task); ok {
-		*counts = unsaved.([]byte)
-		return nil
+		return unsaved.([]byte), nil
 	}
-	if *counts, err = os.ReadFile(countsFile(task)); err != nil {
-		return fmt.Errorf("task %d kept no counts: %w", task, err)
+	counts, err := os.ReadFile(countsFile(task))
+	if err != nil {
+		return nil, fmt.Errorf("task %d kept no counts: %w", task, err)
 	}
-	return os.Remove(countsFile(task))
+	return counts, os.Remove(countsFile(task))
 }

@@ -3,13 +3,13 @@
 package edgeagent
 
 import (
+	"context"
 	"errors"
-	"net"
 	"os"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/types/known/emptypb"
 
 	"rundata/edgeagent/api"
 	"rundata/edgeagent/hadoop"
@@ -18,50 +18,49 @@ import (
 )
 
 // Shape limits the link.
-func (a *Agent) Shape(want topologies.Link, _ *api.Nothing) error {
-	return a.link.Shape(want, hadoop.NameNodePort)
+func (a *Agent) Shape(_ context.Context, want *api.Link) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, a.link.Shape(want.Spec(), hadoop.NameNodePort)
 }
 
 // TryLink tries the kernel.
-func (a *Agent) TryLink(want topologies.Link, _ *api.Nothing) error {
-	return a.link.Try(want, hadoop.NameNodePort)
+func (a *Agent) TryLink(_ context.Context, want *api.Link) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, a.link.Try(want.Spec(), hadoop.NameNodePort)
 }
 
 // SetRates changes the link's rates under load.
-func (a *Agent) SetRates(rates api.Rates, _ *api.Nothing) error {
-	return a.link.SetRates(rates.Up, rates.Down)
+func (a *Agent) SetRates(_ context.Context, rates *api.Rates) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, a.link.SetRates(topologies.Rate(rates.Up), topologies.Rate(rates.Down))
 }
 
-// greetEdges opens and closes a connection to each later edge, once, for
+// dialEdges opens and closes a connection to each later edge, once, for
 // [link.TuneTCP] to hold between edges too. A large cluster goes without: every
 // pair takes two entries in the host's ARP table, which holds 1,024.
-func (a *Agent) greetEdges() error {
-	const greetedFile, mostPeers = "/run/greeted", 16
-	if _, err := os.Stat(greetedFile); err == nil || len(a.peers) > mostPeers {
+func (a *Agent) dialEdges() error {
+	const dialledFile = "/run/dialled"
+	const mostPeers = 16
+	if _, err := os.Stat(dialledFile); err == nil || len(a.peers) > mostPeers {
 		return nil
 	}
 	for _, peer := range a.peers[slices.Index(a.peers, a.self)+1:] {
-		if conn, err := net.DialTimeout("tcp", onPort(peer, hadoop.DataNodePort), time.Second); err == nil {
-			conn.Close()
-		}
+		dataNodeAccepts(peer.Address)
 	}
-	return os.WriteFile(greetedFile, nil, 0o644)
+	return os.WriteFile(dialledFile, nil, 0o644)
 }
 
 // OfferStream starts the sending side of a link measurement.
-func (a *Agent) OfferStream(_ api.Nothing, address *string) (err error) {
-	*address, err = link.OfferStream(a.self.Address)
-	return err
+func (a *Agent) OfferStream(context.Context, *emptypb.Empty) (*api.Offer, error) {
+	address, err := link.OfferStream(a.self.GetAddress()) // a node that has not booted has none
+	return &api.Offer{Address: address}, err
 }
 
 // MeasureStream is the receiving side of a link measurement.
-func (a *Agent) MeasureStream(p api.Probe, rate *topologies.Rate) (err error) {
-	*rate, err = link.MeasureStream(p.Address, p.Settle, p.Measure)
-	return err
+func (a *Agent) MeasureStream(_ context.Context, probe *api.Probe) (*api.ProbeResult, error) {
+	rate, err := link.MeasureStream(probe.Address, probe.Settle.AsDuration(), probe.Measure.AsDuration())
+	return &api.ProbeResult{Rate: float64(rate)}, err
 }
 
 // StartLinkWatch starts sampling the link's queues.
-func (a *Agent) StartLinkWatch(api.Nothing, *api.Nothing) error {
+func (a *Agent) StartLinkWatch(context.Context, *emptypb.Empty) (*emptypb.Empty, error) {
 	if a.endWatch != nil {
 		_, _ = a.endWatch() // of a run that failed
 	}
@@ -80,15 +79,14 @@ func (a *Agent) StartLinkWatch(api.Nothing, *api.Nothing) error {
 		err := watcher.Wait()
 		return report, err
 	}
-	return nil
+	return &emptypb.Empty{}, nil
 }
 
 // EndLinkWatch stops that.
-func (a *Agent) EndLinkWatch(_ api.Nothing, report *api.LinkReport) error {
+func (a *Agent) EndLinkWatch(context.Context, *emptypb.Empty) (*api.LinkReport, error) {
 	if a.endWatch == nil {
-		return errors.New("the link is not being watched")
+		return nil, errors.New("the link is not being watched")
 	}
-	watched, err := a.endWatch()
-	*report = api.LinkReport(watched)
-	return err
+	report, err := a.endWatch()
+	return &api.LinkReport{Reached: report.Reached, Shortfall: report.Shortfall, Excess: report.Excess}, err
 }

@@ -6,8 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/emptypb"
 
 	"rundata/edgeagent/api"
 	"rundata/edgeagent/keep"
@@ -33,7 +38,11 @@ type keptBlock struct {
 }
 
 // Prepare makes the slots and their connections.
-func (a *Agent) Prepare(slots api.Slots, _ *api.Nothing) (err error) {
+func (a *Agent) Prepare(_ context.Context, slots *api.Slots) (*emptypb.Empty, error) {
+	return &emptypb.Empty{}, a.prepare(slots)
+}
+
+func (a *Agent) prepare(slots *api.Slots) (err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, s := range a.slots {
@@ -45,63 +54,79 @@ func (a *Agent) Prepare(slots api.Slots, _ *api.Nothing) (err error) {
 	for _, kept := range a.kept {
 		kept.Release()
 	}
-	a.kept = map[int]keptBlock{}
+	a.kept = map[int64]keptBlock{}
 	if a.keeper != nil {
 		_ = a.keeper.Close() // at worst some address space is lost
 	}
 	// With new memory every time, no policy finds pages that an earlier one paid to fault in.
-	if a.keeper, err = keep.NewStore(int64(slots.KeepBudget), slots.BatchSize, spillDir); err != nil {
+	if a.keeper, err = keep.NewStore(slots.KeepBudget, int(slots.BatchSize), spillDir); err != nil {
 		return err
 	}
-	if slots != a.prepared {
-		a.prepared, a.slots = slots, make([]*slot, slots.Count)
+	if !proto.Equal(slots, a.prepared) {
+		a.prepared = slots
+		a.slots = make([]*slot, slots.Count)
 		for i := range a.slots {
 			a.slots[i] = &slot{counter: wordcount.New(), scratch: make([]byte, slots.BatchSize)}
 		}
 	}
-	if err := errors.Join(a.greetEdges(), a.hdfs.Sweep()); err != nil {
+	if err := errors.Join(a.dialEdges(), a.hdfs.Sweep()); err != nil {
 		return err
 	}
-	return a.hdfs.Fill(slots.Count)
+	return a.hdfs.Fill(len(a.slots))
 }
 
 // Run does the work on one block at the slot's pace.
-func (a *Agent) Run(request api.Task, result *api.TaskResult) (err error) {
-	t := task{Task: request, result: result}
-	t.began = time.Now().Add(-request.Elapsed)
-	t.pacer = pace.New(float64(request.Speed), request.Scale)
+func (a *Agent) Run(stream api.Agent_RunServer) error { return api.ServeStoppable(stream, a.run) }
+
+// run returns an error only for a task that it could not start. One that fails has a result.
+func (a *Agent) run(ctx context.Context, request *api.Task) (_ *api.TaskResult, err error) {
+	result := &api.TaskResult{}
+	t := task{
+		Task:   request,
+		began:  time.Now().Add(-request.Elapsed.AsDuration()),
+		pacer:  pace.New(request.Speed, request.Scale),
+		result: result,
+	}
 	if t.slot, err = a.occupy(request.Slot); err != nil {
-		return err
+		return nil, err
 	}
 	defer t.slot.busy.Unlock()
-	ctx, done := a.abortable(t.ID)
-	defer done()
 	if request.Profile {
-		defer measureUsage(&result.Profile)()
+		result.Profile = &api.Profile{}
+		defer measureUsage(result.Profile)()
 	}
 
-	if err := a.run(ctx, &t); err != nil {
+	if err := a.process(ctx, &t); err != nil {
 		if t.kept != nil {
 			t.kept.Release()
 		}
-		result.Error = err.Error()
-		return nil
+		result.Error = errorText(err)
+		return result, nil
 	}
-	result.Took = max(t.elapsed(), t.pacer.Due())
-	result.Waited = t.pacer.Waited()
-	result.Due = t.pacer.Due() - t.pacer.Dawdled()
+	result.Took = durationpb.New(max(t.elapsed(), t.pacer.Due()))
+	result.Waited = durationpb.New(t.pacer.Waited())
+	result.Due = durationpb.New(t.pacer.Due() - t.pacer.WaitedForWork())
 	if t.Keep {
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		if earlier, found := a.kept[t.ID]; found { // that attempt was aborted after its answer
+		if earlier, found := a.kept[t.Id]; found { // that attempt was aborted after its answer
 			earlier.Release()
 		}
-		a.kept[t.ID] = keptBlock{t.kept, t.Path}
+		a.kept[t.Id] = keptBlock{t.kept, t.Path}
 	}
-	return nil
+	return result, nil
 }
 
-func (a *Agent) run(ctx context.Context, t *task) error {
+// errorText is an error as a result carries it. Protobuf refuses a string that
+// is not UTF-8, and a command may have printed anything.
+func errorText(err error) string {
+	if err == nil {
+		return ""
+	}
+	return strings.ToValidUTF8(err.Error(), "\uFFFD")
+}
+
+func (a *Agent) process(ctx context.Context, t *task) error {
 	err := a.hdfs.With(ctx, func(c *store.Client) error {
 		reader, err := c.Open(t.Path)
 		if err != nil {
@@ -111,16 +136,17 @@ func (a *Agent) run(ctx context.Context, t *task) error {
 			t.kept = a.keeper.Begin(reader.Size())
 		}
 		err = t.count(ctx, reader)
-		t.result.Response = reader.Response()
+		t.result.Response = durationpb.New(reader.Response())
 		t.result.Source = a.nameOf(reader.Source())
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	t.result.Digest = t.slot.counter.Digest()
+	digest := t.slot.counter.Digest()
+	t.result.Words, t.result.HashSum = digest.Words, digest.Sum
 	if t.KeepCounts {
-		a.saveCounts(t.ID, t.slot.counter.AppendCounts(nil))
+		a.saveCounts(t.Id, t.slot.counter.AppendCounts(nil))
 	}
 	if t.AnswerEarly {
 		return nil
@@ -128,10 +154,10 @@ func (a *Agent) run(ctx context.Context, t *task) error {
 	return sleep(ctx, t.pacer.Due()-t.elapsed())
 }
 
-func (a *Agent) occupy(index int) (*slot, error) {
+func (a *Agent) occupy(index int64) (*slot, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if index < 0 || index >= len(a.slots) || !a.slots[index].busy.TryLock() {
+	if index < 0 || index >= int64(len(a.slots)) || !a.slots[index].busy.TryLock() {
 		return nil, fmt.Errorf("slot %d is busy or does not exist", index)
 	}
 	return a.slots[index], nil

@@ -8,6 +8,9 @@ import (
 	"syscall"
 	"time"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/emptypb"
+
 	"rundata/edgeagent/api"
 	"rundata/edgeagent/keep"
 	"rundata/edgeagent/pace"
@@ -16,7 +19,7 @@ import (
 
 // task is a task under way.
 type task struct {
-	api.Task
+	*api.Task
 	slot   *slot
 	began  time.Time
 	pacer  *pace.Pacer
@@ -29,14 +32,14 @@ func (t *task) elapsed() time.Duration { return time.Since(t.began) }
 // count reads and counts a block batch by batch. The clock is read whether or
 // not a profile was asked for, so that a profiled task is like any other.
 func (t *task) count(ctx context.Context, reader *store.Reader) (err error) {
-	work, err := t.Work.Start(ctx, t.slot.counter)
+	work, err := t.Work.Spec().Start(ctx, t.slot.counter)
 	if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, work.Close()) }()
 	size, batchSize := reader.Size(), int64(len(t.slot.scratch))
 	if t.Profile {
-		t.result.Profile.Batches = make([]api.Batch, 0, size/batchSize+1)
+		t.result.Profile.Batches = make([]*api.Batch, 0, size/batchSize+1)
 	}
 	for offset := int64(0); offset < size; offset += batchSize {
 		if err := sleep(ctx, t.pacer.Rest(t.elapsed())); err != nil {
@@ -72,12 +75,29 @@ func (t *task) count(ctx context.Context, reader *store.Reader) (err error) {
 			t.pacer.Count(len(batch), 0) // a slot's stated speed includes reading its own disk
 		}
 		if t.Profile {
-			t.result.Profile.Batches = append(t.result.Profile.Batches, api.Batch{
-				Bytes: len(batch), At: begun, Wait: arrived - placed, Keep: placed - begun + stored - arrived, Compute: counted - stored,
+			t.result.Profile.Batches = append(t.result.Profile.Batches, &api.Batch{
+				Bytes:     int64(len(batch)),
+				AtNs:      int64(begun),
+				WaitNs:    int64(arrived - placed),
+				KeepNs:    int64(placed - begun + stored - arrived),
+				ComputeNs: int64(counted - stored),
 			})
 		}
 	}
 	return nil
+}
+
+// sleep costs nothing unless there is time to sleep, as it is called for every batch.
+func sleep(ctx context.Context, d time.Duration) error {
+	if d <= 0 {
+		return nil
+	}
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }
 
 // measureUsage returns a function that records what the agent has used since.
@@ -90,16 +110,18 @@ func measureUsage(profile *api.Profile) (finish func()) {
 	cpuBefore, faultsBefore := usage()
 	return func() {
 		cpu, faults := usage()
-		profile.CPU, profile.PageFaults = cpu-cpuBefore, faults-faultsBefore
+		profile.Cpu = durationpb.New(cpu - cpuBefore)
+		profile.PageFaults = faults - faultsBefore
 	}
 }
 
 // TimerCost averages many readings of a task's clock.
-func (a *Agent) TimerCost(_ api.Nothing, cost *time.Duration) error {
+func (a *Agent) TimerCost(context.Context, *emptypb.Empty) (*durationpb.Duration, error) {
 	const readings = 100_000
 	t := task{began: time.Now()}
+	var elapsed time.Duration
 	for range readings {
-		*cost = t.elapsed() / readings
+		elapsed = t.elapsed()
 	}
-	return nil
+	return durationpb.New(elapsed / readings), nil
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Regenerates the Go and Python code of the policy protocol, and the module
-# files of the Go scaffold. Run it after changing policy.proto or the version of
+# Regenerates the code of the policy and agent protocols, and the module
+# files of the Go scaffold. Run it after changing a .proto file or the version of
 # a module that orchestrator/policy imports. It needs Go and Python 3.10 or later.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -21,6 +21,11 @@ PATH=$tools/bin:$PATH python -m grpc_tools.protoc \
 # protoc's stubs use Mapping with no type arguments, which mypy --strict refuses.
 stubs=$scaffold/python/rundata/policy/v1/policy_pb2.pyi
 printf '# mypy: disable-error-code="type-arg"\n%s\n' "$(cat "$stubs")" >"$stubs"
+
+PATH=$tools/bin:$PATH python -m grpc_tools.protoc \
+	--proto_path=rundata/agent=edgeagent/api \
+	--go_out=module=rundata:. --go-grpc_out=module=rundata:. \
+	rundata/agent/agent.proto
 
 # The scaffold's modules are rundata's own, less those that a policy does not need.
 module=$(mktemp -d)

@@ -163,7 +163,7 @@ func (c *Cluster) checkSlots(ctx context.Context) ([]SlotCheck, error) {
 	}
 	pathOf := func(node int) string { return checkFolder + "/" + c.topology.Nodes[node].Name }
 	err = c.Each(ctx, func(ctx context.Context, node int, agent *api.Client) error {
-		return agent.Put(ctx, api.Block{Path: pathOf(node), Data: block})
+		return agent.Put(ctx, pathOf(node), block)
 	})
 	if err != nil {
 		return nil, err
@@ -171,9 +171,11 @@ func (c *Cluster) checkSlots(ctx context.Context) ([]SlotCheck, error) {
 	checks := make([]SlotCheck, 2*len(c.Agents))
 	for round := range 2 {
 		err := c.Each(ctx, func(ctx context.Context, node int, agent *api.Client) (err error) {
-			spec, check := c.topology.Nodes[node], &checks[2*node+round]
-			*check = SlotCheck{Node: spec.Name, Busy: max(1, round*spec.Cores), Want: float64(len(block)) / float64(c.SlotSpeed(node))}
-			return timeTasks(ctx, agent, api.Task{Path: pathOf(node), Speed: c.SlotSpeed(node), Scale: 1}, check)
+			spec := c.topology.Nodes[node]
+			speed := float64(c.SlotSpeed(node))
+			check := &checks[2*node+round]
+			*check = SlotCheck{Node: spec.Name, Busy: max(1, round*spec.Cores), Want: float64(len(block)) / speed}
+			return timeTasks(ctx, agent, pathOf(node), speed, check)
 		})
 		if err != nil {
 			return nil, err
@@ -183,12 +185,11 @@ func (c *Cluster) checkSlots(ctx context.Context) ([]SlotCheck, error) {
 }
 
 // timeTasks fills in check.Got, by the host's clock as a run would.
-func timeTasks(ctx context.Context, agent *api.Client, task api.Task, check *SlotCheck) error {
+func timeTasks(ctx context.Context, agent *api.Client, path string, speed float64, check *SlotCheck) error {
 	times := make([]float64, check.Busy)
 	group, ctx := errgroup.WithContext(ctx)
 	for slot := range times {
-		task := task
-		task.ID, task.Slot = slot, slot // Ctrl-C aborts a task by its ID
+		task := &api.Task{Slot: int64(slot), Path: path, Speed: speed, Scale: 1}
 		group.Go(func() error {
 			began := time.Now()
 			result, err := agent.Run(ctx, task)

@@ -61,7 +61,7 @@ func (c *Cluster) firstOn(h *host) int {
 // HostCPU is the CPU time of one host. The current engine has no name.
 type HostCPU struct {
 	Name string
-	api.HostCPU
+	*api.HostCPU
 }
 
 // HostsCPU reads the counters of every host that runs a node, always in one order.
@@ -131,13 +131,15 @@ func labelled(members []member) topologies.Topology {
 	return topology
 }
 
+var agentCommand = []string{image.AgentPath, api.Command}
+
 // dial starts an agent in a container.
 func (t *Testbed) dial(ctx context.Context, m member) (*api.Client, error) {
-	stream, err := t.engineOf(m).Dial(ctx, m.container.ID, []string{image.AgentPath, "serve"})
+	stream, err := t.engineOf(m).Dial(ctx, m.container.ID, agentCommand)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", m.Node.Name, err)
 	}
-	return api.NewClient(m.Node.Name, stream), nil
+	return api.NewClient(m.Node.Name, stream)
 }
 
 // Fits returns why a cluster started with have cannot play want, or nil. Link

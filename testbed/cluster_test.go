@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"rundata/edgeagent/api"
 	"rundata/testbed/testbedtest"
 	"rundata/topologies"
 )
@@ -91,10 +90,10 @@ func testLimits(t *testing.T, c *Cluster) {
 	require.Len(t, nodes, len(pair.Nodes))
 	for i, node := range nodes {
 		assert.Equal(t, pair.Nodes[i], node.Node)
-		assert.InDelta(t, float64(node.Link.Up), float64(node.Up), 0)
-		assert.InDelta(t, float64(node.Link.Down), float64(node.Down), 0)
-		assert.Equal(t, node.Memory, node.MemoryLimit)
-		assert.InDelta(t, []float64{2.06, 0.71, 0.61}[i], node.CPUQuota, 0.011)
+		assert.InDelta(t, float64(node.Link.Up), node.Up, 0)
+		assert.InDelta(t, float64(node.Link.Down), node.Down, 0)
+		assert.Equal(t, int64(node.Memory), node.MemoryLimit)
+		assert.InDelta(t, []float64{2.06, 0.71, 0.61}[i], node.CpuQuota, 0.011)
 		assert.True(t, node.DataNode)
 	}
 	racks := shell(t, c, far, "hdfs dfsadmin -printTopology")
@@ -106,9 +105,9 @@ func testCancelledPut(t *testing.T, c *Cluster) {
 	// The time is enough for some of the block's pieces, and far too little for all.
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	err := c.Agents[near].Put(ctx, api.Block{Path: testPath, Data: bytes.Repeat([]byte("old "), 32<<20)})
+	err := c.Agents[near].Put(ctx, testPath, bytes.Repeat([]byte("old "), 32<<20))
 	require.ErrorIs(t, err, context.DeadlineExceeded)
-	assert.Equal(t, put(t, c, 1, 300_000), runOnMaster(t, c, false).Digest)
+	assert.Equal(t, put(t, c, 1, 300_000), runOnMaster(t, c, false).Digest())
 }
 
 func testClaim(t *testing.T, c *Cluster) {

@@ -244,13 +244,14 @@ func (c *Cluster) startContainer(ctx context.Context, node int) error {
 }
 
 func (c *Cluster) boot(ctx context.Context) error {
-	var boot api.Boot
+	boot := &api.BootRequest{}
 	_, boot.FreeWindows = labelled(c.members).Impaired()
 	for _, m := range c.members {
-		boot.Peers = append(boot.Peers, api.Peer{Name: m.Node.Name, Rack: m.Node.Rack, Address: m.container.Address})
+		boot.Peers = append(boot.Peers, &api.Peer{Name: m.Node.Name, Rack: m.Node.Rack, Address: m.container.Address})
 	}
 	// JVMs that start all at once only push each other out of the processor's caches.
-	err := c.inTurns(ctx, func(h *host) int { return 2 * max(2, h.facts.Cores) }, func(ctx context.Context, node int) error { return c.Agents[node].Boot(ctx, boot) })
+	atOnce := func(h *host) int { return 2 * max(2, h.facts.Cores) }
+	err := c.inTurns(ctx, atOnce, func(ctx context.Context, node int) error { return c.Agents[node].Boot(ctx, boot) })
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func testCut(t *testing.T, c *Cluster) {
 	for range 2 {
 		require.NoError(t, c.Agents[near].Cut(ctx, false))
 	}
-	assert.Equal(t, digest, runOnMaster(t, c, false).Digest)
+	assert.Equal(t, digest, runOnMaster(t, c, false).Digest())
 }
 
 func testKillAndRevive(t *testing.T, c *Cluster) {
@@ -44,7 +44,7 @@ func testKillAndRevive(t *testing.T, c *Cluster) {
 	after, err := c.Agents[near].Status(ctx)
 	require.NoError(t, err)
 	before.Sent, before.Received = after.Sent, after.Received
-	assert.Equal(t, before, after)
+	assert.EqualExportedValues(t, before, after)
 	result := runOnMaster(t, c, false)
-	assert.Equal(t, []any{"near", digest}, []any{result.Source, result.Digest})
+	assert.Equal(t, []any{"near", digest}, []any{result.Source, result.Digest()})
 }

@@ -16,7 +16,8 @@ import (
 // NodeStatus is a node as it was asked for and as the kernel has it.
 type NodeStatus struct {
 	topologies.Node
-	api.Status
+	// Status is empty if its container is not running.
+	*api.Status
 	// RunsOn is the name of its host, or empty for the current engine.
 	RunsOn  string
 	Running bool
@@ -34,7 +35,10 @@ func (t *Testbed) Status(ctx context.Context) ([]NodeStatus, error) {
 	nodes := make([]NodeStatus, len(members))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, m := range members {
-		nodes[i] = NodeStatus{Node: m.Node, RunsOn: m.host.Name, Running: m.container.Running, Address: m.container.Address}
+		nodes[i] = NodeStatus{
+			Node: m.Node, Status: &api.Status{},
+			RunsOn: m.host.Name, Running: m.container.Running, Address: m.container.Address,
+		}
 		if m.container.Running {
 			group.Go(func() error { return t.inspect(ctx, m, &nodes[i]) })
 		}
@@ -59,7 +63,9 @@ func (t *Testbed) inspect(ctx context.Context, m member, node *NodeStatus) error
 		return err
 	}
 	defer agent.Close()
-	node.Restarted, _ = agent.Restarted(ctx) // an older build's agent cannot say
+	if node.Restarted, err = agent.Restarted(ctx); err != nil {
+		return t.explainLoss(m, err)
+	}
 	node.Status, err = agent.Status(ctx)
 	return err
 }

@@ -21,7 +21,7 @@ func (t *Testbed) tryKernel(ctx context.Context, h *host, node topologies.Node) 
 		// The label lets `down` find a container that was made and never started.
 		labels := map[string]string{clusterLabel: t.probe().name}
 		spec := engine.Spec{Image: tag, Labels: labels, Memory: int64(node.Memory)}
-		return h.docker.WithTrialContainer(ctx, spec, []string{image.AgentPath, "serve"}, func(id string) error {
+		return h.docker.WithTrialContainer(ctx, spec, agentCommand, func(id string) error {
 			return t.tryLimits(ctx, member{Node: node, host: h, container: engine.Container{ID: id}})
 		})
 	})

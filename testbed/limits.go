@@ -72,30 +72,35 @@ func (c *Cluster) configureNode(ctx context.Context, i int) error {
 	if !status.DataNode {
 		return fmt.Errorf("%s: its DataNode is not running", node.Name)
 	}
-	return c.Agents[i].Prepare(ctx, api.Slots{Count: node.Cores, BatchSize: cmp.Or(c.Tuning.BatchSize, api.BatchSize), KeepBudget: c.Tuning.keepBudget(node)})
+	return c.Agents[i].Prepare(ctx, &api.Slots{
+		Count:      int64(node.Cores),
+		BatchSize:  int64(cmp.Or(c.Tuning.BatchSize, api.BatchSize)),
+		KeepBudget: int64(c.Tuning.keepBudget(node)),
+	})
 }
 
-func (c *Cluster) limit(ctx context.Context, i int, node topologies.Node, speed topologies.Rate) (api.Status, error) {
+func (c *Cluster) limit(ctx context.Context, i int, node topologies.Node, speed topologies.Rate) (*api.Status, error) {
 	if err := c.testbed.engineOf(c.members[i]).SetCPUQuota(ctx, c.members[i].container.ID, quota(node, speed)); err != nil {
-		return api.Status{}, fmt.Errorf("%s: %w", node.Name, err)
+		return nil, fmt.Errorf("%s: %w", node.Name, err)
 	}
 	if err := c.Agents[i].Shape(ctx, node.Link); err != nil {
-		return api.Status{}, err
+		return nil, err
 	}
 	status, err := c.Agents[i].Status(ctx)
 	if err != nil {
-		return api.Status{}, err
+		return nil, err
 	}
 	return status, verifyLimits(node, speed, status)
 }
 
-func verifyLimits(node topologies.Node, speed topologies.Rate, status api.Status) error {
+func verifyLimits(node topologies.Node, speed topologies.Rate, status *api.Status) error {
 	const largestPage = 64 << 10 // the kernel rounds a memory limit down to a page
+	memory := topologies.Size(status.MemoryLimit)
 	switch want := quota(node, speed); {
-	case math.Abs(status.CPUQuota-want) > 1e-3:
-		return fmt.Errorf("%s: asked for a CPU quota of %.2f cores, and the kernel reports %.2f", node.Name, want, status.CPUQuota)
-	case status.MemoryLimit > node.Memory || status.MemoryLimit <= node.Memory-largestPage:
-		return fmt.Errorf("%s: asked for a memory limit of %v, and the kernel reports %v", node.Name, node.Memory, status.MemoryLimit)
+	case math.Abs(status.CpuQuota-want) > 1e-3:
+		return fmt.Errorf("%s: asked for a CPU quota of %.2f cores, and the kernel reports %.2f", node.Name, want, status.CpuQuota)
+	case memory > node.Memory || memory <= node.Memory-largestPage:
+		return fmt.Errorf("%s: asked for a memory limit of %v, and the kernel reports %v", node.Name, node.Memory, memory)
 	}
 	return nil
 }

@@ -21,10 +21,10 @@ func changed(change func(*topologies.Node)) topologies.Topology {
 
 func TestALimitThatTheKernelDroppedIsAnError(t *testing.T) {
 	node := pair.Nodes[far]
-	good := api.Status{CPUQuota: quota(node, DefaultSpeed), MemoryLimit: node.Memory - 4096}
+	good := &api.Status{CpuQuota: quota(node, DefaultSpeed), MemoryLimit: int64(node.Memory) - 4096}
 	require.NoError(t, verifyLimits(node, DefaultSpeed, good))
-	require.ErrorContains(t, verifyLimits(node, DefaultSpeed, api.Status{MemoryLimit: node.Memory}), "CPU quota")
-	require.ErrorContains(t, verifyLimits(node, DefaultSpeed, api.Status{CPUQuota: good.CPUQuota}), "memory limit")
+	require.ErrorContains(t, verifyLimits(node, DefaultSpeed, &api.Status{MemoryLimit: int64(node.Memory)}), "CPU quota")
+	require.ErrorContains(t, verifyLimits(node, DefaultSpeed, &api.Status{CpuQuota: good.CpuQuota}), "memory limit")
 }
 
 func TestOnlyRatesAndSlowdownsMayDifferFromTheCluster(t *testing.T) {

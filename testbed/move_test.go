@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	testPath                 = "/test/block"
-	unpaced  topologies.Rate = 1e12
+	testPath = "/test/block"
+	unpaced  = 1e12
 )
 
 // put stores a fresh block on the near edge and returns the digest of its words.
@@ -25,21 +25,21 @@ func put(t *testing.T, c *Cluster, seed uint64, size int64) wordcount.Digest {
 	t.Helper()
 	block, err := corpus.Generate(seed, 1, size).Read(0)
 	require.NoError(t, err)
-	require.NoError(t, c.Agents[near].Put(t.Context(), api.Block{Path: testPath, Data: block}))
+	require.NoError(t, c.Agents[near].Put(t.Context(), testPath, block))
 	plain := wordcount.Counts{}
 	plain.AddPlain(block)
 	return plain.Digest()
 }
 
-func runOnMaster(t *testing.T, c *Cluster, keep bool) api.TaskResult {
+func runOnMaster(t *testing.T, c *Cluster, keep bool) *api.TaskResult {
 	t.Helper()
-	result, err := c.Agents[master].Run(t.Context(), api.Task{Path: testPath, Speed: unpaced, Scale: 1, Keep: keep})
+	result, err := c.Agents[master].Run(t.Context(), &api.Task{Path: testPath, Speed: unpaced, Scale: 1, Keep: keep})
 	require.NoError(t, err)
 	require.Empty(t, result.Error)
 	return result
 }
 
-func validate(t *testing.T, c *Cluster) api.Validation {
+func validate(t *testing.T, c *Cluster) *api.Validation {
 	t.Helper()
 	validation, err := c.Agents[master].Validate(t.Context(), 0)
 	require.NoError(t, err)
@@ -76,8 +76,8 @@ func testMove(t *testing.T, c *Cluster) {
 	second := runOnMaster(t, c, false)
 	crossings := float64(sentByAll(t, c)-before) / size
 
-	assert.Equal(t, []any{"near", int64(size), digest}, []any{first.Source, first.RemoteBytes, first.Digest})
-	assert.Equal(t, []any{"master", int64(0), digest}, []any{second.Source, second.RemoteBytes, second.Digest})
+	assert.Equal(t, []any{"near", int64(size), digest}, []any{first.Source, first.RemoteBytes, first.Digest()})
+	assert.Equal(t, []any{"master", int64(0), digest}, []any{second.Source, second.RemoteBytes, second.Digest()})
 	assert.InDelta(t, 1.08, crossings, 0.03, "once, with headers, checksums and acknowledgements")
 	assert.Equal(t, "master", holder(t, c))
 	assert.Contains(t, shell(t, c, master, "hdfs fsck "+testPath+" -files -blocks -racks"), "[/centre/")
@@ -90,7 +90,7 @@ func testMismatchedMove(t *testing.T, c *Cluster) {
 
 	assert.Contains(t, validate(t, c).Error, "checksum")
 	assert.Equal(t, "near", holder(t, c))
-	assert.Equal(t, digest, runOnMaster(t, c, false).Digest)
+	assert.Equal(t, digest, runOnMaster(t, c, false).Digest())
 	assert.Empty(t, shell(t, c, master, "hdfs dfs -ls '/incoming/*'"))
 }
 
@@ -101,7 +101,7 @@ func testFullDisk(t *testing.T, c *Cluster) {
 
 	// /dev/shm is a small file system of its own, which can really be filled.
 	shell(t, c, master, "rmdir /var/spill; ln -s /dev/shm /var/spill; ! cat /dev/zero >/dev/shm/filler")
-	assert.Equal(t, digest, runOnMaster(t, c, true).Digest)
+	assert.Equal(t, digest, runOnMaster(t, c, true).Digest())
 	assert.Contains(t, validate(t, c).Error, "no space left on device")
 	assert.Equal(t, "near", holder(t, c))
 
@@ -110,12 +110,12 @@ func testFullDisk(t *testing.T, c *Cluster) {
 	validation := validate(t, c)
 	assert.Equal(t, []any{"", int64(128 << 10), int64(1_000_000 - 128<<10)}, []any{validation.Error, validation.Held, validation.Spilled})
 	assert.Equal(t, "master", holder(t, c))
-	assert.Equal(t, digest, runOnMaster(t, c, false).Digest)
+	assert.Equal(t, digest, runOnMaster(t, c, false).Digest())
 }
 
 func testMissingBlock(t *testing.T, c *Cluster) {
 	require.NoError(t, c.Agents[master].RemoveAll(t.Context(), testPath))
-	result, err := c.Agents[master].Run(t.Context(), api.Task{Path: testPath, Speed: unpaced, Scale: 1})
+	result, err := c.Agents[master].Run(t.Context(), &api.Task{Path: testPath, Speed: unpaced, Scale: 1})
 	require.NoError(t, err)
 	assert.Contains(t, result.Error, "does not exist")
 	assert.Empty(t, holder(t, c))
@@ -123,18 +123,20 @@ func testMissingBlock(t *testing.T, c *Cluster) {
 
 // testFifteenFullBlocks keeps 1.9 GiB at once on a master limited to 1 GiB.
 func testFifteenFullBlocks(t *testing.T, c *Cluster) {
-	ctx, slots := t.Context(), pair.Nodes[master].Cores
+	ctx := t.Context()
+	slots := int64(pair.Nodes[master].Cores)
 	require.NoError(t, c.Configure(ctx, pair, 100e6)) // for the larger quotas
 	require.NoError(t, c.Agents[master].Shape(ctx, topologies.Link{}))
 	require.NoError(t, c.Agents[near].Shape(ctx, topologies.Link{}))
 	block := bytes.Repeat(fmt.Appendf(nil, "%63s\n", "piggybacking"), 128<<20/64)
-	require.NoError(t, c.Agents[near].Put(ctx, api.Block{Path: testPath, Data: block}))
+	require.NoError(t, c.Agents[near].Put(ctx, testPath, block))
 
-	results := make([]api.TaskResult, slots)
+	results := make([]*api.TaskResult, slots)
 	var group errgroup.Group
 	for slot := range slots {
 		group.Go(func() (err error) {
-			results[slot], err = c.Agents[master].Run(ctx, api.Task{ID: slot, Slot: slot, Path: testPath, Speed: unpaced, Scale: 1, Keep: true})
+			task := &api.Task{Id: slot, Slot: slot, Path: testPath, Speed: unpaced, Scale: 1, Keep: true}
+			results[slot], err = c.Agents[master].Run(ctx, task)
 			return err
 		})
 	}
@@ -143,7 +145,7 @@ func testFifteenFullBlocks(t *testing.T, c *Cluster) {
 	// The copies are of one block, so each in turn replaces the last.
 	var held int64
 	for slot := range slots {
-		assert.Equal(t, uint64(128<<20/64), results[slot].Digest.Words)
+		assert.Equal(t, uint64(128<<20/64), results[slot].Words)
 		validation, err := c.Agents[master].Validate(ctx, slot)
 		require.NoError(t, err)
 		assert.Empty(t, validation.Error)
@@ -159,7 +161,7 @@ func testFifteenFullBlocks(t *testing.T, c *Cluster) {
 func testDeadDataNode(t *testing.T, c *Cluster) {
 	require.NoError(t, c.Agents[master].RemoveAll(t.Context(), testPath))
 	shell(t, c, far, "kill -9 $(pidof java)")
-	require.Error(t, c.Agents[far].Put(t.Context(), api.Block{Path: testPath, Data: []byte("word\n")}))
+	require.Error(t, c.Agents[far].Put(t.Context(), testPath, []byte("word\n")))
 	assert.Empty(t, holder(t, c))
 	assert.ErrorContains(t, c.Configure(t.Context(), pair, DefaultSpeed), "far: its DataNode is not running")
 }

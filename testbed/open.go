@@ -189,7 +189,7 @@ func (t *Testbed) takeOver(ctx context.Context, members []member) (c *Cluster, e
 		return nil, err
 	}
 	if err := found.claim(ctx); err != nil {
-		return nil, err
+		return nil, t.explainLoss(master, err)
 	}
 	if status, err := found.Agents[topologies.Master].Status(ctx); err != nil || !status.Ready || !master.Standing {
 		return nil, err
@@ -202,12 +202,28 @@ func (t *Testbed) takeOver(ctx context.Context, members []member) (c *Cluster, e
 
 // usable returns why a standing cluster's containers are of no use to this program, or nil.
 func usable(members []member) error {
-	if tag, err := image.Tag(); err != nil {
+	if err := sameBuild(members[0]); err != nil {
 		return err
-	} else if tag != members[0].Image {
-		return errors.New("another build of rundata started it")
 	}
 	return whole(members)
+}
+
+var errOtherBuild = errors.New("another build of rundata started it")
+
+func sameBuild(m member) error {
+	tag, err := image.Tag()
+	if err == nil && tag != m.Image {
+		return errOtherBuild
+	}
+	return err
+}
+
+// explainLoss is for the first call to an agent, which fails if another build's speaks another protocol.
+func (t *Testbed) explainLoss(m member, err error) error {
+	if errors.Is(err, api.ErrLost) && errors.Is(sameBuild(m), errOtherBuild) {
+		return fmt.Errorf("cluster %s: %w; %s", t.name, errOtherBuild, t.tryDown())
+	}
+	return err
 }
 
 func whole(members []member) error {

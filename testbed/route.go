@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"rundata/edgeagent/api"
 	"rundata/topologies"
@@ -178,6 +179,10 @@ func (c *Cluster) stream(ctx context.Context, from, to int, settle, measure time
 	if err != nil {
 		return 0, err
 	}
-	payload, err := c.Agents[to].MeasureStream(ctx, api.Probe{Address: net.JoinHostPort(c.members[from].container.Address, port), Settle: settle, Measure: measure})
+	payload, err := c.Agents[to].MeasureStream(ctx, &api.Probe{
+		Address: net.JoinHostPort(c.members[from].container.Address, port),
+		Settle:  durationpb.New(settle),
+		Measure: durationpb.New(measure),
+	})
 	return payload / topologies.Rate(1).Payload(), err
 }

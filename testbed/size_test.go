@@ -51,7 +51,8 @@ func reportSize(b *testing.B, c *Cluster) {
 	time.Sleep(rest)
 	after, err := c.Agents[master].HostCPU(ctx)
 	require.NoError(b, err)
-	b.ReportMetric(float64(after.Total-before.Total-after.Idle+before.Idle)/float64(rest), "idle-cores")
+	busy := func(cpu *api.HostCPU) time.Duration { return cpu.Total.AsDuration() - cpu.Idle.AsDuration() }
+	b.ReportMetric(float64(busy(after)-busy(before))/float64(rest), "idle-cores")
 
 	var all, edges atomic.Int64
 	require.NoError(b, c.Each(ctx, func(ctx context.Context, node int, _ *api.Client) error {

@@ -1,16 +1,20 @@
-// Package api is what the host and an agent say to each other over a Docker
-// exec stream. The stream does not cross the shaped links. Both ends come from
-// one build, so the protocol carries no version. See [Client].
+// Package api is what the orchestrator and an agent say to each other.
+//
+// Start with agent.proto, which documents every call and from which the messages
+// are generated. [Client] is the orchestrator's end, and [Serve] the agent's.
 package api
 
 import (
-	"time"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"rundata/topologies"
+	"rundata/workloads/wordcount"
+	"rundata/workloads/work"
 )
 
-// Service is the name that the agent's methods are registered under.
-const Service = "Agent"
+// Command is the argument that has an agent serve. It names the protocol, so that
+// an agent that speaks another ends at once and does not leave its caller waiting.
+const Command = "grpc"
 
 // BatchSize is how much of a block a task reads at a time, unless it is set otherwise.
 const BatchSize = 64 << 10
@@ -18,64 +22,51 @@ const BatchSize = 64 << 10
 // WarmUpFolder is where in HDFS booting leaves its test files.
 const WarmUpFolder = "/warm-up"
 
-// Nothing is the argument or result of a call that has none.
-type Nothing struct{}
-
-// Peer is a node as the other containers know it.
-type Peer struct{ Name, Rack, Address string }
-
-// Boot starts a node's HDFS daemons.
-type Boot struct {
-	// Peers holds the master and then the edges.
-	Peers []Peer
-	// FreeWindows lets TCP windows grow, for links with delay or loss.
-	FreeWindows bool
-}
-
-// Status is a node as its agent finds it.
-type Status struct {
-	// Ready is set once the cluster has been brought up in full.
-	Ready bool
-	// Up and Down are the rates that the kernel reports, or 0 if unshaped.
-	Up, Down topologies.Rate
-	// Sent and Received are the link's own byte counters, headers included.
-	Sent, Received int64
-	// Drops counts the packets that the link's queues had no room for.
-	Drops int64
-	// CPUQuota, in cores, and MemoryLimit are what the kernel enforces, or 0 if it does not.
-	CPUQuota    float64
-	MemoryLimit topologies.Size
-	// Throttled is how long the quota has stopped the container, summed over the host's cores.
-	Throttled time.Duration
-	// DataNode says whether the DataNode accepts connections.
-	DataNode bool
-}
-
-// HostCPU is the CPU time of the machine that runs the containers, since it started.
-type HostCPU struct {
-	// Idle and Stolen are parts of Total. Stolen time went to other virtual machines.
-	Total, Idle, Stolen time.Duration
-}
-
 // Since returns the shares of the CPU time since an earlier reading that were idle and stolen.
-func (now HostCPU) Since(then HostCPU) (idle, stolen float64) {
-	total := float64(now.Total - then.Total)
+func (x *HostCPU) Since(then *HostCPU) (idle, stolen float64) {
+	total := between(then.Total, x.Total)
 	if total <= 0 { // the counters move in ticks
 		return 1, 0
 	}
-	return float64(now.Idle-then.Idle) / total, float64(now.Stolen-then.Stolen) / total
+	return between(then.Idle, x.Idle) / total, between(then.Stolen, x.Stolen) / total
 }
 
-// Block is a block's path and its bytes.
-type Block struct {
-	Path string
-	Data []byte
+func between(from, to *durationpb.Duration) float64 {
+	return float64(to.AsDuration() - from.AsDuration())
 }
 
-// Probe measures a link with a plain TCP stream.
-type Probe struct {
-	// Address is where the sender listens.
-	Address string
-	// The stream is read for Settle and then measured for Measure.
-	Settle, Measure time.Duration
+func newLink(link topologies.Link) *Link {
+	return &Link{
+		Up:     float64(link.Up),
+		Down:   float64(link.Down),
+		Delay:  durationpb.New(link.Delay),
+		Jitter: durationpb.New(link.Jitter),
+		Loss:   float64(link.Loss),
+	}
+}
+
+// Spec is the link as a topology has it.
+func (x *Link) Spec() topologies.Link {
+	return topologies.Link{
+		Up:     topologies.Rate(x.Up),
+		Down:   topologies.Rate(x.Down),
+		Delay:  x.Delay.AsDuration(),
+		Jitter: x.Jitter.AsDuration(),
+		Loss:   topologies.Share(x.Loss),
+	}
+}
+
+// NewWork is the opposite of [Work.Spec].
+func NewWork(spec work.Spec) *Work {
+	return &Work{Kind: string(spec.Kind), Pattern: spec.Pattern, Command: spec.Command}
+}
+
+// Spec is the work as a scenario has it.
+func (x *Work) Spec() work.Spec {
+	return work.Spec{Kind: work.Kind(x.GetKind()), Pattern: x.GetPattern(), Command: x.GetCommand()}
+}
+
+// Digest stands for the task's counts.
+func (x *TaskResult) Digest() wordcount.Digest {
+	return wordcount.Digest{Words: x.Words, Sum: x.HashSum}
 }

@@ -1,15 +1,20 @@
 package api
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"io"
 	"net"
-	"net/rpc"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/emptypb"
 )
 
 // How long the fake agent takes to run a task, to stop one, and to take in a piece of a block.
@@ -19,97 +24,112 @@ const (
 	pieceTime = time.Second
 )
 
-// fakeAgent is the far end of a [Client]. Of the tests' files, only this one knows the protocol.
+// fakeAgent is the far end of a [Client], behind the real [Serve].
 type fakeAgent struct {
-	stream net.Conn
-	frozen atomic.Bool
-	aborts sync.Map // a channel for each task under way
+	UnimplementedAgentServer
+	stream *faultyStream
 
 	mu           sync.Mutex
-	uploads      map[int64][]byte
-	blocks       map[string][]byte
+	stored       map[string][]byte // blocks by path, and files by name
 	largestPiece int
 }
 
 func connect(t *testing.T) (*Client, *fakeAgent) {
 	t.Helper()
 	near, far := net.Pipe()
-	agent := &fakeAgent{stream: far, uploads: map[int64][]byte{}, blocks: map[string][]byte{}}
-	server := rpc.NewServer()
-	require.NoError(t, server.RegisterName(Service, agent))
-	go server.ServeConn(muted{far, &agent.frozen})
-	client := NewClient("edge1", near)
+	agent := &fakeAgent{stream: &faultyStream{Conn: far}, stored: map[string][]byte{}}
+	served := make(chan error)
+	go func() { served <- Serve(agent, agent.stream) }()
+	client, err := NewClient("edge1", near)
+	require.NoError(t, err)
 	t.Cleanup(func() {
 		client.Close()
+		if err := <-served; !errors.Is(err, io.ErrClosedPipe) { // which is how die ends it
+			assert.NoError(t, err)
+		}
 		time.Sleep(taskTime) // for the agent's calls to end
 	})
 	return client, agent
 }
 
 func (a *fakeAgent) die()    { a.stream.Close() }
-func (a *fakeAgent) freeze() { a.frozen.Store(true) }
+func (a *fakeAgent) freeze() { a.stream.frozen.Store(true) }
 
-// muted loses what is written while it is on.
-type muted struct {
+// faultyStream loses what is written while it is frozen.
+type faultyStream struct {
 	net.Conn
-	on *atomic.Bool
+	frozen atomic.Bool
 }
 
-func (m muted) Write(p []byte) (int, error) {
-	if m.on.Load() {
+func (s *faultyStream) Write(p []byte) (int, error) {
+	if s.frozen.Load() {
 		return len(p), nil
 	}
-	return m.Conn.Write(p)
+	return s.Conn.Write(p)
 }
 
-func (a *fakeAgent) Ping(Nothing, *Nothing) error { return nil }
+func (a *fakeAgent) ReadStatus(context.Context, *emptypb.Empty) (*Status, error) {
+	return &Status{Ready: true}, nil
+}
 
 // Run gives the task's ID back as its RemoteBytes.
-func (a *fakeAgent) Run(task Task, result *TaskResult) error {
-	aborted := make(chan struct{})
-	a.aborts.Store(task.ID, aborted)
-	defer a.aborts.Delete(task.ID)
-	select {
-	case <-time.After(taskTime):
-		result.RemoteBytes = int64(task.ID)
-	case <-aborted:
-		time.Sleep(stopTime)
-		result.Error = "aborted"
-	}
-	return nil
+func (a *fakeAgent) Run(stream Agent_RunServer) error {
+	return ServeStoppable(stream, func(ctx context.Context, task *Task) (*TaskResult, error) {
+		if task.Slot < 0 {
+			return nil, fmt.Errorf("slot %d does not exist", task.Slot)
+		}
+		select {
+		case <-time.After(taskTime):
+			return &TaskResult{RemoteBytes: task.Id}, nil
+		case <-ctx.Done():
+			time.Sleep(stopTime)
+			return &TaskResult{Error: context.Cause(ctx).Error()}, nil
+		}
+	})
 }
 
-func (a *fakeAgent) Abort(task int, _ *Nothing) error {
-	if aborted, ok := a.aborts.LoadAndDelete(task); ok {
-		close(aborted.(chan struct{}))
-	}
-	return nil
-}
-
-func (a *fakeAgent) Receive(piece Piece, _ *Nothing) error {
-	a.mu.Lock()
-	a.uploads[piece.Upload] = append(a.uploads[piece.Upload], piece.Data...)
-	a.largestPiece = max(a.largestPiece, len(piece.Data))
-	a.mu.Unlock()
-	time.Sleep(pieceTime)
-	return nil
-}
-
-func (a *fakeAgent) Discard(upload int64, _ *Nothing) error {
+func (a *fakeAgent) store(name string, data []byte) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	delete(a.uploads, upload)
-	return nil
+	a.stored[name] = append(a.stored[name], data...)
 }
 
-func (a *fakeAgent) Put(upload Upload, _ *Nothing) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	data, ok := a.uploads[upload.ID]
-	if !ok {
-		return errors.New("a block cannot be empty")
+func (a *fakeAgent) Put(stream Agent_PutServer) error {
+	var path string
+	var block []byte
+	err := ReceiveAll(stream.Recv, func(piece *BlockPiece) error {
+		if piece.Path == "/full" {
+			return errors.New("no space left")
+		}
+		path = piece.Path
+		block = append(block, piece.Data...)
+		a.mu.Lock()
+		a.largestPiece = max(a.largestPiece, len(piece.Data))
+		a.mu.Unlock()
+		time.Sleep(pieceTime)
+		return nil
+	})
+	if err != nil {
+		return err
 	}
-	delete(a.uploads, upload.ID)
-	a.blocks[upload.Path] = data
+	a.store(path, block)
+	return stream.SendAndClose(&emptypb.Empty{})
+}
+
+func (a *fakeAgent) Install(stream Agent_InstallServer) error {
+	err := ReceiveAll(stream.Recv, func(piece *File) error {
+		a.store(string(piece.Name), piece.Data)
+		return nil
+	})
+	return errors.Join(err, stream.SendAndClose(&emptypb.Empty{}))
+}
+
+// TakeCounts gives as many bytes of noise as the task's ID says.
+func (a *fakeAgent) TakeCounts(task *TaskRef, stream Agent_TakeCountsServer) error {
+	for data := range slices.Chunk(noise(int(task.Id)), PieceSize) {
+		if err := stream.Send(&CountsPiece{Data: data}); err != nil {
+			return err
+		}
+	}
 	return nil
 }

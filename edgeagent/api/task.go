@@ -1,89 +1,88 @@
 package api
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
 	"time"
 
-	"rundata/topologies"
-	"rundata/workloads/wordcount"
-	"rundata/workloads/work"
+	"google.golang.org/grpc"
 )
 
-// Slots is how a node runs tasks.
-type Slots struct {
-	Count, BatchSize int
-	// KeepBudget is the memory for kept blocks. Past it they spill to disk.
-	KeepBudget topologies.Size
+// stopTimeout is how long an agent may take to stop a task, before it is ended along with the task.
+const stopTimeout = 5 * time.Second
+
+var errAborted = errors.New("aborted")
+
+// Run runs a task. If ctx ends first, the task stops and its result says so.
+// Either way the slot is free when Run returns.
+func (c *Client) Run(ctx context.Context, task *Task) (*TaskResult, error) {
+	return callStoppable(ctx, c, c.agent.Run, task)
 }
 
-// Task is some work on one block.
-type Task struct {
-	// ID names what the task leaves behind: its kept bytes and its counts.
-	ID   int
-	Slot int
-	Path string
-	Work work.Spec
-	// Speed is the slot's pace.
-	Speed topologies.Rate
-	// Scale is the size of the block over the size that it stands for.
-	Scale float64
-	// Elapsed is how long ago the task began, if it was held back. Its pace counts from then.
-	Elapsed time.Duration
-	// AnswerEarly has the agent answer once the work is done. The caller must then
-	// leave the slot idle until [TaskResult.Took] has passed.
-	AnswerEarly bool
-	// Magnified is the share of the time to look the block up that only the scale makes count.
-	Magnified float64
-	// Keep holds on to the block's bytes for [Client.Validate].
-	Keep bool
-	// KeepCounts holds on to the full counts for [Client.TakeCounts].
-	KeepCounts bool
-	// Profile asks for [TaskResult.Profile].
-	Profile bool
+// Validate makes the bytes that a task kept the block's one copy. It stops as Run does.
+func (c *Client) Validate(ctx context.Context, task int64) (*Validation, error) {
+	return callStoppable(ctx, c, c.agent.Validate, &TaskRef{Id: task})
 }
 
-// TaskResult is how a task went.
-type TaskResult struct {
-	// Error is why the task failed, if it did.
-	Error  string
-	Digest wordcount.Digest
-	// Source is the node whose DataNode served the block.
-	Source string
-	// RemoteBytes is the block data that came from another node.
-	RemoteBytes int64
-	// Took is the time until both the work and the emulated core are done, by the agent's
-	// clock. Waited is the part of it that the core spent waiting for the network.
-	Took, Waited time.Duration
-	// Due is what Took would have been, had the host kept the pace exactly.
-	Due time.Duration
-	// Response is the time from dialling the DataNode to its first byte.
-	Response time.Duration
+// callStoppable sends one request and waits for its result, even if ctx ends.
+//
+// A cancelled gRPC call returns at once, while the agent still has the slot, and
+// the next task there would be refused. So the call is not given ctx. When ctx
+// ends, only the sending half is closed, which [ServeStoppable] takes as the sign
+// to stop. That travels behind its own request, so it can neither overtake it nor
+// reach the task's next attempt.
+func callStoppable[Request, Result any](
+	ctx context.Context, c *Client,
+	open func(context.Context, ...grpc.CallOption) (grpc.BidiStreamingClient[Request, Result], error),
+	request *Request,
+) (*Result, error) {
+	call, endCall := context.WithCancel(context.WithoutCancel(ctx))
+	defer endCall()
+	defer context.AfterFunc(ctx, func() { c.closeUnlessStopped(call) })()
 
-	Profile Profile
+	stream, err := open(call)
+	if err == nil {
+		err = stream.Send(request)
+	}
+	if err != nil && !errors.Is(err, io.EOF) { // Recv has the cause of an EOF
+		return nil, c.explain(call, err)
+	}
+	defer context.AfterFunc(ctx, func() { _ = stream.CloseSend() })()
+
+	result, err := stream.Recv()
+	return result, c.explain(call, err)
 }
 
-// Profile is where a task's real time went.
-type Profile struct {
-	Batches []Batch
-	// CPU and PageFaults are the whole agent's while the task ran.
-	CPU        time.Duration
-	PageFaults int64
+// closeUnlessStopped ends an agent that keeps a stopped call waiting.
+func (c *Client) closeUnlessStopped(call context.Context) {
+	select {
+	case <-call.Done():
+	case <-time.After(stopTimeout):
+		_ = c.conn.closeWith(fmt.Errorf("did not stop a task in %v", stopTimeout))
+	}
 }
 
-// Batch is one batch of a task. Resting, to keep the pace, falls between batches.
-type Batch struct {
-	Bytes int
-	// At is when the batch was begun, since the task was.
-	At time.Duration
-	// Wait is reading from HDFS. Keep is finding the batch a place, faulting
-	// that in, and spilling. Compute is counting.
-	Wait, Keep, Compute time.Duration
-}
-
-// Validation is how the move of a kept block went.
-type Validation struct {
-	// Error is why the block stayed where it was, if it did.
-	Error                 string
-	Write, Verify, Rename time.Duration
-	// Held and Spilled are the block's bytes that were in memory and on disk.
-	Held, Spilled int64
+// ServeStoppable is the agent's side of Run and Validate. It sends the result of
+// do, whose context ends if the caller closes or cancels its stream.
+func ServeStoppable[Request, Result any](
+	stream grpc.BidiStreamingServer[Request, Result],
+	do func(context.Context, *Request) (*Result, error),
+) error {
+	request, err := stream.Recv()
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancelCause(stream.Context())
+	defer stop(nil)
+	go func() {
+		_, _ = stream.Recv() // the end of this call ends it too
+		stop(errAborted)
+	}()
+	result, err := do(ctx, request)
+	if err != nil {
+		return err
+	}
+	return stream.Send(result)
 }

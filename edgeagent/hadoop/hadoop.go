@@ -1,7 +1,7 @@
 //go:build linux
 
 // Package hadoop starts a container's HDFS daemons. Their settings are part of
-// the image; [Introduce] adds who is where.
+// the image; [SavePeers] adds who is where.
 package hadoop
 
 import (
@@ -36,12 +36,12 @@ const NoSafeMode = "-Ddfs.namenode.safemode.threshold-pct=0"
 
 // Start starts those of a node's daemons that are not running, and says whether
 // there were any. They outlive the agent. The channel reports one that exits.
-func Start(self api.Peer, peers []api.Peer, nameNodeOptions ...string) (started bool, _ <-chan error, _ error) {
+func Start(self *api.Peer, peers []*api.Peer, nameNodeOptions ...string) (started bool, _ <-chan error, _ error) {
 	if err := checkRoom(dataDir, leastRoom); err != nil {
 		return false, nil, err
 	}
 	daemons := [][]string{{"datanode"}}
-	if self == peers[topologies.Master] {
+	if self.Name == peers[topologies.Master].Name {
 		daemons = append(daemons, append([]string{"namenode"}, nameNodeOptions...))
 	}
 	exited := make(chan error, len(daemons))
@@ -56,23 +56,23 @@ func Start(self api.Peer, peers []api.Peer, nameNodeOptions ...string) (started 
 	return started, exited, nil
 }
 
-// Peers returns the nodes that Introduce was given, or none if it has not run.
-func Peers() ([]api.Peer, error) {
+// Peers returns the nodes that SavePeers was given, or none if it has not run.
+func Peers() ([]*api.Peer, error) {
 	text, err := os.ReadFile(peersFile)
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	var peers []api.Peer
+	var peers []*api.Peer
 	if err := json.Unmarshal(text, &peers); err != nil {
 		return nil, fmt.Errorf("read %s: %w", peersFile, err)
 	}
 	return peers, nil
 }
 
-// Introduce tells the daemons, and later agents, of the cluster's nodes.
-func Introduce(peers []api.Peer) error {
+// SavePeers tells the daemons, and later agents, of the cluster's nodes.
+func SavePeers(peers []*api.Peer) error {
 	var hosts, racks strings.Builder
 	// Without a name for 0.0.0.0, the NameNode waits 20 s for a DNS server.
 	hosts.WriteString("127.0.0.1 localhost\n0.0.0.0 any.rundata\n")

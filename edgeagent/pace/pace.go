@@ -42,9 +42,9 @@ func (p *Pacer) Count(bytes int, arrived time.Duration) {
 // Spent accounts for the real time that a batch took to read and to work on.
 func (p *Pacer) Spent(reading, working time.Duration) { p.surplus += working - reading }
 
-// Dawdled is the part of Waited that was the host's own doing: work that is
+// WaitedForWork is the part of Waited that was the host's own doing: work that is
 // slower than the pace reads each batch late, which looks like a slow network.
-func (p *Pacer) Dawdled() time.Duration {
+func (p *Pacer) WaitedForWork() time.Duration {
 	return min(p.waited, max(0, p.surplus-(p.due-p.waited)))
 }
 

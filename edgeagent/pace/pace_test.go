@@ -60,15 +60,15 @@ func TestASlotWorksInBurstsAndWakesBeforeItIsDue(t *testing.T) {
 
 func TestSlowWorkIsNotTakenForASlowNetwork(t *testing.T) {
 	// Ten batches that should take 1 s each.
-	dawdled := func(reading, working time.Duration) time.Duration {
+	waitedForWork := func(reading, working time.Duration) time.Duration {
 		p := New(100, 1)
 		for i := range 10 {
 			p.Spent(reading, working)
 			p.Count(100, time.Duration(i)*(reading+working)+reading)
 		}
-		return p.Dawdled()
+		return p.WaitedForWork()
 	}
-	assert.Equal(t, 18*time.Second, dawdled(0, 3*time.Second))
-	assert.Zero(t, dawdled(3*time.Second, time.Millisecond), "the network is slow")
-	assert.Zero(t, dawdled(5*time.Second, 2*time.Second), "the network is slower still")
+	assert.Equal(t, 18*time.Second, waitedForWork(0, 3*time.Second))
+	assert.Zero(t, waitedForWork(3*time.Second, time.Millisecond), "the network is slow")
+	assert.Zero(t, waitedForWork(5*time.Second, 2*time.Second), "the network is slower still")
 }

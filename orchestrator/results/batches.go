@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"rundata/edgeagent/api"
 )
 
 const (
@@ -19,6 +21,20 @@ type Batch struct {
 	Task, Index, Bytes      int
 	Kept                    bool
 	At, Wait, Keep, Compute time.Duration
+}
+
+// Batches lists a task's profile as rows. It gives none for a task that has no profile.
+func Batches(task int, kept bool, profile *api.Profile) (rows []Batch) {
+	for i, b := range profile.GetBatches() {
+		rows = append(rows, Batch{
+			Task: task, Kept: kept, Index: i, Bytes: int(b.Bytes),
+			At:      time.Duration(b.AtNs),
+			Wait:    time.Duration(b.WaitNs),
+			Keep:    time.Duration(b.KeepNs),
+			Compute: time.Duration(b.ComputeNs),
+		})
+	}
+	return rows
 }
 
 // AddBatches writes those of a measurement that is not a run. After an error, only Close may be called.

@@ -18,7 +18,8 @@ const killed = 128 + 9
 
 func (e *Engine) attach(ctx context.Context, id string, command []string) (string, types.HijackedResponse, error) {
 	defer e.takeTurn(ctx)()
-	exec, err := e.api.ContainerExecCreate(ctx, id, container.ExecOptions{Cmd: command, AttachStdin: true, AttachStdout: true, AttachStderr: true})
+	options := container.ExecOptions{Cmd: command, AttachStdin: true, AttachStdout: true, AttachStderr: true}
+	exec, err := e.api.ContainerExecCreate(ctx, id, options)
 	if err != nil {
 		return "", types.HijackedResponse{}, fmt.Errorf("start %s: %w", command[0], err)
 	}
@@ -80,8 +81,17 @@ func (e *Engine) Dial(ctx context.Context, id string, command []string) (io.Read
 			sink.CloseWithError(fmt.Errorf("it ended, saying %q", stderr.Bytes()[:min(stderr.Len(), 1000)]))
 		}
 	}()
-	return struct {
-		io.Reader
-		io.WriteCloser
-	}{output, streams.Conn}, nil
+	return commandStream{output: output, input: streams.Conn}, nil
 }
+
+// commandStream is a command's standard output and input.
+type commandStream struct {
+	output io.ReadCloser
+	input  io.WriteCloser
+}
+
+func (s commandStream) Read(p []byte) (int, error)  { return s.output.Read(p) }
+func (s commandStream) Write(p []byte) (int, error) { return s.input.Write(p) }
+
+// Close ends a Read that is under way, without waiting for the command to exit.
+func (s commandStream) Close() error { return errors.Join(s.output.Close(), s.input.Close()) }

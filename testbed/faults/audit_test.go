@@ -10,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"rundata/edgeagent/api"
 	"rundata/testbed/faults/trap"
 )
 
@@ -91,7 +90,7 @@ func (r *rig) clutter(t *testing.T) (problems []string) {
 		want[b.node].Replicas++
 	}
 	for node := range want {
-		if got := ask[trap.Disk](t, r, node, "Disk", api.Nothing{}); got != want[node] {
+		if got := ask[trap.Disk](t, r, node, "Disk", trap.Nothing{}); got != want[node] {
 			problems = append(problems, fmt.Sprintf("%s has %+v, and should have %+v", nameOf(node), got, want[node]))
 		}
 	}

@@ -35,7 +35,7 @@ func (r *rig) corrupt(t *testing.T, victim int, count tally) {
 		{"in memory", func(m *move) {
 			m.into(t, trap.Trap{Read: firstPart, Effect: trap.Mark}, m.fetch)
 			<-m.done
-			r.tell(t, victim, "FlipMarked", api.Nothing{})
+			r.tell(t, victim, "FlipMarked", trap.Nothing{})
 			m.begin(t, m.validate)
 		}, verify, "do not match the original's checksum"},
 		{"in the spill file", inSpill("FlipSpilled"), verify, "do not match the original's checksum"},

@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"rundata/edgeagent/api"
 	"rundata/testbed/faults/trap"
 	"rundata/testbed/testbedtest"
 )
@@ -62,15 +61,15 @@ func testSeed(t *testing.T, seed uint64, full bool, count tally) {
 
 // testNoStrayWrite writes to a full node until the NameNode knows that it is full, and sends the write elsewhere.
 func (r *rig) testNoStrayWrite(t *testing.T, victim int) {
-	extra := api.Block{Path: "/data/extra", Data: r.blocks[0].Data}
+	const extra = "/data/extra"
 	eventually(t, func() []string {
 		r.tell(t, victim, "FillDisk", true) // again, as deletions make room
-		err := r.Agents[victim].Put(t.Context(), extra)
+		err := r.Agents[victim].Put(t.Context(), extra, r.blocks[0].Data)
 		if err == nil {
-			holders, err := r.Agents[victim].Locate(t.Context(), []string{extra.Path})
+			holders, err := r.Agents[victim].Locate(t.Context(), []string{extra})
 			require.NoError(t, err)
 			require.Equal(t, []string{nameOf(victim)}, holders)
-			require.NoError(t, r.Agents[victim].RemoveAll(t.Context(), extra.Path))
+			require.NoError(t, r.Agents[victim].RemoveAll(t.Context(), extra))
 		}
 		if !strings.Contains(fmt.Sprint(err), "the NameNode chose the DataNode at") {
 			return []string{fmt.Sprint("the write ended with ", err)}
@@ -83,7 +82,7 @@ func (r *rig) testNoStrayWrite(t *testing.T, victim int) {
 func (r *rig) testAuditFails(t *testing.T) {
 	m := r.newMove(t, r.blocks[0], edge, 0)
 	put := func(data []byte) func(context.Context) {
-		return func(ctx context.Context) { m.note("", r.Agents[edge].Put(ctx, api.Block{Path: m.Path, Data: data})) }
+		return func(ctx context.Context) { m.note("", r.Agents[edge].Put(ctx, m.Path, data)) }
 	}
 
 	// The paper's way: delete, then put.

@@ -61,8 +61,9 @@ func (m *move) finish(t *testing.T, calls ...func(context.Context)) {
 }
 
 func (m *move) fetch(ctx context.Context) {
-	result, err := m.rig.Agents[m.to].Run(ctx, api.Task{ID: m.slot, Slot: m.slot, Path: m.Path, Speed: 1e12, Scale: 1, Keep: true})
-	if m.note(result.Error, err); m.reason != "" {
+	task := &api.Task{Id: int64(m.slot), Slot: int64(m.slot), Path: m.Path, Speed: 1e12, Scale: 1, Keep: true}
+	result, err := m.rig.Agents[m.to].Run(ctx, task)
+	if m.note(result.GetError(), err); m.reason != "" {
 		m.failedAt = fetch
 	}
 }
@@ -70,8 +71,8 @@ func (m *move) fetch(ctx context.Context) {
 var namedStep = regexp.MustCompile(`^store \S+: (\w+): `)
 
 func (m *move) validate(ctx context.Context) {
-	result, err := m.rig.Agents[m.to].Validate(ctx, m.slot)
-	m.note(result.Error, err)
+	result, err := m.rig.Agents[m.to].Validate(ctx, int64(m.slot))
+	m.note(result.GetError(), err)
 	if step := namedStep.FindStringSubmatch(m.reason); step != nil {
 		m.failedAt = step[1]
 	} else if strings.HasPrefix(m.reason, "connect to the NameNode") {
@@ -95,7 +96,7 @@ func (m *move) into(t *testing.T, snare trap.Trap, calls ...func(context.Context
 	}
 	m.trap = ask[int](t, m.rig, m.to, "Set", snare)
 	m.begin(t, calls...)
-	sprung := m.rig.controls[m.to].Go("Node.Await", m.trap, &api.Nothing{}, nil)
+	sprung := m.rig.controls[m.to].Go("Node.Await", m.trap, &trap.Nothing{}, nil)
 	over := m.done
 	if snare.Effect == trap.Flip || snare.Effect == trap.Mark {
 		over = nil // these hold nothing, so the calls may end first

@@ -14,6 +14,7 @@ import (
 
 	"rundata/edgeagent/api"
 	"rundata/testbed"
+	"rundata/testbed/faults/trap"
 	"rundata/testbed/image"
 	"rundata/testbed/testbedtest"
 	"rundata/topologies"
@@ -41,7 +42,8 @@ const (
 
 // block is a block as HDFS must have it.
 type block struct {
-	api.Block
+	Path string
+	Data []byte
 	sum  string
 	node int
 }
@@ -73,8 +75,8 @@ func newRig(t *testing.T, seed uint64) *rig {
 	for i := range 2 * len(points) {
 		data, err := corpus.Generate(r.random.Uint64(), 1, int64(leastSize+i*10_000+r.random.IntN(10_000))).Read(0)
 		require.NoError(t, err)
-		b := &block{api.Block{Path: fmt.Sprintf("/data/%d", i), Data: data}, fmt.Sprintf("%x", sha256.Sum256(data)), i % 2}
-		require.NoError(t, r.Agents[b.node].Put(t.Context(), b.Block))
+		b := &block{fmt.Sprintf("/data/%d", i), data, fmt.Sprintf("%x", sha256.Sum256(data)), i % 2}
+		require.NoError(t, r.Agents[b.node].Put(t.Context(), b.Path, b.Data))
 		r.blocks = append(r.blocks, b)
 	}
 	return r
@@ -102,13 +104,13 @@ func ask[Result any](t *testing.T, r *rig, node int, method string, argument any
 
 func (r *rig) tell(t *testing.T, node int, method string, argument any) {
 	t.Helper()
-	ask[api.Nothing](t, r, node, method, argument)
+	ask[trap.Nothing](t, r, node, method, argument)
 }
 
 func (r *rig) killAgent(t *testing.T, node int) {
 	t.Helper()
-	require.Error(t, r.controls[node].Call("Node.Die", api.Nothing{}, &api.Nothing{}))
-	require.ErrorIs(t, r.Agents[node].Ping(t.Context(), api.Silence), api.ErrLost)
+	require.Error(t, r.controls[node].Call("Node.Die", trap.Nothing{}, &trap.Nothing{}))
+	require.ErrorIs(t, r.Agents[node].Watch(t.Context()), api.ErrLost)
 }
 
 func (r *rig) revive(t *testing.T, node int) {

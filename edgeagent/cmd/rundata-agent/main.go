@@ -9,11 +9,12 @@ import (
 	"os"
 
 	"rundata/edgeagent"
+	"rundata/edgeagent/api"
 )
 
 func main() {
 	// The argument keeps a curious user from shaping their own machine's link.
-	if len(os.Args) != 2 || os.Args[1] != "serve" {
+	if len(os.Args) != 2 || os.Args[1] != api.Command {
 		fmt.Fprintln(os.Stderr, "rundata-agent is started by rundata, inside the testbed's containers")
 		os.Exit(2)
 	}

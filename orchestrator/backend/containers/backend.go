@@ -1,7 +1,6 @@
 package containers
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -10,7 +9,7 @@ import (
 
 	"rundata/edgeagent/api"
 	"rundata/orchestrator/core"
-	"rundata/orchestrator/studies/overhead"
+	"rundata/orchestrator/results"
 	"rundata/testbed"
 	"rundata/topologies"
 	"rundata/workloads/wordcount"
@@ -28,7 +27,6 @@ type backend struct {
 	second     float64
 	slowMotion float64
 	profile    bool
-	silence    time.Duration
 
 	began   time.Time
 	nodes   []node
@@ -40,7 +38,7 @@ type backend struct {
 	due, took   time.Duration      // over all tasks
 	lags        lags
 	transfers   transfers
-	profiles    []overhead.Task
+	batches     []results.Batch
 	lostNodes   []string
 	failedMoves int
 	lateChange  float64 // the most by which an edge came back late, or a rate changed
@@ -52,7 +50,7 @@ type report func() ([]core.Event, error)
 func (r *Runner) newBackend(ctx context.Context, d data, slowMotion float64) *backend {
 	b := &backend{
 		cluster: r.cluster, data: d, second: d.scale * slowMotion * float64(time.Second),
-		slowMotion: slowMotion, profile: r.Profile, silence: cmp.Or(r.silence, api.Silence),
+		slowMotion: slowMotion, profile: r.Profile,
 		nodes: make([]node, len(r.cluster.Agents)), reports: make(chan report, 1024), digests: make([]wordcount.Digest, len(d.plan.Jobs)),
 	}
 	b.transfers = newTransfers(r.cluster.Topology(), d.plan.Events, slowMotion)

@@ -40,7 +40,7 @@ func (s *stage) verifyCounts(ctx context.Context, b *backend, history core.Histo
 func (s *stage) gather(ctx context.Context, job core.Job, tasks []core.Task) (wordcount.Counts, error) {
 	counts := wordcount.Counts{}
 	for id := job.FirstTask; id < job.FirstTask+job.Tasks; id++ {
-		encoded, err := s.cluster.Agents[tasks[id].Node].TakeCounts(ctx, id)
+		encoded, err := s.cluster.Agents[tasks[id].Node].TakeCounts(ctx, int64(id))
 		if err == nil {
 			err = counts.AddEncoded(encoded)
 		}

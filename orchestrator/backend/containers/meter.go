@@ -16,11 +16,11 @@ import (
 type meter struct {
 	cluster *testbed.Cluster
 	cpu     []testbed.HostCPU
-	links   []api.Status
+	links   []*api.Status
 }
 
 func startMeter(ctx context.Context, cluster *testbed.Cluster) (m *meter, err error) {
-	m = &meter{cluster: cluster, links: make([]api.Status, len(cluster.Agents))}
+	m = &meter{cluster: cluster, links: make([]*api.Status, len(cluster.Agents))}
 	err = cluster.Each(ctx, func(ctx context.Context, node int, agent *api.Client) (err error) {
 		if m.links[node], err = agent.Status(ctx); err != nil {
 			return err
@@ -43,7 +43,7 @@ func (m *meter) finish(ctx context.Context, b *backend, outcome runloop.Outcome)
 	if err := b.settle(); err != nil {
 		return nil, err
 	}
-	links, reports := make([]api.Status, len(m.links)), make([]api.LinkReport, len(m.links))
+	links, reports := make([]*api.Status, len(m.links)), make([]*api.LinkReport, len(m.links))
 	err = m.cluster.Each(ctx, func(ctx context.Context, node int, agent *api.Client) (err error) {
 		if links[node], err = agent.Status(ctx); err != nil {
 			return err
@@ -70,7 +70,8 @@ func (m *meter) finish(ctx context.Context, b *backend, outcome runloop.Outcome)
 		// A link whose queues were made anew has new counters.
 		sent += max(0, link.Sent-m.links[node].Sent)
 		evidence.Drops += max(0, link.Drops-m.links[node].Drops)
-		if share := float64(link.Throttled-m.links[node].Throttled) / float64(elapsed); share > evidence.Throttled {
+		throttled := link.Throttled.AsDuration() - m.links[node].Throttled.AsDuration()
+		if share := float64(throttled) / float64(elapsed); share > evidence.Throttled {
 			evidence.Throttled, evidence.MostThrottled = share, b.nodes[node].name
 		}
 	}
@@ -81,7 +82,7 @@ func (m *meter) finish(ctx context.Context, b *backend, outcome runloop.Outcome)
 }
 
 // addLinks makes the worst link stand for the run, in each respect.
-func addLinks(evidence *verdict.Evidence, reports []api.LinkReport, nodes []topologies.Node) {
+func addLinks(evidence *verdict.Evidence, reports []*api.LinkReport, nodes []topologies.Node) {
 	for i, report := range reports {
 		if i == 0 || report.Reached < evidence.LinkReached {
 			evidence.LinkReached, evidence.WorstLink = report.Reached, nodes[i].Name

@@ -6,15 +6,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"rundata/edgeagent/api"
 	"rundata/orchestrator/core"
 	"rundata/topologies"
 	"rundata/workloads"
 )
-
-const heartbeat = time.Second
 
 // life is a node from when it comes up until it goes down, which ends ctx.
 type life struct {
@@ -94,7 +91,7 @@ func (b *backend) changesRate(i int) bool {
 }
 
 func (b *backend) setRates(i int, link topologies.Link) error {
-	return b.cluster.Agents[i].SetRates(b.ctx, api.Rates{Up: link.Up, Down: link.Down})
+	return b.cluster.Agents[i].SetRates(b.ctx, link.Up, link.Down)
 }
 
 // lose takes down an edge that has died unplanned, and tries to restart it. If
@@ -140,21 +137,7 @@ func (b *backend) markUp(i int) {
 	n.life = life{name: n.name, agent: b.cluster.Agents[i]}
 	n.life.ctx, n.end = context.WithCancelCause(b.ctx)
 	watched := n.life
-	b.calls.Go(func() { b.complain(i, watched, b.watch(watched)) })
-}
-
-// watch returns when a life ends, or with an error if its agent falls silent first.
-func (b *backend) watch(node life) error {
-	for {
-		select {
-		case <-node.ctx.Done():
-			return nil
-		case <-time.After(heartbeat):
-		}
-		if err := node.agent.Ping(node.ctx, b.silence); err != nil && !node.over() {
-			return err
-		}
-	}
+	b.calls.Go(func() { b.complain(i, watched, watched.agent.Watch(watched.ctx)) })
 }
 
 // step does something to a node once all that was asked before is done.

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -66,8 +65,6 @@ events: [{at: 1s, cut: edge3}]
 
 // This follows a trial that left a link cut.
 func testUnplannedDeaths(t *testing.T, runner *Runner) {
-	runner.silence = 2 * time.Second
-	defer func() { runner.silence = 0 }()
 	strike := sync.OnceFunc(func() {
 		for node, command := range map[string]string{"edge1": "killall -STOP rundata-agent", "edge2": "killall -KILL java"} {
 			status, err := runner.Testbed.Exec(t.Context(), node, strings.Fields(command), strings.NewReader(""), io.Discard, io.Discard)
@@ -82,6 +79,6 @@ give_up_after: 1h
 	require.NoError(t, err)
 	assert.True(t, result.Checks.CountsVerified)
 	assert.False(t, result.Checks.Faithful)
-	assert.Contains(t, result.Checks.Verdict.String(), "edge1: lost the node: its agent")
+	assert.Contains(t, result.Checks.Verdict.String(), "edge1: lost the node: its agent was silent for 30s")
 	assert.Contains(t, result.Checks.Verdict.String(), "edge2: lost the node: its DataNode has stopped")
 }

@@ -5,9 +5,10 @@ import (
 	"math"
 	"time"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+
 	"rundata/edgeagent/api"
 	"rundata/orchestrator/core"
-	"rundata/topologies"
 )
 
 // A local task is held back for up to holdBackShare of its time, or for longer
@@ -23,12 +24,12 @@ const (
 // Every real millisecond around a task counts 16 times at scale 1/16. So the
 // agent answers as soon as the real work is done, and the rest of the task's
 // time passes here, where it hides the call's way through Docker and back.
-func (b *backend) runPaced(ctx context.Context, l core.Launch, began time.Time, agent *api.Client) (api.TaskResult, error) {
+func (b *backend) runPaced(ctx context.Context, l core.Launch, began time.Time, agent *api.Client) (*api.TaskResult, error) {
 	seconds, _, _ := b.data.plan.Times(l.Job, l.Block.Index)
 	seconds *= l.Slowdown
-	task := api.Task{
-		ID: l.Task, Slot: l.Slot, Path: b.data.path(l.Block), Work: b.data.plan.Work(l.Job),
-		Speed: topologies.Rate(float64(l.Bytes) / (seconds * b.slowMotion)), Scale: b.data.scale,
+	task := &api.Task{
+		Id: int64(l.Task), Slot: int64(l.Slot), Path: b.data.path(l.Block), Work: api.NewWork(b.data.plan.Work(l.Job)),
+		Speed: float64(l.Bytes) / (seconds * b.slowMotion), Scale: b.data.scale,
 		AnswerEarly: true,
 		Keep:        l.Keep, KeepCounts: b.data.isWitness(l.Job), Profile: b.profile,
 	}
@@ -37,13 +38,13 @@ func (b *backend) runPaced(ctx context.Context, l core.Launch, began time.Time, 
 	}
 	if l.Source == l.Node {
 		if err := sleepUntil(ctx, began.Add(holdBack(l.Task, time.Duration(seconds*b.second)))); err != nil {
-			return api.TaskResult{Error: err.Error()}, nil //nolint:nilerr // the task failed, and not its agent
+			return &api.TaskResult{Error: err.Error()}, nil //nolint:nilerr // the task failed, and not its agent
 		}
-		task.Elapsed = time.Since(began)
+		task.Elapsed = durationpb.New(time.Since(began))
 	}
 	result, err := agent.Run(ctx, task)
 	if err == nil && result.Error == "" {
-		if err := sleepUntil(ctx, began.Add(result.Took)); err != nil {
+		if err := sleepUntil(ctx, began.Add(result.Took.AsDuration())); err != nil {
 			result.Error = err.Error()
 		}
 	}

@@ -18,22 +18,22 @@ const retrySlowdown = 2
 type retrier struct {
 	retries int
 	// attempt plays the run. It chooses the slow motion itself if that is 0.
-	attempt func(slowMotion float64) (Result, error)
+	attempt func(slowMotion float64) (results.Record, error)
 	// allows says why the run cannot be played so slowly, or is nil.
 	allows func(slowMotion float64) error
 	phase  func(string)
 }
 
 // run returns the first faithful attempt, or else the last.
-func (r retrier) run(slowMotion float64) (Result, error) {
+func (r retrier) run(slowMotion float64) (results.Record, error) {
 	var discarded []results.Attempt
 	for {
 		result, err := r.attempt(slowMotion)
 		if err != nil {
-			return Result{}, err
+			return results.Record{}, err
 		}
 		result.Checks.Discarded = discarded
-		run, judged := results.Summarise(result.Record), &result.Checks.Verdict
+		run, judged := results.Summarise(result), &result.Checks.Verdict
 
 		slowMotion = judged.SlowMotion
 		slower := min(retrySlowdown*slowMotion, verdict.MaxSlowMotion)

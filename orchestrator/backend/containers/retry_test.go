@@ -29,7 +29,7 @@ func retry(t *testing.T, retries int, ruledOut error, outcomes ...outcome) (_ re
 		retries: retries,
 		allows:  func(float64) error { return ruledOut },
 		phase:   func(string) {},
-		attempt: func(slowMotion float64) (result Result, _ error) {
+		attempt: func(slowMotion float64) (result results.Record, _ error) {
 			o := outcomes[len(slowMotions)]
 			slowMotions = append(slowMotions, slowMotion)
 			judged := verdict.Judge(verdict.Evidence{
@@ -41,7 +41,7 @@ func retry(t *testing.T, retries int, ruledOut error, outcomes ...outcome) (_ re
 		},
 	}.run(1)
 	require.NoError(t, err)
-	return results.Summarise(result.Record), slowMotions
+	return results.Summarise(result), slowMotions
 }
 
 func TestTheFirstFaithfulAttemptIsKeptWhateverItsTime(t *testing.T) {

@@ -9,14 +9,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"rundata/edgeagent/api"
 	"rundata/orchestrator/core"
 	"rundata/orchestrator/core/runloop"
 	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/results"
-	"rundata/orchestrator/studies/overhead"
 	"rundata/testbed"
 	"rundata/topologies"
 	"rundata/workloads"
@@ -29,28 +27,20 @@ type Runner struct {
 	// Corpus, if set, is the text of every data set in place of generated text.
 	Corpus corpus.Corpus
 	// Files are put in the folder where commands run, on every node.
-	Files []api.Block
+	Files []*api.File
 	// SlowMotion divides every rate and speed, and the clock with them, in a run's
 	// first attempt. If it is 0, it is picked for each run by measuring the host.
 	SlowMotion float64
 	// Retries is how many more attempts an unfaithful run gets.
 	Retries int
 	Tuning  testbed.Tuning
-	// Profile records every batch.
+	// Profile fills in each record's Batches.
 	Profile bool
 	// Phase is told of each slow step as it begins.
 	Phase func(string)
 
 	cluster *testbed.Cluster
 	stage   *stage
-	silence time.Duration // in place of api.Silence
-}
-
-// Result is a finished trial.
-type Result struct {
-	results.Record
-	// Profiles is empty unless the runner was asked for them.
-	Profiles []overhead.Task
 }
 
 // Check refuses a trial that containers cannot run.
@@ -72,20 +62,22 @@ func (r *Runner) Check(trial experiment.Trial) error {
 }
 
 // Run plays a trial, and again while it is unfaithful and has retries left. watch sees each event.
-func (r *Runner) Run(ctx context.Context, trial experiment.Trial, watch func(core.Event)) (result Result, err error) {
+func (r *Runner) Run(ctx context.Context, trial experiment.Trial, watch func(core.Event)) (result results.Record, err error) {
 	data, err := newData(&trial.Scenario, r.Corpus)
 	if err != nil {
-		return Result{}, err
+		return results.Record{}, err
 	}
 	if err := r.Open(ctx, trial.Scenario.Topology); err != nil {
-		return Result{}, err
+		return results.Record{}, err
 	}
 	err = r.cluster.Guard(ctx, func(ctx context.Context) (err error) {
 		result, err = retrier{
 			retries: r.Retries,
-			attempt: func(slowMotion float64) (Result, error) { return r.attempt(ctx, trial, data, slowMotion, watch) },
-			allows:  func(slowMotion float64) error { return checkSlowMotion(trial.Scenario, slowMotion) },
-			phase:   r.Phase,
+			attempt: func(slowMotion float64) (results.Record, error) {
+				return r.attempt(ctx, trial, data, slowMotion, watch)
+			},
+			allows: func(slowMotion float64) error { return checkSlowMotion(trial.Scenario, slowMotion) },
+			phase:  r.Phase,
 		}.run(r.SlowMotion)
 		return err
 	})
@@ -114,16 +106,16 @@ func (r *Runner) prepare(ctx context.Context, scenario workloads.Scenario, data 
 	return slowMotion, configure(slowMotion)
 }
 
-func (r *Runner) attempt(ctx context.Context, trial experiment.Trial, data data, slowMotion float64, watch func(core.Event)) (Result, error) {
+func (r *Runner) attempt(ctx context.Context, trial experiment.Trial, data data, slowMotion float64, watch func(core.Event)) (results.Record, error) {
 	slowMotion, err := r.prepare(ctx, trial.Scenario, data, slowMotion)
 	if err != nil {
-		return Result{}, err
+		return results.Record{}, err
 	}
 
 	backend := r.newBackend(ctx, data, slowMotion)
 	defer backend.stop()
 	if err := backend.resetRates(); err != nil {
-		return Result{}, err
+		return results.Record{}, err
 	}
 	var meter *meter
 	record, err := trial.Play(ctx, data.plan, func() (_ runloop.Backend, err error) {
@@ -133,17 +125,18 @@ func (r *Runner) attempt(ctx context.Context, trial experiment.Trial, data data,
 	}, watch)
 	if err != nil {
 		r.stage.forgetPlaces()
-		return Result{}, err
+		return results.Record{}, err
 	}
 
 	if record.Checks, err = meter.finish(ctx, backend, record.Outcome); err != nil {
-		return Result{}, err
+		return results.Record{}, err
 	}
 	if record.Counts, record.Checks.CountsVerified, err = r.stage.verifyCounts(ctx, backend, record.History); err != nil {
-		return Result{}, err
+		return results.Record{}, err
 	}
 	record.BlocksLost, err = r.stage.verifyPlaces(ctx, data, record.Moves)
-	return Result{record, backend.profiles}, err
+	record.Batches = backend.batches
+	return record, err
 }
 
 // Open makes sure of a cluster with the topology's nodes. Run calls it too.

@@ -109,9 +109,9 @@ func (r *Runner) runUnpaced(ctx context.Context, d data, job int, blocks []int) 
 			group.Go(func() error {
 				for next := slot; next < len(own); next += spec.Cores {
 					// A task that fails is left for the run itself to report.
-					_, err := r.cluster.Agents[node].Run(ctx, api.Task{
-						ID: own[next], Slot: slot, Path: d.path(core.BlockID{Set: set, Index: own[next]}),
-						Work: d.plan.Work(job), Speed: topologies.Rate(math.MaxFloat64),
+					_, err := r.cluster.Agents[node].Run(ctx, &api.Task{
+						Id: int64(own[next]), Slot: int64(slot), Path: d.path(core.BlockID{Set: set, Index: own[next]}),
+						Work: api.NewWork(d.plan.Work(job)), Speed: math.MaxFloat64,
 					})
 					if err != nil {
 						return err

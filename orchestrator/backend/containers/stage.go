@@ -27,7 +27,7 @@ type stage struct {
 	places     map[core.BlockID]int // as the NameNode last confirmed them
 }
 
-func newStage(ctx context.Context, bed *testbed.Testbed, cluster *testbed.Cluster, files []api.Block) (*stage, error) {
+func newStage(ctx context.Context, bed *testbed.Testbed, cluster *testbed.Cluster, files []*api.File) (*stage, error) {
 	s := &stage{bed: bed, cluster: cluster}
 	if err := cluster.Each(ctx, func(ctx context.Context, _ int, agent *api.Client) error { return agent.Install(ctx, files) }); err != nil {
 		return nil, err
@@ -76,7 +76,7 @@ func (s *stage) set(ctx context.Context, d data, phase func(string)) error {
 			if err != nil {
 				return err
 			}
-			return s.cluster.Agents[home].Put(groupCtx, api.Block{Path: d.path(block), Data: bytes})
+			return s.cluster.Agents[home].Put(groupCtx, d.path(block), bytes)
 		})
 	}
 	if err := group.Wait(); err != nil {

@@ -9,7 +9,7 @@ import (
 
 	"rundata/edgeagent/api"
 	"rundata/orchestrator/core"
-	"rundata/orchestrator/studies/overhead"
+	"rundata/orchestrator/results"
 	"rundata/topologies"
 )
 
@@ -35,15 +35,15 @@ func (b *backend) run(ctx context.Context, l core.Launch, began time.Time, here,
 	took := time.Since(began)
 	event := core.Event{
 		Kind: core.TaskEnded, At: b.Now(), Task: l.Task, Source: l.Source,
-		WANBytes: int64(math.Round(float64(result.RemoteBytes) / b.data.scale)),
+		WANBytes: int64(math.Round(float64(result.GetRemoteBytes()) / b.data.scale)),
 	}
 	if err == nil && result.Error == "" {
 		event.Source = slices.IndexFunc(b.cluster.Topology().Nodes, func(n topologies.Node) bool { return n.Name == result.Source })
-		event.Compute = b.fullScale(result.Took - result.Waited)
+		event.Compute = b.fullScale(result.Took.AsDuration() - result.Waited.AsDuration())
 		b.send(func() ([]core.Event, error) {
 			// A DataNode that waits for a core looks, to its reader, like a slow link.
-			stalled := max(0, result.Response-b.transfers.end(l))
-			due := result.Due - time.Duration(float64(stalled)*(1-b.data.scale))
+			stalled := max(0, result.Response.AsDuration()-b.transfers.end(l))
+			due := result.Due.AsDuration() - time.Duration(float64(stalled)*(1-b.data.scale))
 			b.tally(l, result, due, took)
 			b.lags.addTask(taskLag{
 				Launch: l, start: event.At - b.fullScale(took), end: event.At,
@@ -84,19 +84,17 @@ func examine(node life) error {
 	return err
 }
 
-func (b *backend) tally(l core.Launch, result api.TaskResult, due, took time.Duration) {
-	b.digests[l.Job] = b.digests[l.Job].Add(result.Digest)
+func (b *backend) tally(l core.Launch, result *api.TaskResult, due, took time.Duration) {
+	b.digests[l.Job] = b.digests[l.Job].Add(result.Digest())
 	b.due, b.took = b.due+due, b.took+took
-	if b.profile {
-		b.profiles = append(b.profiles, overhead.Task{ID: l.Task, Keep: l.Keep, TaskResult: result})
-	}
+	b.batches = append(b.batches, results.Batches(l.Task, l.Keep, result.Profile)...)
 }
 
 func (b *backend) validate(ctx context.Context, l core.Launch, master life) {
 	began := time.Now()
-	validation, err := master.agent.Validate(ctx, l.Task)
+	validation, err := master.agent.Validate(ctx, int64(l.Task))
 	took := time.Since(began)
-	event := core.Event{Kind: core.MoveEnded, At: b.Now(), Task: l.Task, Error: validation.Error}
+	event := core.Event{Kind: core.MoveEnded, At: b.Now(), Task: l.Task, Error: validation.GetError()}
 	if err == nil && event.Error != "" {
 		// A rename can take effect though its answer never comes.
 		var holders []string

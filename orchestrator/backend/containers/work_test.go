@@ -20,9 +20,9 @@ func (c texts) Read(i int) ([]byte, error) { return []byte(c[i]), nil }
 func testKindsOfWork(t *testing.T, runner *Runner) {
 	runner.Corpus = texts{"to be or\nnot to be\n", "be quick\n", "to be\n"}
 	defer func() { runner.Corpus = nil }()
-	script := api.Block{Path: "first word.sh", Data: []byte("#!/bin/sh\ncut -d' ' -f1\n")}
+	script := &api.File{Name: []byte("first word.sh"), Data: []byte("#!/bin/sh\ncut -d' ' -f1\n")}
 	var err error
-	runner.stage, err = newStage(t.Context(), runner.Testbed, runner.cluster, []api.Block{script})
+	runner.stage, err = newStage(t.Context(), runner.Testbed, runner.cluster, []*api.File{script})
 	require.NoError(t, err)
 
 	result, err := runner.Run(t.Context(), written(t, `

@@ -13,7 +13,6 @@ import (
 	"rundata/orchestrator/plugins"
 	"rundata/orchestrator/results"
 	"rundata/orchestrator/results/verdict"
-	"rundata/orchestrator/studies/overhead"
 	"rundata/workloads/corpus"
 )
 
@@ -154,10 +153,7 @@ func runTrials(ctx context.Context, runner *containers.Runner, pending []experim
 			}
 			continue
 		}
-		if runner.Profile {
-			result.Batches = overhead.Batches(result.Profiles)
-		}
-		run, err := folder.Add(result.Record)
+		run, err := folder.Add(result)
 		if err != nil {
 			return nil //nolint:nilerr // the folder keeps it
 		}

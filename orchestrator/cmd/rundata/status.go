@@ -11,6 +11,7 @@ import (
 
 	"rundata/orchestrator/results"
 	"rundata/testbed"
+	"rundata/topologies"
 )
 
 // nodeJSON is a node in the output of status --json. Its limits are the kernel's.
@@ -51,7 +52,8 @@ func statusCommand() *cobra.Command {
 				for i, n := range found {
 					nodes[i] = nodeJSON{
 						n.Name, n.RunsOn, n.Rack, n.Running, n.Restarted, n.DataNode, n.Address, n.Cores, n.Slowdown,
-						n.Up.Mbit(), n.Down.Mbit(), n.Sent, n.Received, n.CPUQuota, int64(n.MemoryInUse), int64(n.MemoryLimit),
+						topologies.Rate(n.Up).Mbit(), topologies.Rate(n.Down).Mbit(), n.Sent, n.Received,
+						n.CpuQuota, int64(n.MemoryInUse), n.MemoryLimit,
 					}
 				}
 				return errors.Join(partial, out.print(cmd, map[string]any{"name": cluster.name, "nodes": nodes}, func(w io.Writer) error {

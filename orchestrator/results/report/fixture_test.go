@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"rundata/edgeagent/api"
 	"rundata/orchestrator/backend/sim"
@@ -77,11 +78,12 @@ func overheadFolder(t *testing.T, batchSizes ...int64) string {
 	for run, size := range batchSizes {
 		m := overhead.Measurement{Setting: overhead.Setting{BatchBytes: size, BlockBytes: 10e6, LinkMbit: 200}}
 		for id := range 4 {
-			task := overhead.Task{ID: id, Keep: id%2 == 0, TaskResult: api.TaskResult{Took: time.Second}}
+			result := &api.TaskResult{Took: durationpb.New(time.Second), Profile: &api.Profile{}}
+			task := overhead.Task{ID: id, Keep: id%2 == 0, TaskResult: result}
 			for n := range 5 {
-				batch := api.Batch{Wait: time.Millisecond, Compute: 300 * time.Microsecond}
+				batch := &api.Batch{WaitNs: 1_000_000, ComputeNs: 300_000}
 				if task.Keep {
-					batch.Keep = time.Duration(int64(n+1)*size>>16) * time.Microsecond
+					batch.KeepNs = (int64(n+1) * size >> 16) * 1000
 				}
 				task.Profile.Batches = append(task.Profile.Batches, batch)
 			}

@@ -10,12 +10,7 @@ import (
 // Batches lists every batch of the tasks, as rows of batches.csv.
 func Batches(tasks []Task) (rows []results.Batch) {
 	for _, task := range tasks {
-		for i, b := range task.Profile.Batches {
-			rows = append(rows, results.Batch{
-				Task: task.ID, Kept: task.Keep, Index: i, Bytes: b.Bytes,
-				At: b.At, Wait: b.Wait, Keep: b.Keep, Compute: b.Compute,
-			})
-		}
+		rows = append(rows, results.Batches(task.ID, task.Keep, task.Profile)...)
 	}
 	return rows
 }

@@ -34,8 +34,8 @@ const (
 type Task struct {
 	ID   int
 	Keep bool
-	api.TaskResult
-	Validation api.Validation
+	*api.TaskResult
+	Validation *api.Validation
 }
 
 // Check refuses a setting that cannot be measured.
@@ -99,8 +99,11 @@ func Measure(ctx context.Context, cluster *testbed.Cluster, setting Setting, pai
 		done(i + 1)
 	}
 	after, err := master.HostCPU(ctx)
+	if err != nil {
+		return Measurement{}, err
+	}
 	spare, _ := after.Since(before)
-	return Measurement{setting, tasks, spare}, errors.Join(err, master.RemoveAll(ctx, folder))
+	return Measurement{setting, tasks, spare}, master.RemoveAll(ctx, folder)
 }
 
 type bench struct {
@@ -111,24 +114,26 @@ type bench struct {
 
 // run writes the block afresh whether or not it moved, so that both kinds of task start alike.
 func (b bench) run(ctx context.Context, task Task) (_ Task, err error) {
-	if err := b.cluster.Agents[edge].Put(ctx, api.Block{Path: blockPath, Data: b.block}); err != nil {
+	if err := b.cluster.Agents[edge].Put(ctx, blockPath, b.block); err != nil {
 		return Task{}, err
 	}
 	master := b.cluster.Agents[topologies.Master]
-	task.TaskResult, err = master.Run(ctx, api.Task{ID: task.ID, Path: blockPath, Speed: topologies.Rate(math.Inf(1)), Scale: 1, Keep: task.Keep, Profile: true})
+	task.TaskResult, err = master.Run(ctx, &api.Task{
+		Id: int64(task.ID), Path: blockPath, Speed: math.Inf(1), Scale: 1, Keep: task.Keep, Profile: true,
+	})
 	switch {
 	case err != nil:
 		return Task{}, err
 	case task.Error != "":
 		return Task{}, errors.New(task.Error)
-	case task.Digest != b.digest:
+	case task.Digest() != b.digest:
 		return Task{}, errors.New("a task's word counts differ from the plain count")
 	case task.RemoteBytes != int64(len(b.block)):
 		return Task{}, fmt.Errorf("a task read from %s, not over the link", task.Source)
 	case !task.Keep:
 		return task, nil
 	}
-	if task.Validation, err = master.Validate(ctx, task.ID); err == nil && task.Validation.Error != "" {
+	if task.Validation, err = master.Validate(ctx, int64(task.ID)); err == nil && task.Validation.Error != "" {
 		err = errors.New(task.Validation.Error)
 	}
 	return task, err

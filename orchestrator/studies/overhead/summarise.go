@@ -57,39 +57,45 @@ func summarisePoint(setting Setting, tasks []Task) Point {
 	}
 	point := Point{
 		Setting: setting, Pairs: len(on), On: summariseSide(on), Off: summariseSide(off),
-		SlowdownPct:    paired(func(on, off Task) float64 { return 100 * (float64(on.Took)/float64(off.Took) - 1) }),
+		SlowdownPct:    paired(func(on, off Task) float64 { return 100 * (float64(took(on))/float64(took(off)) - 1) }),
 		WorkPerBatchUS: perBatch(work),
-		CPUPerBatchUS:  perBatch(func(t Task) time.Duration { return t.Profile.CPU }),
-		WriteMS:        spread(on, time.Millisecond, func(t Task) time.Duration { return t.Validation.Write }),
-		VerifyMS:       spread(on, time.Millisecond, func(t Task) time.Duration { return t.Validation.Verify }),
-		RenameMS:       spread(on, time.Millisecond, func(t Task) time.Duration { return t.Validation.Rename }),
+		CPUPerBatchUS:  perBatch(func(t Task) time.Duration { return t.Profile.Cpu.AsDuration() }),
+		WriteMS:        spread(on, time.Millisecond, func(t Task) time.Duration { return t.Validation.GetWrite().AsDuration() }),
+		VerifyMS:       spread(on, time.Millisecond, func(t Task) time.Duration { return t.Validation.GetVerify().AsDuration() }),
+		RenameMS:       spread(on, time.Millisecond, func(t Task) time.Duration { return t.Validation.GetRename().AsDuration() }),
 	}
 	for _, task := range on {
-		point.HeldBytes, point.SpilledBytes = max(point.HeldBytes, task.Validation.Held), max(point.SpilledBytes, task.Validation.Spilled)
+		point.HeldBytes = max(point.HeldBytes, task.Validation.GetHeld())
+		point.SpilledBytes = max(point.SpilledBytes, task.Validation.GetSpilled())
 	}
 	return point
 }
 
+func took(task Task) time.Duration { return task.Took.AsDuration() }
+
 func work(task Task) (total time.Duration) {
 	for _, batch := range task.Profile.Batches {
-		total += batch.Keep + batch.Compute
+		total += time.Duration(batch.KeepNs + batch.ComputeNs)
 	}
 	return total
 }
 
 func summariseSide(tasks []Task) Side {
-	var batches []api.Batch
+	var batches []*api.Batch
 	var faults int64
 	for _, task := range tasks {
 		batches = append(batches, task.Profile.Batches...)
 		faults += task.Profile.PageFaults
 	}
+	part := func(ns func(*api.Batch) int64) Spread {
+		return spread(batches, time.Microsecond, func(b *api.Batch) time.Duration { return time.Duration(ns(b)) })
+	}
 	return Side{
 		Batches:            len(batches),
-		MeanTaskS:          spread(tasks, time.Second, func(t Task) time.Duration { return t.Took }).Mean,
-		WaitUS:             spread(batches, time.Microsecond, func(b api.Batch) time.Duration { return b.Wait }),
-		KeepUS:             spread(batches, time.Microsecond, func(b api.Batch) time.Duration { return b.Keep }),
-		ComputeUS:          spread(batches, time.Microsecond, func(b api.Batch) time.Duration { return b.Compute }),
+		MeanTaskS:          spread(tasks, time.Second, took).Mean,
+		WaitUS:             part((*api.Batch).GetWaitNs),
+		KeepUS:             part((*api.Batch).GetKeepNs),
+		ComputeUS:          part((*api.Batch).GetComputeNs),
 		PageFaultsPerBatch: float64(faults) / float64(len(batches)),
 	}
 }

@@ -6,15 +6,15 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"rundata/edgeagent/api"
 )
 
 func task(keep bool, took time.Duration, keepUS ...int) Task {
-	t := Task{Keep: keep}
-	t.Took = took
+	t := Task{Keep: keep, TaskResult: &api.TaskResult{Took: durationpb.New(took), Profile: &api.Profile{}}}
 	for _, us := range keepUS {
-		t.Profile.Batches = append(t.Profile.Batches, api.Batch{Keep: time.Duration(us) * time.Microsecond, Compute: 100 * time.Microsecond})
+		t.Profile.Batches = append(t.Profile.Batches, &api.Batch{KeepNs: int64(us) * 1000, ComputeNs: 100_000})
 	}
 	return t
 }

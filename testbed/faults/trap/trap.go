@@ -37,3 +37,6 @@ type Disk struct {
 	// Spills counts the agent's files of kept bytes.
 	Spills int
 }
+
+// Nothing is the argument or result of a call to trapagent that has none.
+type Nothing struct{}

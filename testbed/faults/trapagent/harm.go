@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"rundata/edgeagent/api"
+	"rundata/testbed/faults/trap"
 )
 
 const (
@@ -50,7 +50,7 @@ func useSmallDisk() error {
 }
 
 // FillDisk fills the DataNode's disk to the last page, or empties it again.
-func (*Node) FillDisk(fill bool, _ *api.Nothing) error {
+func (*Node) FillDisk(fill bool, _ *trap.Nothing) error {
 	if !fill {
 		return os.Remove(filler)
 	}
@@ -69,10 +69,12 @@ func (*Node) FillDisk(fill bool, _ *api.Nothing) error {
 }
 
 // Die kills the agent.
-func (*Node) Die(api.Nothing, *api.Nothing) error { return syscall.Kill(os.Getpid(), syscall.SIGKILL) }
+func (*Node) Die(trap.Nothing, *trap.Nothing) error {
+	return syscall.Kill(os.Getpid(), syscall.SIGKILL)
+}
 
 // KillDaemon kills the "DataNode" or the "NameNode", and waits until it is gone.
-func (*Node) KillDaemon(class string, _ *api.Nothing) error {
+func (*Node) KillDaemon(class string, _ *trap.Nothing) error {
 	processes, _ := filepath.Glob("/proc/[0-9]*")
 	for _, process := range processes {
 		if words, _ := os.ReadFile(process + "/cmdline"); !bytes.Contains(words, []byte("."+class+"\x00")) {
@@ -88,13 +90,13 @@ func (*Node) KillDaemon(class string, _ *api.Nothing) error {
 }
 
 // FlipMarked changes a bit of the byte that a trap marked.
-func (n *Node) FlipMarked(api.Nothing, *api.Nothing) error { //nolint:unparam // net/rpc wants an error
+func (n *Node) FlipMarked(trap.Nothing, *trap.Nothing) error { //nolint:unparam // net/rpc wants an error
 	*n.marked ^= 1
 	return nil
 }
 
 // FlipSpilled changes a bit of a byte in the one spill file.
-func (*Node) FlipSpilled(at int64, _ *api.Nothing) error {
+func (*Node) FlipSpilled(at int64, _ *trap.Nothing) error {
 	return withSpill(func(file *os.File) error {
 		var b [1]byte
 		if _, err := file.ReadAt(b[:], at); err != nil {
@@ -106,7 +108,7 @@ func (*Node) FlipSpilled(at int64, _ *api.Nothing) error {
 }
 
 // TruncateSpilled cuts the one spill file short.
-func (*Node) TruncateSpilled(at int64, _ *api.Nothing) error {
+func (*Node) TruncateSpilled(at int64, _ *trap.Nothing) error {
 	return withSpill(func(file *os.File) error { return file.Truncate(at) })
 }
 

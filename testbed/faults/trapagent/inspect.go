@@ -14,7 +14,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"rundata/edgeagent/api"
 	"rundata/edgeagent/hadoop"
 	"rundata/edgeagent/store"
 	"rundata/testbed/faults/trap"
@@ -78,7 +77,7 @@ func (n *Node) Files(folder string, lengths *map[string]int) error {
 }
 
 // Disk counts what is on the node's disk.
-func (*Node) Disk(_ api.Nothing, disk *trap.Disk) error {
+func (*Node) Disk(_ trap.Nothing, disk *trap.Disk) error {
 	disk.Spills = len(spills())
 	return filepath.WalkDir(blocksDir, func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && strings.HasPrefix(entry.Name(), "blk_") && !strings.HasSuffix(entry.Name(), ".meta") {

@@ -3,7 +3,7 @@
 // Command trapagent is rundata-agent as the fault tests run it, with traps on its
 // HDFS connections and a disk that can be filled. It is never installed.
 //
-// "serve" is the agent. "control" joins its standard streams to that agent's [Node].
+// With [api.Command] it is the agent. "control" joins its standard streams to that agent's [Node].
 package main
 
 import (
@@ -15,13 +15,14 @@ import (
 	"os"
 
 	"rundata/edgeagent"
+	"rundata/edgeagent/api"
 	"rundata/edgeagent/store"
 )
 
 const controlSocket = "@control"
 
 func main() {
-	commands := map[string]func() error{"serve": serve, "control": control}
+	commands := map[string]func() error{api.Command: serve, "control": control}
 	if len(os.Args) != 2 || commands[os.Args[1]] == nil {
 		log.Fatal("trapagent is started by the fault tests, inside their containers")
 	}

@@ -8,7 +8,6 @@ import (
 	"net"
 	"sync"
 
-	"rundata/edgeagent/api"
 	"rundata/edgeagent/hadoop"
 	"rundata/testbed/faults/trap"
 )
@@ -39,13 +38,13 @@ func (n *Node) Set(t trap.Trap, id *int) error {
 }
 
 // Await returns once a trap has sprung.
-func (n *Node) Await(id int, _ *api.Nothing) error { //nolint:unparam // net/rpc wants an error
+func (n *Node) Await(id int, _ *trap.Nothing) error { //nolint:unparam // net/rpc wants an error
 	<-n.trap(id).sprung
 	return nil
 }
 
 // Release lets go of what a trap holds.
-func (n *Node) Release(id int, _ *api.Nothing) error { //nolint:unparam // net/rpc wants an error
+func (n *Node) Release(id int, _ *trap.Nothing) error { //nolint:unparam // net/rpc wants an error
 	close(n.trap(id).released)
 	return nil
 }

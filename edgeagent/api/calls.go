@@ -1,0 +1,115 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"rundata/topologies"
+)
+
+// These are the calls of one request and one answer, in Go's own types. agent.proto says more of each.
+
+func errorOf(_ *emptypb.Empty, err error) error { return err }
+
+// Claim takes the node until this client closes or its process dies. It returns false if another has it.
+func (c *Client) Claim(ctx context.Context) (bool, error) {
+	result, err := c.agent.Claim(ctx, &emptypb.Empty{})
+	return result.GetClaimed(), err
+}
+
+// Boot starts the node's daemons and warms them.
+func (c *Client) Boot(ctx context.Context, request *BootRequest) error {
+	return errorOf(c.agent.Boot(ctx, request))
+}
+
+// Revive restores the link and starts the daemons that have died.
+func (c *Client) Revive(ctx context.Context) error {
+	return errorOf(c.agent.Revive(ctx, &emptypb.Empty{}))
+}
+
+// Restarted reports whether the container must be booted again.
+func (c *Client) Restarted(ctx context.Context) (bool, error) {
+	result, err := c.agent.Restarted(ctx, &emptypb.Empty{})
+	return result.GetRestarted(), err
+}
+
+// MarkReady records that the cluster came up in full.
+func (c *Client) MarkReady(ctx context.Context) error {
+	return errorOf(c.agent.MarkReady(ctx, &emptypb.Empty{}))
+}
+
+// Status reads the node's state from the kernel.
+func (c *Client) Status(ctx context.Context) (*Status, error) {
+	return c.agent.ReadStatus(ctx, &emptypb.Empty{})
+}
+
+// HostCPU reads the CPU counters of the machine under the container.
+func (c *Client) HostCPU(ctx context.Context) (*HostCPU, error) {
+	return c.agent.ReadHostCPU(ctx, &emptypb.Empty{})
+}
+
+// Shape limits the link in both directions. The zero link lifts the limits.
+func (c *Client) Shape(ctx context.Context, link topologies.Link) error {
+	return errorOf(c.agent.Shape(ctx, newLink(link)))
+}
+
+// TryLink returns what the kernel lacks to carry a link, or nil.
+func (c *Client) TryLink(ctx context.Context, link topologies.Link) error {
+	return errorOf(c.agent.TryLink(ctx, newLink(link)))
+}
+
+// SetRates changes the rates of a link that is in use. [topologies.Paused] holds every packet.
+func (c *Client) SetRates(ctx context.Context, up, down topologies.Rate) error {
+	return errorOf(c.agent.SetRates(ctx, &Rates{Up: float64(up), Down: float64(down)}))
+}
+
+// Cut loses everything on the node's link, or stops doing so.
+func (c *Client) Cut(ctx context.Context, cut bool) error {
+	return errorOf(c.agent.Cut(ctx, &CutRequest{Cut: cut}))
+}
+
+// StartLinkWatch starts sampling the link's queues.
+func (c *Client) StartLinkWatch(ctx context.Context) error {
+	return errorOf(c.agent.StartLinkWatch(ctx, &emptypb.Empty{}))
+}
+
+// EndLinkWatch stops that, and returns what it found.
+func (c *Client) EndLinkWatch(ctx context.Context) (*LinkReport, error) {
+	return c.agent.EndLinkWatch(ctx, &emptypb.Empty{})
+}
+
+// OfferStream starts the sending side of a link measurement, and returns its address.
+func (c *Client) OfferStream(ctx context.Context) (string, error) {
+	offer, err := c.agent.OfferStream(ctx, &emptypb.Empty{})
+	return offer.GetAddress(), err
+}
+
+// MeasureStream returns the rate at which a stream's payload arrives.
+func (c *Client) MeasureStream(ctx context.Context, probe *Probe) (topologies.Rate, error) {
+	result, err := c.agent.MeasureStream(ctx, probe)
+	return topologies.Rate(result.GetRate()), err
+}
+
+// RemoveAll deletes an HDFS file or folder, if it exists.
+func (c *Client) RemoveAll(ctx context.Context, path string) error {
+	return errorOf(c.agent.RemoveAll(ctx, &RemoveRequest{Path: path}))
+}
+
+// Locate asks the NameNode which node holds each block. It gives "" for one that is lost.
+func (c *Client) Locate(ctx context.Context, paths []string) ([]string, error) {
+	result, err := c.agent.Locate(ctx, &LocateRequest{Paths: paths})
+	return result.GetNodes(), err
+}
+
+// Prepare readies the slots. No task may be running.
+func (c *Client) Prepare(ctx context.Context, slots *Slots) error {
+	return errorOf(c.agent.Prepare(ctx, slots))
+}
+
+// TimerCost measures one reading of the clock that times batches.
+func (c *Client) TimerCost(ctx context.Context) (time.Duration, error) {
+	cost, err := c.agent.TimerCost(ctx, &emptypb.Empty{})
+	return cost.AsDuration(), err
+}
