@@ -218,7 +218,7 @@ func TestExamplesInTheManualLoad(t *testing.T) {
 	save(t, "FB-2010.tsv", "job0\t14400\t1\t1\t0\t0\njob1\t14401\t1\t1\t0\t0\n")
 	assert.Len(t, mustLoad(t, "facebook-hour.yaml").Topology.Edges(), 1000)
 
-	assert.Len(t, mustLoad(t, "pipeline.yaml").Plan().Jobs, 30)
+	assert.Len(t, mustLoad(t, "pipeline.yaml").Plan().StagesOf(9), 3)
 	save(t, "uplink.csv", regexp.MustCompile("(?s)```csv\n(.*?)```").FindStringSubmatch(string(page))[1])
 	assert.Len(t, mustLoad(t, "bad-day.yaml").Events, 12)
 

@@ -18,12 +18,13 @@ import (
 func requireSound(t *testing.T, s Scenario) Plan {
 	t.Helper()
 	plan := s.Plan()
-	require.Len(t, plan.Jobs, s.Jobs.Count*plan.StagesPerJob())
+	require.Len(t, plan.Jobs, s.Jobs.Count)
 	largest := make([]int, len(plan.Sets))
-	for i, job := range plan.Jobs {
-		largest[job.Set] = max(largest[job.Set], job.Blocks)
-		actual, estimate, _ := plan.Times(i, job.Blocks-1)
-		require.True(t, job.Gap >= 0 && actual > 0 && estimate > 0 && !math.IsInf(job.Gap+actual, 0), "job %d", i)
+	for stage := range plan.AllStages {
+		largest[stage.Set] = max(largest[stage.Set], stage.Blocks)
+		actual, estimate, _ := plan.Times(stage, stage.Blocks-1)
+		gap := plan.Jobs[stage.Job].Gap
+		require.True(t, gap >= 0 && actual > 0 && estimate > 0 && !math.IsInf(gap+actual, 0), stage)
 	}
 	for i, set := range plan.Sets {
 		whole := len(set.Blocks) - set.Added
@@ -93,7 +94,7 @@ func TestGeneratedPlansNeverChange(t *testing.T) {
 	s := mustLoad(t, "facebook")
 	plan, hash := s.Plan(), sha256.New()
 	for i, job := range plan.Jobs {
-		actual, estimate, _ := plan.Times(i, job.Blocks/2)
+		actual, estimate, _ := timesOf(plan, i, job.Blocks/2)
 		home := s.Topology.Nodes[plan.Sets[job.Set].Blocks[job.Blocks/2].Home]
 		fmt.Fprintf(hash, "{%d %d %v %v} %v %v {%s %s %d %v %v %v}\n", job.Set, job.Blocks, job.Gap, job.AfterPrevious,
 			actual, estimate, home.Name, home.Rack, home.Cores, home.Memory, home.Slowdown, home.Link.Up)
@@ -149,7 +150,7 @@ func TestTaskTimesAreCappedPareto(t *testing.T) {
 	plan := mustLoad(t, "facebook", "jobs.sizes=100000", "jobs.count=1").Plan()
 	times := make([]float64, 100_000)
 	for i := range times {
-		times[i], _, _ = plan.Times(0, i)
+		times[i], _, _ = timesOf(plan, 0, i)
 	}
 	slices.Sort(times)
 	assert.InEpsilon(t, 4, stat.Mean(times, nil), 0.015)
@@ -167,8 +168,8 @@ func TestTimesBelongToBlocksAndErrorsToJobs(t *testing.T) {
 		plan := mustLoad(t, "facebook", "jobs.sizes=10000", "jobs.count=2", "jobs.reuse=2", "workload.estimate_error="+setting).Plan()
 		var first, second []float64
 		for i := range 10_000 {
-			actual, estimate, drawn := plan.Times(0, i)
-			again, next, _ := plan.Times(1, i)
+			actual, estimate, drawn := timesOf(plan, 0, i)
+			again, next, _ := timesOf(plan, 1, i)
 			require.True(t, drawn && actual == again)
 			first, second = append(first, estimate/actual), append(second, next/actual)
 		}
@@ -177,7 +178,7 @@ func TestTimesBelongToBlocksAndErrorsToJobs(t *testing.T) {
 		assert.InEpsilon(t, limit/math.Sqrt(3), stat.StdDev(first, nil), 0.02)
 		assert.InDelta(t, 0, stat.Correlation(first, second, nil), 0.03)
 	}
-	actual, estimate, drawn := mustLoad(t, "paper-high").Plan().Times(9, 84)
+	actual, estimate, drawn := timesOf(mustLoad(t, "paper-high").Plan(), 9, 84)
 	assert.Equal(t, []any{4.0, 4.0, false}, []any{actual, estimate, drawn})
 }
 
@@ -193,7 +194,7 @@ func TestUtilisationIsTheShareOfEdgeSlotsAskedFor(t *testing.T) {
 	for i, job := range plan.Jobs {
 		span += job.Gap
 		for k, block := range plan.Sets[job.Set].Blocks {
-			actual, _, _ := plan.Times(i, k)
+			actual, _, _ := timesOf(plan, i, k)
 			work += actual * s.Topology.Nodes[block.Home].Slowdown
 		}
 	}
@@ -233,4 +234,9 @@ func BenchmarkPlanMillion(b *testing.B) {
 	for b.Loop() {
 		mustLoad(b, "million").Plan()
 	}
+}
+
+// timesOf is for a job with one stage.
+func timesOf(plan Plan, job, block int) (actual, estimate float64, own bool) {
+	return plan.Times(&plan.StagesOf(job)[0], block)
 }

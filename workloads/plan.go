@@ -4,30 +4,30 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
-
-	"rundata/workloads/work"
 )
 
 // Plan is the data and the jobs of one run, the same for every policy and back end.
 type Plan struct {
 	Sets []DataSet
-	// Jobs holds what is scheduled as a job: with Stages, each whole job's in turn.
-	// An index into it is a job's ID.
+	// Jobs is in order of arrival.
 	Jobs      []Job
 	Workloads []Workload
-	Stages    []Stage
-	Events    []Event
+	// Stages is the graph that every job has, or empty for a single stage. See [Plan.StagesOf].
+	Stages []Stage
+	Events []Event
 	// Patience is the full-scale seconds that a job may wait for a block that cannot be reached.
 	Patience float64
 
 	seed uint64
 }
 
-// Work is what a job's tasks compute.
-func (p Plan) Work(job int) work.Spec { return p.Workloads[p.Jobs[job].Workload].Work }
-
-// WorkloadName names a job's workload.
-func (p Plan) WorkloadName(job int) string { return p.Workloads[p.Jobs[job].Workload].Name }
+// CountTasks is the number of tasks in all, if each stage finds all the blocks that events add.
+func (p Plan) CountTasks() (tasks int) {
+	for stage := range p.AllStages {
+		tasks += p.MostBlocks(stage)
+	}
+	return tasks
+}
 
 // DataSet is the input of a job.
 type DataSet struct {
@@ -43,13 +43,17 @@ type Block struct {
 	Bytes int64
 	// Home is where the block starts: an edge's index in the topology's Nodes.
 	Home int
+	// Seconds, if not 0, is the stated time of its tasks on a datacenter core.
+	Seconds float64
+	// Accesses is how many jobs asked for it before the run.
+	Accesses int
 
 	// quantile ranks the time of its tasks, if times are drawn. weight is that
 	// time over the mean under the first workload, which is dear to work out.
 	quantile, weight float64
 }
 
-// Job reads the leading blocks of one data set, a task for each.
+// Job is when a job arrives, and what it was dealt. Its stages read that unless they name their own.
 type Job struct {
 	// Set is an index into [Plan.Sets].
 	Set int
@@ -58,13 +62,11 @@ type Job struct {
 	// Workload is an index into [Plan.Workloads].
 	Workload int
 	// Gap is the full-scale seconds since the previous arrival, or since the
-	// start for the first job. Only a whole job's first stage has one.
+	// start for the first job.
 	Gap float64
 	// AfterPrevious counts Gap instead from when all earlier jobs have ended
 	// and their moves are validated.
 	AfterPrevious bool
-	// Grows has it also read the blocks that were added by the time it arrives.
-	Grows bool
 }
 
 // DataSetName names the data set at index i of [Plan.Sets]: set1 for 0.
@@ -110,7 +112,6 @@ func (s Scenario) Plan() Plan {
 	} else if s.Jobs.Utilisation > 0 {
 		stretch(plan.Jobs[1:], gap)
 	}
-	plan.Jobs = plan.staged()
 	return plan
 }
 
@@ -125,9 +126,6 @@ func (p *Plan) addBlocks(newBlock func(home int) Block) {
 			set.Blocks = append(set.Blocks, newBlock(e.Node))
 		}
 		set.Added += e.Blocks
-	}
-	for i, job := range p.Jobs {
-		p.Jobs[i].Grows = p.Sets[job.Set].Added > 0
 	}
 }
 
@@ -169,9 +167,9 @@ func (s Scenario) dealSets() (sizes []int, jobs []Job) {
 // scenario's utilisation.
 func (s Scenario) span(plan Plan) float64 {
 	busy := 0.0
-	for _, job := range plan.staged() {
-		for _, block := range plan.Sets[job.Set].Blocks[:job.Blocks] {
-			busy += float64(plan.seconds(job.Workload, block) * s.Topology.Nodes[block.Home].Slowdown)
+	for stage := range plan.AllStages {
+		for _, block := range plan.Sets[stage.Set].Blocks[:stage.Blocks] {
+			busy += float64(plan.seconds(stage.Workload, block) * s.Topology.Nodes[block.Home].Slowdown)
 		}
 	}
 	slots := 0

@@ -14,7 +14,7 @@ const maxStages = 100
 // Dealt marks a stage's workload or data set as the one that its job was dealt.
 const Dealt = -1
 
-// Stage is a part of every job. It is scheduled as a job of its own.
+// Stage is a part of every job, as the scenario states it.
 type Stage struct {
 	Name string
 	// After holds the indexes of the stages that must end first. All are lower than this one's.
@@ -23,55 +23,6 @@ type Stage struct {
 	Workload, Set int
 	// Blocks, if not 0, is the most blocks that it reads.
 	Blocks int
-}
-
-// StagesPerJob is how many of [Plan.Jobs], one after another, make a whole job.
-func (p Plan) StagesPerJob() int { return max(1, len(p.Stages)) }
-
-// StageOf returns the whole job that one of [Plan.Jobs] is part of, and its
-// stage's name, which is empty if jobs have no stages.
-func (p Plan) StageOf(job int) (whole int, name string) {
-	if len(p.Stages) == 0 {
-		return job, ""
-	}
-	return job / len(p.Stages), p.Stages[job%len(p.Stages)].Name
-}
-
-// JobName names one of [Plan.Jobs] in a message.
-func (p Plan) JobName(job int) string {
-	whole, stage := p.StageOf(job)
-	if stage == "" {
-		return fmt.Sprintf("job %d", whole)
-	}
-	return fmt.Sprintf("stage %s of job %d", stage, whole)
-}
-
-// staged returns the stages of p.Jobs, while those are still whole.
-func (p Plan) staged() []Job {
-	jobs, stages := p.Jobs, p.Stages
-	if len(stages) == 0 {
-		return jobs
-	}
-	out := make([]Job, 0, len(jobs)*len(stages))
-	for _, whole := range jobs {
-		for i, stage := range stages {
-			job := whole
-			if i > 0 {
-				job.Gap, job.AfterPrevious = 0, false
-			}
-			if stage.Workload != Dealt {
-				job.Workload = stage.Workload
-			}
-			if stage.Set != Dealt {
-				job.Set, job.Grows = stage.Set, p.Sets[stage.Set].Added > 0
-			}
-			if stage.Blocks > 0 {
-				job.Blocks, job.Grows = min(job.Blocks, stage.Blocks), false
-			}
-			out = append(out, job)
-		}
-	}
-	return out
 }
 
 // readStages needs the workloads and the data to have been read.

@@ -23,26 +23,31 @@ jobs:
     - {name: right, workload: quick, set: set2}
 `
 
-func TestStagesBecomeJobsAfterThoseThatTheyWaitFor(t *testing.T) {
+func TestStagesComeAfterThoseThatTheyWaitFor(t *testing.T) {
 	s, err := parse(staged)
 	require.NoError(t, err)
 	requireReadsBack(t, s)
 	plan := s.Plan()
-	assert.Equal(t, []int{0, 1}, plan.Stages[2].After)
-	right, join := Job{Set: 1, Blocks: 12, Grows: true}, Job{Set: 1, Blocks: 3, Workload: 1}
-	assert.Equal(t, []Job{{Blocks: 12}, right, join, {Blocks: 12, Gap: 7}, right, join}, plan.Jobs)
-	assert.Equal(t, "stage join of job 1", plan.JobName(5))
+	quick, slow := &plan.Workloads[0].Work, &plan.Workloads[1].Work
+	stages := plan.StagesOf(1)
+	assert.Equal(t, []JobStage{
+		{Job: 1, Index: 0, Name: "left", Blocks: 12, Work: quick},
+		{Job: 1, Index: 1, Name: "right", Set: 1, Blocks: 12, Grows: true, Work: quick},
+		{Job: 1, Index: 2, Name: "join", After: []int{0, 1}, Set: 1, Workload: 1, Blocks: 3, Work: slow},
+	}, stages)
+	assert.Equal(t, 7.0, plan.Jobs[1].Gap)
+	assert.Equal(t, "stage join of job 1", stages[2].String())
 
 	s, err = parse(staged, "jobs.stages=[]")
 	require.NoError(t, err)
-	assert.Len(t, s.Plan().Jobs, 2)
+	assert.Equal(t, "job 1", s.Plan().StagesOf(1)[0].String())
 }
 
 func TestUtilisationCountsEveryStage(t *testing.T) {
 	s, err := parse(staged, "jobs.utilisation=50%")
 	require.NoError(t, err)
 	const work, slowdown, slots = 12*0.25 + 12*0.25 + 3*1, 3, 6
-	assert.InDelta(t, work*slowdown/(0.5*slots), s.Plan().Jobs[3].Gap, 1e-9)
+	assert.InDelta(t, work*slowdown/(0.5*slots), s.Plan().Jobs[1].Gap, 1e-9)
 }
 
 func TestEachMistakeInAStageGetsOneMessage(t *testing.T) {

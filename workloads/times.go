@@ -7,22 +7,26 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// Times returns the full-scale seconds that a job's task takes on a datacenter
+// Times returns the full-scale seconds that a stage's task takes on a datacenter
 // core, and the estimate that policies are to see. index is that of the task's
-// block in the job's set.
+// block in the stage's set.
 //
-// Unless the times are drawn, both are the block's bytes over the speed of the
-// job's workload. A drawn time belongs to the block, and each job misjudges it afresh.
-func (p Plan) Times(job, index int) (actual, estimate float64, drawn bool) {
-	j := &p.Jobs[job]
-	actual = p.seconds(j.Workload, p.Sets[j.Set].Blocks[index])
-	workload := &p.Workloads[j.Workload]
+// Usually both are the block's bytes over the speed of the workload, and a
+// scheduler may estimate better from the tasks that it has seen. Where a time is
+// the block's own, stated or drawn, it cannot. Each stage misjudges a drawn time afresh.
+func (p Plan) Times(s *JobStage, index int) (actual, estimate float64, own bool) {
+	block := p.Sets[s.Set].Blocks[index]
+	if block.Seconds > 0 {
+		return block.Seconds, block.Seconds, true
+	}
+	actual = p.seconds(s.Workload, block)
+	workload := &p.Workloads[s.Workload]
 	if workload.Shape == 0 {
 		return actual, actual, false
 	}
 	var key [24]byte
 	binary.LittleEndian.PutUint64(key[:], p.seed)
-	binary.LittleEndian.PutUint64(key[8:], uint64(job))
+	binary.LittleEndian.PutUint64(key[8:], uint64(s.Job*len(p.graph())+s.Index))
 	binary.LittleEndian.PutUint64(key[16:], uint64(index))
 	miss := float64(int64(xxhash.Sum64(key[:]))>>11) / (1 << 52) // uniform in [-1, 1)
 	return actual, actual * (1 + float64(workload.EstimateError*miss)), true

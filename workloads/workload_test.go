@@ -20,9 +20,9 @@ func TestJobsAreDealtWorkloadsByTheirShares(t *testing.T) {
 		requireReadsBack(t, s)
 		plan, counts := s.Plan(), map[string]int{}
 		for job := range plan.Jobs {
-			counts[plan.WorkloadName(job)]++
-			seconds, _, _ := plan.Times(job, 0)
-			require.Equal(t, map[work.Kind]float64{work.Grep: 0.25, work.Pairs: 2}[plan.Work(job).Kind], seconds)
+			counts[plan.Workloads[plan.Jobs[job].Workload].Name]++
+			seconds, _, _ := timesOf(plan, job, 0)
+			require.Equal(t, map[work.Kind]float64{work.Grep: 0.25, work.Pairs: 2}[plan.StagesOf(job)[0].Work.Kind], seconds)
 		}
 		return counts
 	}
@@ -38,8 +38,8 @@ func TestABlockThatIsHeavyStaysSoUnderEveryWorkload(t *testing.T) {
 	require.NoError(t, err)
 	plan := s.Plan()
 	for block := range 12 {
-		first, _, _ := plan.Times(0, block)
-		second, _, _ := plan.Times(1, block)
+		first, _, _ := plan.Times(&plan.StagesOf(0)[0], block)
+		second, _, _ := plan.Times(&plan.StagesOf(0)[1], block)
 		assert.Equal(t, first/2, second)
 	}
 }

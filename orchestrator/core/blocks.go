@@ -1,89 +1,76 @@
 package core
 
-// block is where a block is, and who is waiting for it.
+import "slices"
+
+type dataSet struct {
+	// first is the index of its first block among all.
+	first int
+	// added counts the blocks that events have added so far.
+	added int
+}
+
+// block is where a block's copies are, and who is waiting for it.
 type block struct {
-	BlockID
 	bytes    int64
-	at       int
 	accesses int
-	// carrier is the one task that is to bring the block to the datacenter,
-	// from its placement until its move is validated, or none.
-	carrier int
-	wanted  []int // tasks that have not started
+	copies   []NodeID
+	// wanted holds the tasks that are to read it and have not started.
+	wanted []TaskID
+	// carrier is the one task that is to bring the block to its own node, from
+	// its placement until its move is validated, or none. Once it has started,
+	// origin is the copy that it reads.
+	carrier TaskID
+	origin  NodeID
 }
 
-// needsFetch reports whether a placed task would read its block over the WAN.
-func (c *Core) needsFetch(id int) bool {
-	t := &c.tasks[id]
-	b := c.blockOf(t)
-	carriedByAnother := t.Node == datacenter && b.carrier != none && b.carrier != id
-	return t.Node != b.at && !carriedByAnother
-}
-
-// mustWait reports whether a task's block is crossing to it with another task.
-// Waiting is what makes a moved block cross the WAN once. A carrier that has
-// not started holds nobody up: whoever starts first takes over from it.
-func (c *Core) mustWait(id int) bool {
-	t := &c.tasks[id]
-	carrier := c.blockOf(t).carrier
-	return t.Node == datacenter && carrier != none && c.tasks[carrier].phase >= running
-}
-
-// setCarrier records who brings a block over, and what that changes for the
-// other tasks that want it.
-func (c *Core) setCarrier(b *block, carrier int) {
-	b.carrier = carrier
-	for _, id := range b.wanted {
-		if phase := c.tasks[id].phase; phase == unplaced {
-			c.news.tasks.add(id)
-		} else if phase.inQueue() {
-			c.rebook(id)
+func (c *Core) addBlocks() {
+	total := 0
+	for _, set := range c.plan.Sets {
+		c.sets = append(c.sets, dataSet{first: total})
+		total += len(set.Blocks)
+	}
+	c.blocks = make([]block, 0, total)
+	var copies arena[NodeID]
+	for _, set := range c.plan.Sets {
+		for _, b := range set.Blocks {
+			c.blocks = append(c.blocks, block{
+				bytes: b.Bytes, accesses: b.Accesses, copies: copies.clone(NodeID(b.Home)), carrier: none,
+			})
 		}
 	}
 }
 
-func (c *Core) endMove(e Event) {
-	t := &c.tasks[e.Task]
-	b := c.blockOf(t)
-	c.active--
-	c.moves = append(c.moves, Move{Block: b.BlockID, Task: e.Task, From: b.at, Fetched: t.End, End: e.At, Error: e.Error})
-	if e.Error == "" {
-		from := b.at
-		b.at = datacenter
-		c.follow(b, from)
-		c.rescue()
+// blockNumber is what a policy knows a block by.
+func (c *Core) blockNumber(id BlockID) int { return c.sets[id.Set].first + id.Index }
+
+func (c *Core) block(id BlockID) *block { return &c.blocks[c.blockNumber(id)] }
+
+func (b *block) isOn(node NodeID) bool { return slices.Contains(b.copies, node) }
+
+// bestCopy is the reader's own copy, or else the first on a live node, or else the first.
+func (c *Core) bestCopy(b *block, reader NodeID) NodeID {
+	if b.isOn(reader) {
+		return reader
 	}
-	c.endCarry(b)
+	for _, node := range b.copies {
+		if !c.nodes[node].dead {
+			return node
+		}
+	}
+	return b.copies[0]
 }
 
-// follow sends the tasks that were queued beside a block after it. They were
-// put there to read it locally, and would otherwise drag it back over the WAN.
-func (c *Core) follow(b *block, from int) {
-	for _, id := range b.wanted {
-		if t := &c.tasks[id]; t.phase == queued && t.Node == from {
-			c.dequeue(id)
-			t.Node, t.Slot, t.Reason = datacenter, none, "followed its block"
-			c.enqueue(id)
-		}
-	}
-}
+func (c *Core) reachable(b *block) bool { return !c.nodes[c.bestCopy(b, none)].dead }
 
-// endCarry releases the tasks that waited for a block. If it did not arrive,
-// the next of them that is to keep it tries again.
-func (c *Core) endCarry(b *block) {
-	next := none
-	for _, id := range b.wanted {
-		t := &c.tasks[id]
-		if !t.phase.inQueue() || t.Node != datacenter {
-			continue
-		}
-		if t.phase == held {
-			c.lineUp(id)
-		}
-		if next == none && t.Keep && b.at != datacenter {
-			next = id
-		}
+// locate has a placed task read the copy that is best for it now.
+func (c *Core) locate(t *Task) { t.Inputs[0].From = c.bestCopy(c.block(t.Block), t.Node) }
+
+// refresh brings a task that has not started up to date with where its block is.
+func (c *Core) refresh(id TaskID) {
+	switch state := c.task(id).state; {
+	case state == unplaced:
+		c.unseen.tasks.add(id)
+	case state.inQueue():
+		c.rebook(id)
 	}
-	c.startable.add(datacenter)
-	c.setCarrier(b, next)
 }

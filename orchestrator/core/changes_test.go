@@ -10,7 +10,7 @@ import (
 	"rundata/workloads"
 )
 
-func (b *bench) play(e workloads.Event) { b.observe(Event{Kind: Changed, Change: &e}) }
+func (b *bench) play(e workloads.Event) { b.change(e, b.now) }
 
 func TestANewRateStretchesWhatIsLeftOfATransfer(t *testing.T) {
 	b := newBench(t, 1, 1, east, east)
@@ -28,7 +28,7 @@ func TestASlowdownAppliesToTasksThatHaveNotStarted(t *testing.T) {
 	b := newBench(t, 1, 2, east, east, east, east)
 	b.arrive()
 	b.place(on(east, 0), on(east, 1))
-	require.Equal(t, 2.0, b.Dispatch(b.now)[0].Slowdown)
+	require.Equal(t, 2.0, b.dispatch(b.now, nil)[0].Compute)
 	b.place(policy.Placement{Task: 2, Node: east, Slot: 0})
 	b.play(workloads.Event{Kind: workloads.Slow, Node: east, Slowdown: 8})
 	require.True(t, b.ask())
@@ -37,36 +37,35 @@ func TestASlowdownAppliesToTasksThatHaveNotStarted(t *testing.T) {
 	assert.Equal(t, []policy.Slot{{Tasks: 2, BusyUntil: 2, QueuedWork: 8}}, node.Slots)
 
 	b.observe(Event{Kind: TaskEnded, Task: 0, Source: east, Compute: 2})
-	assert.Equal(t, 8.0, b.Dispatch(b.now)[0].Slowdown)
+	assert.Equal(t, 8.0, b.dispatch(b.now, nil)[0].Compute)
 	b.arrive()
-	assert.Equal(t, 1.0, b.tasks[4].Estimate, "a task teaches by the slowdown that it started with")
+	assert.Equal(t, 1.0, b.history.Tasks[4].Estimate, "a task teaches by the slowdown that it started with")
 }
 
 func TestAJobReadsTheBlocksAddedBeforeItArrives(t *testing.T) {
-	b := newBench(t, 1, 3, east, west, west, west)
+	b := newBench(t, 1, 2, east, west, west, west)
 	b.plan.Sets[0].Added = 3
-	copy(b.plan.Jobs, []workloads.Job{{Blocks: 1, Grows: true}, {Blocks: 1, Grows: true}, {Blocks: 1}})
+	copy(b.plan.Jobs, []workloads.Job{{Blocks: 1}, {Blocks: 1}})
 	b.arrive()
 	b.play(workloads.Event{Kind: workloads.AddData, Node: west, Blocks: 2})
 	b.arrive()
-	b.arrive()
-	assert.Equal(t, []int{1, 3, 1}, []int{b.jobs[0].Tasks, b.jobs[1].Tasks, b.jobs[2].Tasks})
-	assert.Equal(t, 9, CountTasks(b.plan))
+	assert.Equal(t, []int{1, 3}, []int{b.history.Stages[0].Tasks, b.history.Stages[1].Tasks})
+	assert.Equal(t, 8, b.plan.CountTasks())
 }
 
 func TestEachWorkloadHasItsOwnEstimates(t *testing.T) {
 	b := newBench(t, 1, 3, east)
-	plan := b.plan
+	plan := *b.plan
 	plan.Workloads = append(plan.Workloads, workloads.Workload{Speed: blockBytes * 4})
 	plan.Jobs[1].Workload = 1
-	b.Core = New(benchTopology(1), plan)
+	b.Core = New(Config{Topology: benchTopology(1), Plan: plan})
 	b.arrive()
 	b.place(on(east, 0))
 	b.started()
 	b.observe(Event{Kind: TaskEnded, Task: 0, Source: east, Compute: 6})
 	b.arrive()
 	b.arrive()
-	assert.Equal(t, []float64{0.25, 3}, []float64{b.tasks[1].Estimate, b.tasks[2].Estimate})
+	assert.Equal(t, []float64{0.25, 3}, []float64{b.history.Tasks[1].Estimate, b.history.Tasks[2].Estimate})
 }
 
 func TestANewPolicyIsToldAllThatTheOldOneKnew(t *testing.T) {
@@ -77,28 +76,13 @@ func TestANewPolicyIsToldAllThatTheOldOneKnew(t *testing.T) {
 	b.down(east)
 	b.arrive()
 	b.ask()
-	require.NoError(t, b.Accept(b.now, policy.Decision{WakeAt: 7}))
+	require.NoError(t, b.Answer(policy.Decision{WakeAt: 7}))
 	old := b.state
 
 	b.state = policy.State{}
 	b.play(workloads.Event{Kind: workloads.SwapPolicy})
-	assert.Greater(t, b.WakeAt(), 7.0)
-	assert.Equal(t, []int{5, 6}, b.shown())
+	assert.Greater(t, b.calls.wakeAt(), 7.0)
+	assert.Equal(t, []TaskID{5, 6}, b.shown())
 	assert.Equal(t, old.Tasks, b.state.Tasks)
 	assert.Equal(t, old.Nodes, b.state.Nodes)
-}
-
-func TestQueuesAndPoliciesGoByOrderOfArrival(t *testing.T) {
-	b := newBench(t, 1, 2, east)
-	b.observe(Event{Kind: JobArrived, Job: 1})
-	b.observe(Event{Kind: JobArrived, Job: 0})
-	b.ask()
-	assert.Equal(t, []policy.Arrival{{Job: 0}, {Job: 1}}, b.state.Arrivals)
-	assert.Equal(t, []int{0, 1}, []int{b.state.Tasks[0].Job, b.state.Tasks[1].Job})
-	require.NoError(t, b.Accept(0, policy.Decision{
-		Placements: []policy.Placement{on(east, 1), on(east, 0)}, Figures: []policy.Figure{{Job: 0, Name: "x"}},
-	}))
-	assert.Equal(t, 1, b.Dispatch(b.now)[0].Job)
-	assert.Len(t, b.jobs[1].Figures, 1)
-	assert.ErrorContains(t, b.Observe(Event{Kind: JobArrived, Job: 1}), "unexpected event")
 }

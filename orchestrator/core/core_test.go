@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	east, west = 1, 2
-	blockBytes = 1448
+	datacenter, east, west = 0, 1, 2
+	blockBytes             = 1448
 )
 
 // bench is a core whose datacenter counts a block in 1 s, whose edges take 2 s,
@@ -34,8 +34,7 @@ func benchTopology(datacenterSlots int) topologies.Topology {
 	}}
 }
 
-func newBench(t *testing.T, datacenterSlots, jobs int, homes ...int) *bench {
-	t.Helper()
+func benchPlan(jobs int, homes ...int) workloads.Plan {
 	plan := workloads.Plan{Sets: make([]workloads.DataSet, 1), Workloads: []workloads.Workload{{Speed: blockBytes}}}
 	for _, home := range homes {
 		plan.Sets[0].Blocks = append(plan.Sets[0].Blocks, workloads.Block{Bytes: blockBytes, Home: home})
@@ -43,7 +42,11 @@ func newBench(t *testing.T, datacenterSlots, jobs int, homes ...int) *bench {
 	for range jobs {
 		plan.Jobs = append(plan.Jobs, workloads.Job{Blocks: len(homes)})
 	}
-	return &bench{Core: New(benchTopology(datacenterSlots), plan), t: t}
+	return plan
+}
+
+func newBench(t *testing.T, datacenterSlots, jobs int, homes ...int) *bench {
+	return &bench{Core: New(Config{Topology: benchTopology(datacenterSlots), Plan: benchPlan(jobs, homes...)}), t: t}
 }
 
 func (b *bench) observe(e Event) {
@@ -52,31 +55,31 @@ func (b *bench) observe(e Event) {
 	require.NoError(b.t, b.Observe(e))
 }
 
-func (b *bench) arrive() { b.observe(Event{Kind: JobArrived, Job: len(b.arrived)}) }
+func (b *bench) arrive() { b.submit(b.now) }
 
-func (b *bench) end(task int) {
-	t := b.tasks[task]
-	b.observe(Event{Kind: TaskEnded, Task: task, Source: t.Source, Compute: b.nodes[t.Node].Slowdown})
+func (b *bench) end(task TaskID) {
+	t := b.history.Tasks[task]
+	b.observe(Event{Kind: TaskEnded, Task: task, Source: t.Source(), Compute: b.nodes[t.Node].Slowdown})
 }
 
 // ask reports whether the policy is due a call.
 func (b *bench) ask() bool {
-	update, due := b.Question(b.now)
-	if due {
-		b.state.Apply(update)
+	update := b.update(b.now)
+	if update != nil {
+		b.state.Apply(*update)
 	}
-	return due
+	return update != nil
 }
 
 func (b *bench) place(placements ...policy.Placement) {
 	b.t.Helper()
 	b.ask()
-	require.NoError(b.t, b.Accept(b.now, policy.Decision{Placements: placements}))
+	require.NoError(b.t, b.accept(b.now, policy.Decision{Placements: placements}))
 	b.state.Remove(placements)
 }
 
-func (b *bench) started() (tasks []int) {
-	for _, launch := range b.Dispatch(b.now) {
+func (b *bench) started() (tasks []TaskID) {
+	for _, launch := range b.dispatch(b.now, nil) {
 		tasks = append(tasks, launch.Task)
 	}
 	return tasks
@@ -94,36 +97,36 @@ func TestTheDatacenterServesJobsInOrderThenItsOwnBlocksThenEdgesInTurn(t *testin
 	b := newBench(t, 1, 3, east, east, west, west, east)
 	b.arrive()
 	b.place(keeping(4))
-	require.Equal(t, []int{4}, b.started())
+	require.Equal(t, []TaskID{4}, b.started())
 	b.end(4)
 	b.observe(Event{Kind: MoveEnded, Task: 4})
 
 	b.arrive()
 	b.arrive()
 	b.place(on(datacenter, 14), on(datacenter, 5), on(datacenter, 6), on(datacenter, 7), on(datacenter, 8), on(datacenter, 9))
-	var order []int
+	var order []TaskID
 	for next := b.started(); next != nil; next = b.started() {
 		order = append(order, next...)
 		b.end(next[0])
 	}
-	assert.Equal(t, []int{9, 5, 7, 6, 8, 14}, order)
+	assert.Equal(t, []TaskID{9, 5, 7, 6, 8, 14}, order)
 }
 
 func TestANamedSlotIsWaitedForWhileAnotherIsIdle(t *testing.T) {
 	b := newBench(t, 1, 1, west, west)
 	b.arrive()
 	b.place(policy.Placement{Task: 1, Node: west, Slot: 1}, policy.Placement{Task: 0, Node: west, Slot: 1})
-	assert.Equal(t, []int{1}, b.started())
+	assert.Equal(t, []TaskID{1}, b.started())
 	b.end(1)
-	assert.Equal(t, []int{0}, b.started())
-	assert.Equal(t, 1, b.tasks[0].Slot)
+	assert.Equal(t, []TaskID{0}, b.started())
+	assert.Equal(t, SlotID(1), b.history.Tasks[0].Slot)
 }
 
 func TestASecondJobWaitsForABlockOnItsWay(t *testing.T) {
 	b := newBench(t, 2, 2, east)
 	b.arrive()
 	b.place(keeping(0))
-	require.Equal(t, []int{0}, b.started())
+	require.Equal(t, []TaskID{0}, b.started())
 	b.arrive()
 	b.ask()
 	assert.Equal(t, policy.Task{ID: 1, Job: 1, Estimate: 1, Bytes: blockBytes, At: east, Moving: true, Accesses: 1}, b.state.Tasks[0])
@@ -133,9 +136,9 @@ func TestASecondJobWaitsForABlockOnItsWay(t *testing.T) {
 	b.end(0)
 	assert.Empty(t, b.started(), "the block is not valid yet")
 	b.observe(Event{Kind: MoveEnded, Task: 0})
-	launches := b.Dispatch(b.now)
+	launches := b.dispatch(b.now, nil)
 	require.Len(t, launches, 1)
-	assert.Equal(t, []any{1, datacenter, false}, []any{launches[0].Task, launches[0].Source, launches[0].Keep})
+	assert.Equal(t, []any{TaskID(1), NodeID(datacenter), false}, []any{launches[0].Task, launches[0].Source(), launches[0].Keep})
 }
 
 func TestAfterAFailedMoveTheNextTaskTriesAgain(t *testing.T) {
@@ -143,12 +146,12 @@ func TestAfterAFailedMoveTheNextTaskTriesAgain(t *testing.T) {
 	b.arrive()
 	b.arrive()
 	b.place(keeping(0), keeping(1))
-	require.Equal(t, []int{0}, b.started())
+	require.Equal(t, []TaskID{0}, b.started())
 	b.end(0)
 	b.observe(Event{Kind: MoveEnded, Task: 0, Error: "disk full"})
-	launches := b.Dispatch(b.now)
+	launches := b.dispatch(b.now, nil)
 	require.Len(t, launches, 1)
-	assert.Equal(t, []any{1, east, true}, []any{launches[0].Task, launches[0].Source, launches[0].Keep})
+	assert.Equal(t, []any{TaskID(1), NodeID(east), true}, []any{launches[0].Task, launches[0].Source(), launches[0].Keep})
 }
 
 func TestATaskQueuedBesideABlockFollowsIt(t *testing.T) {
@@ -156,11 +159,12 @@ func TestATaskQueuedBesideABlockFollowsIt(t *testing.T) {
 	b.arrive()
 	b.arrive()
 	b.place(on(east, 0), keeping(1), on(east, 3))
-	require.ElementsMatch(t, []int{0, 1}, b.started())
+	require.ElementsMatch(t, []TaskID{0, 1}, b.started())
 	b.end(1)
 	b.observe(Event{Kind: MoveEnded, Task: 1})
-	require.Equal(t, []int{3}, b.started())
-	assert.Equal(t, []int{datacenter, datacenter}, []int{b.tasks[3].Node, b.tasks[3].Source})
+	require.Equal(t, []TaskID{3}, b.started())
+	assert.Equal(t, []NodeID{datacenter, datacenter}, []NodeID{b.task(3).Node, b.task(3).Source()})
+	assert.Equal(t, []policy.Overrule{{Task: 3, Node: datacenter}}, b.unseen.outcomes.Overruled)
 }
 
 func TestThePolicySeesQueuesAndBacklog(t *testing.T) {
@@ -186,15 +190,15 @@ func TestEstimatesComeFromFinishedTasks(t *testing.T) {
 	b.started()
 	b.observe(Event{Kind: TaskEnded, Task: 0, Source: east, Compute: 5})
 	b.arrive()
-	assert.Equal(t, []float64{1, 2.5}, []float64{b.tasks[0].Estimate, b.tasks[1].Estimate})
+	assert.Equal(t, []float64{1, 2.5}, []float64{b.history.Tasks[0].Estimate, b.history.Tasks[1].Estimate})
 }
 
-func TestThePolicyIsCalledOnlyWhenThereIsNews(t *testing.T) {
+func TestThePolicyIsCalledOnlyWhenSomethingHasChanged(t *testing.T) {
 	b := newBench(t, 1, 1, east, east, east)
 	assert.False(t, b.ask())
 	b.arrive()
 	assert.True(t, b.ask())
-	require.NoError(t, b.Accept(0, policy.Decision{Placements: []policy.Placement{on(east, 0), on(east, 1)}, WakeAt: 9}))
+	require.NoError(t, b.Answer(policy.Decision{Placements: []policy.Placement{on(east, 0), on(east, 1)}, WakeAt: 9}))
 	b.started()
 	b.end(0)
 	b.started()
@@ -239,6 +243,6 @@ func TestIllegalAnswersAreRefused(t *testing.T) {
 	} {
 		b := newBench(t, 1, 1, east)
 		b.arrive()
-		assert.ErrorContains(t, b.Accept(5, decision), want)
+		assert.ErrorContains(t, b.accept(5, decision), want)
 	}
 }

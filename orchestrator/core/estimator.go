@@ -6,8 +6,6 @@ type estimator struct {
 	seconds, bytes float64 // of finished tasks, as on a datacenter core
 }
 
-func (c *Core) estimatorOf(job int) *estimator { return &c.estimators[c.plan.Jobs[job].Workload] }
-
 func (e *estimator) learn(bytes int64, compute, slowdown float64) {
 	e.seconds += compute / slowdown
 	e.bytes += float64(bytes)

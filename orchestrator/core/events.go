@@ -10,12 +10,11 @@ import (
 // maxFailures is how often one task may fail before the run does.
 const maxFailures = 3
 
-// Kind says what an [Event] reports.
+// Kind says what an [Event] reports. Result folders use the same words.
 type Kind string
 
-// The kinds of event.
+// What a back end reports.
 const (
-	JobArrived Kind = "job_arrived"
 	// TaskEnded follows every launch, once.
 	TaskEnded Kind = "task_ended"
 	// MoveEnded follows the successful end of every task launched with Keep.
@@ -24,155 +23,126 @@ const (
 	NodeDown Kind = "node_down"
 	// NodeUp says that a node can run tasks and serve its blocks again.
 	NodeUp Kind = "node_up"
+)
+
+// What the core plays by itself, and reports in [Ready].
+const (
+	StageArrived Kind = "job_arrived"
 	// Changed is one of the scenario's timed events.
 	Changed Kind = "changed"
 )
 
-// Event is something that happened in the cluster.
+// Event is something that happened in the cluster. A field that its kind has no use for is zero.
 type Event struct {
-	Kind Kind    `json:"kind"`
-	At   float64 `json:"at_s"`
-	// Job and Task are 0 where the kind has none. A back end need not give a task's job.
-	Job  int `json:"job"`
-	Task int `json:"task"`
+	Kind Kind
+	At   float64
+	// Job and Stage are set for [StageArrived].
+	Job   JobID
+	Stage StageID
+	Task  TaskID
 	// Node is the one that went down or came up.
-	Node int `json:"node,omitempty"`
+	Node NodeID
 	// Change is set for [Changed].
-	Change *workloads.Event `json:"change,omitempty"`
+	Change *workloads.Event
 	// Error is why the task or the move failed, or the node went down.
-	Error string `json:"error,omitempty"`
+	Error string
 
 	// Source, Compute and WANBytes are those of [Task], as measured.
-	Source   int     `json:"source"`
-	Compute  float64 `json:"compute_s,omitempty"`
-	WANBytes int64   `json:"wan_bytes,omitempty"`
+	Source   NodeID
+	Compute  float64
+	WANBytes int64
 }
 
-// Observe takes in one event. An error ends the run.
+// Observe takes in what a back end reports. An error ends the run.
 func (c *Core) Observe(e Event) error {
+	c.calls.noteEvent(e.At)
+	if e.Kind == TaskEnded || e.Kind == MoveEnded {
+		c.agenda.lastWork = max(c.agenda.lastWork, e.At)
+	}
 	switch {
-	case e.Kind == JobArrived && e.Job >= 0 && e.Job < len(c.jobs) && c.jobs[e.Job].Tasks == 0:
-		c.arrive(e.Job, e.At)
-	case e.Kind == TaskEnded && c.inPhase(e.Task, running):
-		return c.endTask(e)
-	case e.Kind == MoveEnded && c.inPhase(e.Task, done) && c.blockOf(&c.tasks[e.Task]).carrier == e.Task:
+	case e.Kind == TaskEnded && c.inState(e.Task, running):
+		return c.endAttempt(e)
+	case e.Kind == MoveEnded && c.inState(e.Task, done) && c.block(c.task(e.Task).Block).carrier == e.Task:
 		c.endMove(e)
-	case e.Kind == NodeDown && e.Node == datacenter:
-		return fmt.Errorf("%s went down, and no block can be found without it: %s", c.nodes[datacenter].Name, e.Error)
+	case e.Kind == NodeDown && e.Node == master:
+		return fmt.Errorf("%s went down, and no block can be found without it: %s", c.nodes[master].Name, e.Error)
 	case e.Kind == NodeDown && c.isEdge(e.Node):
 		c.takeDown(e.Node, e.At, e.Error)
 	case e.Kind == NodeUp && c.isEdge(e.Node):
 		c.bringUp(e.Node)
-	case e.Kind == Changed && e.Change != nil:
-		c.change(*e.Change, e.At)
 	default:
 		return fmt.Errorf("unexpected event %+v", e)
 	}
 	return nil
 }
 
-func (c *Core) inPhase(id int, p phase) bool {
-	return id >= 0 && id < len(c.tasks) && c.tasks[id].phase == p
+func (c *Core) inState(id TaskID, s state) bool {
+	return id >= 0 && int(id) < len(c.history.Tasks) && c.task(id).state == s
 }
 
-func (c *Core) isEdge(node int) bool { return node > datacenter && node < len(c.nodes) }
+func (c *Core) isEdge(node NodeID) bool { return node > master && int(node) < len(c.nodes) }
 
-func (c *Core) arrive(id int, at float64) {
-	order := len(c.arrived)
-	c.arrived = append(c.arrived, id)
-	set := c.plan.Jobs[id].Set
-	count := tasksOf(c.plan, c.plan.Jobs[id], c.added[set])
-	c.jobs[id] = Job{Order: order, Set: set, FirstTask: len(c.tasks), Tasks: count, Arrival: at, unfinished: count}
-	c.news.arrivals = append(c.news.arrivals, policy.Arrival{Job: order, At: at})
-	c.unfinished += count
-	if c.boundless {
-		c.nodes[datacenter].grow(c.unfinished)
-		c.news.nodes.add(datacenter)
-	}
-	for i := range count {
-		index := c.firstBlock[set] + i
-		b := &c.blocks[index]
-		_, estimate, drawn := c.plan.Times(id, i)
-		if !drawn {
-			estimate = c.estimatorOf(id).estimate(b.bytes)
-		}
-		c.tasks = append(c.tasks, Task{
-			Job: id, Block: b.BlockID, Bytes: b.bytes, Estimate: estimate,
-			Accesses: b.accesses, blockIndex: index, booked: none,
-		})
-		b.accesses++
-		c.want(len(c.tasks)-1, at)
-	}
-}
-
-// want takes in a task that is new or has failed.
-func (c *Core) want(id int, now float64) {
-	b := c.blockOf(&c.tasks[id])
-	b.wanted = append(b.wanted, id)
-	if c.Degraded() && c.nodes[b.at].dead {
-		c.strand(id, now)
-	} else {
-		c.offer(id)
-	}
-}
-
-// offer puts a task before the policy.
-func (c *Core) offer(id int) {
-	c.tasks[id].phase = unplaced
-	c.unplaced++
-	c.news.tasks.add(id)
-}
-
-func (c *Core) endTask(e Event) error {
-	t := &c.tasks[e.Task]
-	c.vacate(t)
+func (c *Core) endAttempt(e Event) error {
+	t := c.task(e.Task)
+	c.endTransfers(t)
+	c.free(t.Node, t.Slot)
+	c.active--
 	delete(c.paused, e.Task)
+
+	t.WANBytes += e.WANBytes
+	c.stageOf(t).WANBytes += e.WANBytes
+	ended := &c.unseen.outcomes.EndedTasks
+	*ended = append(*ended, policy.TaskEnd{
+		Task: int(e.Task), Job: int(t.Stage), Node: int(t.Node),
+		Start: t.Start, End: e.At, Compute: e.Compute, Failed: e.Error != "",
+	})
 	if e.Error != "" {
 		return c.failTask(e)
 	}
-	t.phase, t.End, t.Source, t.Compute = done, e.At, e.Source, e.Compute
-	c.estimatorOf(t.Job).learn(t.Bytes, e.Compute, c.nodes[t.Node].slots[t.Slot].slowdown)
+	c.finishTask(e)
+	return nil
+}
+
+func (c *Core) finishTask(e Event) {
+	t := c.task(e.Task)
+	t.state = done
+	t.End = e.At
+	t.Compute = e.Compute
+	// On containers, a block can move between a task's launch and its read.
+	t.Inputs[0].From = e.Source
 	if t.Keep {
 		c.active++ // until the move is validated
 	}
-	c.countWAN(t, e.WANBytes)
 
-	job := &c.jobs[t.Job]
-	if t.Source != t.Node {
-		job.RemoteEnd = max(job.RemoteEnd, e.At)
+	stage := c.stageOf(t)
+	c.estimators[stage.Spec.Workload].learn(t.Bytes(), e.Compute, c.nodes[t.Node].slots[t.Slot].slowdown)
+	stage.End = max(stage.End, e.At)
+	if t.remoteBytes(t.Node) > 0 {
+		stage.RemoteEnd = max(stage.RemoteEnd, e.At)
 	}
-	job.End = max(job.End, e.At)
 	c.unfinished--
-	if job.unfinished--; job.unfinished == 0 {
-		job.turns = nil
+	stage.unfinished--
+	if stage.unfinished == 0 {
+		c.endStage(t.Stage)
 	}
-	return nil
 }
 
 func (c *Core) failTask(e Event) error {
-	t := &c.tasks[e.Task]
-	c.countWAN(t, e.WANBytes)
-	if t.Source != t.Node {
-		c.abortTransfer(t, max(0, t.Bytes-e.WANBytes), e.At)
-	}
+	t := c.task(e.Task)
+	c.abortTransfers(t, e.WANBytes, e.At)
 	if t.cutOff {
 		t.Interruptions++
-		c.jobs[t.Job].Interrupted = true
+		c.stageOf(t).Interrupted = true
 	} else {
 		t.Failures++
 	}
-	if t.Failures == maxFailures || t.Interruptions == c.outages.planned+maxSurprises {
-		return fmt.Errorf("task %d of %s failed %d times, last on %s: %s",
-			e.Task, c.plan.JobName(t.Job), t.Failures+t.Interruptions, c.nodes[t.Node].Name, e.Error)
+	if t.Failures == maxFailures || int(t.Interruptions) == c.outages.planned+maxSurprises {
+		return fmt.Errorf("task %d of %v failed %d times, last on %s: %s",
+			e.Task, c.stageOf(t).Spec, t.Failures+t.Interruptions, c.nodes[t.Node].Name, e.Error)
 	}
 	c.want(e.Task, e.At)
 	if t.Keep {
-		c.endCarry(c.blockOf(t))
+		c.endCarry(c.block(t.Block), t.Node)
 	}
 	return nil
-}
-
-func (c *Core) countWAN(t *Task, bytes int64) {
-	t.WANBytes += bytes
-	c.jobs[t.Job].WANBytes += bytes
 }

@@ -21,10 +21,10 @@ func TestAnAbortedTransferLeavesTheBacklog(t *testing.T) {
 		b := newBench(t, 2, 1, east, west)
 		b.arrive()
 		b.place(on(datacenter, 0))
-		require.Equal(t, []int{0}, b.started())
+		require.Equal(t, []TaskID{0}, b.started())
 		b.now = c.secondStart
 		b.place(on(datacenter, 1))
-		require.Equal(t, []int{1}, b.started())
+		require.Equal(t, []TaskID{1}, b.started())
 
 		b.now = c.abort
 		b.observe(Event{Kind: TaskEnded, Task: 0, Source: east, WANBytes: blockBytes / 4, Error: "reset"})
@@ -44,11 +44,11 @@ func TestAPausePutsOffTheBacklogAndLeavesNoOtherMark(t *testing.T) {
 	b.now = 3
 	b.place(on(datacenter, 1))
 	b.started()
-	assert.InDelta(t, 0.5+1+60, b.GiveUpAt(), 0, "from the pause, after the task's time to compute")
+	assert.InDelta(t, 0.5+1+60, b.giveUpAt(), 0, "from the pause, after the task's time to compute")
 
 	b.now = 10
 	b.play(workloads.Event{Kind: workloads.SetRate, Node: east, Up: 1514, Down: 1514})
 	require.True(t, b.ask())
 	assert.InDelta(t, 11.5, b.state.Nodes[east].Up.BusyUntil, 1e-3)
-	assert.NoError(t, b.Overdue(1e9))
+	assert.NoError(t, b.overdue(1e9))
 }

@@ -17,20 +17,17 @@ var ErrUnreachable = errors.New("cannot be reached")
 type outages struct {
 	dead    int
 	planned int // cuts and kills so far
-	// stranded holds the tasks whose block is on a dead edge, longest waiting first.
+	// stranded holds the tasks whose block is only on dead edges, longest waiting first.
 	stranded []wait
 }
 
 type wait struct {
-	task  int
+	task  TaskID
 	since float64
 }
 
-// Degraded reports whether any edge is down.
-func (c *Core) Degraded() bool { return c.outages.dead > 0 }
-
-// GiveUpAt is when a job will have waited too long for a block, or +Inf if none waits.
-func (c *Core) GiveUpAt() float64 {
+// giveUpAt is when a job will have waited too long for a block, or never.
+func (c *Core) giveUpAt() float64 {
 	_, at := c.longestPaused()
 	if len(c.outages.stranded) == 0 {
 		return at
@@ -38,77 +35,86 @@ func (c *Core) GiveUpAt() float64 {
 	return min(at, c.outages.stranded[0].since+c.plan.Patience)
 }
 
-// Overdue names the job that has waited too long by now, if one has. That ends the run.
-func (c *Core) Overdue(now float64) error {
-	if now < c.GiveUpAt() {
+// overdue names the job that has waited too long by now, if one has.
+func (c *Core) overdue(now float64) error {
+	if now < c.giveUpAt() {
 		return nil
 	}
 	if id, at := c.longestPaused(); now >= at {
-		return c.giveUp(&c.tasks[id], c.describePause(&c.tasks[id]))
+		return c.giveUp(c.task(id), c.describePause(c.task(id)))
 	}
-	t := &c.tasks[c.outages.stranded[0].task]
-	holder := &c.nodes[c.blockOf(t).at]
+	t := c.task(c.outages.stranded[0].task)
+	holder := c.holderOf(t)
 	return c.giveUp(t, fmt.Sprintf("its only copy is on %s (%s)", holder.Name, holder.cause))
 }
 
+// holderOf is the node that a stranded task waits for.
+func (c *Core) holderOf(t *Task) *node { return &c.nodes[c.bestCopy(c.block(t.Block), none)] }
+
 func (c *Core) giveUp(t *Task, why string) error {
-	return fmt.Errorf("%s gave up after %gs (give_up_after): block %d of %s %w, as %s",
-		c.plan.JobName(t.Job), c.plan.Patience, t.Block.Index, c.plan.Sets[t.Block.Set].Name, ErrUnreachable, why)
+	return fmt.Errorf("%v gave up after %gs (give_up_after): block %d of %s %w, as %s",
+		c.stageOf(t).Spec, c.plan.Patience, t.Block.Index, c.plan.Sets[t.Block.Set].Name, ErrUnreachable, why)
 }
 
-// takeDown empties an edge's queues, and sets aside every task that needs its
-// blocks. Running tasks keep their slots until the back end reports their end.
-func (c *Core) takeDown(index int, now float64, cause string) {
-	n := &c.nodes[index]
+// takeDown empties an edge's queues, and sets aside every task that cannot do
+// without its blocks. Running tasks keep their slots until the back end reports their end.
+func (c *Core) takeDown(edge NodeID, now float64, cause string) {
+	n := &c.nodes[edge]
 	if !n.dead {
 		c.outages.dead++
 	}
-	n.dead, n.cause = true, cause
-	c.announce(index)
+	n.dead = true
+	n.cause = cause
+	c.announce(edge)
 	for id, t := range c.underWay {
-		switch {
-		case t.phase == running:
-			t.cutOff = t.cutOff || t.Node == index || t.Source == index
-		case t.phase != stranded && c.blockOf(t).at == index:
+		switch b := c.block(t.Block); {
+		case t.state == running:
+			t.cutOff = t.cutOff || t.Node == edge || t.ReadsFrom(edge)
+		case t.state == stranded:
+		case !c.reachable(b):
 			c.recall(id)
 			c.strand(id, now)
-		case t.phase.inQueue() && t.Node == index:
+		case t.state.inQueue() && t.Node == edge:
 			c.recall(id)
 			c.offer(id)
+		case b.isOn(edge):
+			c.refresh(id)
 		}
 	}
 }
 
 // recall takes a task that has not started out of its queue, or from the policy.
-func (c *Core) recall(id int) {
-	t := &c.tasks[id]
-	c.jobs[t.Job].Interrupted = true
-	if t.phase == unplaced {
+func (c *Core) recall(id TaskID) {
+	t := c.task(id)
+	c.stageOf(t).Interrupted = true
+	if t.state == unplaced {
 		c.unplaced--
 		if t.shown {
-			t.shown, c.news.withdrawn = false, append(c.news.withdrawn, id)
+			t.shown = false
+			c.unseen.withdrawn = append(c.unseen.withdrawn, int(id))
 		}
 		return
 	}
 	c.dequeue(id)
 	c.startable.add(t.Node) // it may have held up its slot's queue
-	c.news.chance = true
-	if b := c.blockOf(t); b.carrier == id {
+	c.unseen.opening = true
+	if b := c.block(t.Block); b.carrier == id {
 		b.carrier = none // and all who wait for the block are recalled too
 	}
 }
 
-func (c *Core) strand(id int, now float64) {
-	t := &c.tasks[id]
-	t.phase, c.jobs[t.Job].Interrupted = stranded, true
+func (c *Core) strand(id TaskID, now float64) {
+	t := c.task(id)
+	t.state = stranded
+	c.stageOf(t).Interrupted = true
 	c.outages.stranded = append(c.outages.stranded, wait{id, now})
 }
 
-func (c *Core) bringUp(index int) {
-	if n := &c.nodes[index]; n.dead {
+func (c *Core) bringUp(edge NodeID) {
+	if n := &c.nodes[edge]; n.dead {
 		n.dead = false
 		c.outages.dead--
-		c.announce(index)
+		c.announce(edge)
 		c.rescue()
 	}
 }
@@ -116,7 +122,7 @@ func (c *Core) bringUp(index int) {
 // rescue offers the stranded tasks whose block can be reached again.
 func (c *Core) rescue() {
 	c.outages.stranded = slices.DeleteFunc(c.outages.stranded, func(w wait) bool {
-		reachable := !c.nodes[c.blockOf(&c.tasks[w.task]).at].dead
+		reachable := c.reachable(c.block(c.task(w.task).Block))
 		if reachable {
 			c.offer(w.task)
 		}

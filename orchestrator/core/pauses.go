@@ -1,37 +1,45 @@
 package core
 
-import (
-	"fmt"
-	"math"
-)
+import "fmt"
+
+// pausedLink returns the first paused link that a running task reads over, or nil.
+func (c *Core) pausedLink(t *Task) *link {
+	for _, in := range t.Inputs {
+		for _, id := range c.path(in.From, t.Node) {
+			if l := &c.links[id]; l.paused() {
+				return l
+			}
+		}
+	}
+	return nil
+}
 
 // notePause starts or ends a running task's wait for a paused link.
 //
-// The core cannot see whether the block has arrived already. If it has, the task
-// ends within its time to compute, so the wait is counted from after that.
-func (c *Core) notePause(id int, now float64) {
-	t := &c.tasks[id]
-	if t.Source == t.Node || !c.nodes[t.Source].up.paused() && !c.nodes[t.Node].down.paused() {
+// The core cannot see whether the inputs have arrived already. If they have, the
+// task ends within its time to compute, so the wait is counted from after that.
+func (c *Core) notePause(id TaskID, now float64) {
+	t := c.task(id)
+	if c.pausedLink(t) == nil {
 		delete(c.paused, id)
 		return
 	}
 	if _, waits := c.paused[id]; !waits {
-		seconds, _, _ := c.plan.Times(t.Job, t.Block.Index)
-		c.paused[id] = now + seconds*c.nodes[t.Node].slots[t.Slot].slowdown + c.plan.Patience
+		c.paused[id] = now + c.computeTime(t) + c.plan.Patience
 	}
 }
 
 func (c *Core) reviewPauses(now float64) {
 	for id, t := range c.underWay {
-		if t.phase == running {
+		if t.state == running {
 			c.notePause(id, now)
 		}
 	}
 }
 
-// longestPaused returns the task that will give up first, and when, or +Inf.
-func (c *Core) longestPaused() (task int, giveUpAt float64) {
-	task, giveUpAt = none, math.Inf(1)
+// longestPaused returns the task that will give up first, and when, or never.
+func (c *Core) longestPaused() (task TaskID, giveUpAt float64) {
+	task, giveUpAt = none, never
 	for id, at := range c.paused {
 		if at < giveUpAt || at == giveUpAt && id < task {
 			task, giveUpAt = id, at
@@ -41,8 +49,10 @@ func (c *Core) longestPaused() (task int, giveUpAt float64) {
 }
 
 func (c *Core) describePause(t *Task) string {
-	if source := &c.nodes[t.Source]; source.up.paused() {
-		return fmt.Sprintf("the link from %s stays at a rate of zero", source.Name)
+	l := c.pausedLink(t)
+	direction := "to"
+	if l.outward {
+		direction = "from"
 	}
-	return fmt.Sprintf("the link to %s stays at a rate of zero", c.nodes[t.Node].Name)
+	return fmt.Sprintf("the link %s %s stays at a rate of zero", direction, c.nodes[l.node].Name)
 }

@@ -156,29 +156,27 @@ func (t Trial) Play(ctx context.Context, plan workloads.Plan, begin func() (runl
 	if err != nil {
 		return results.Record{}, err
 	}
-	var policies []runloop.Policy
-	for _, spec := range specs {
-		process, err := plugins.Start(ctx, spec, t.Scenario.Seed, false)
-		if err != nil {
-			return results.Record{}, err
-		}
-		defer process.Close()
-		policies = append(policies, process)
+	group, err := plugins.StartAll(ctx, specs, t.Scenario.Seed, false)
+	if err != nil {
+		return results.Record{}, err
 	}
+	defer group.Close()
 	backend, err := begin()
 	if err != nil {
 		return results.Record{}, err
 	}
 	record := results.Record{Scenario: t.Scenario, Policy: t.Policy.Text, Plan: plan}
 	// Every job arrives and every task ends; a block moves at most once.
-	events := len(plan.Jobs) + core.CountTasks(plan) + len(plan.Events)
+	events := len(plan.Jobs) + plan.CountTasks() + len(plan.Events)
 	for _, set := range plan.Sets {
 		events += len(set.Blocks)
 	}
 	record.Events = make([]core.Event, 0, events)
 	record.Outcome, err = runloop.Run(ctx, runloop.Config{
-		Topology: t.Scenario.Topology, Plan: plan, Backend: backend, Policy: policies[0], Successors: policies[1:],
-		UnlimitedDatacenter: t.Scenario.Model == workloads.Paper,
+		Config: core.Config{
+			Topology: t.Scenario.Topology, Plan: plan, UnlimitedDatacenter: t.Scenario.Model == workloads.Paper,
+		},
+		Backend: backend, Policies: group.Policies,
 		Trace: func(e core.Event) {
 			record.Events = append(record.Events, e)
 			if watch != nil {

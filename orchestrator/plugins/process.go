@@ -118,7 +118,7 @@ func (p *Process) Decide(ctx context.Context, u policy.Update) (policy.Decision,
 	if err != nil {
 		return policy.Decision{}, err
 	}
-	return decode(&answer, p.spec.keep), nil
+	return decode(&answer), nil
 }
 
 // await makes one call to the policy, under the deadline and ctx.
@@ -143,7 +143,7 @@ func (p *Process) await(ctx context.Context, call func() error) error {
 	case ctx.Err() != nil:
 		p.failure = fmt.Errorf("ask policy %s: %w", p.spec.Text, context.Cause(ctx))
 	default:
-		p.failure = p.Blame(p.diagnose(err))
+		p.failure = p.Fault(p.diagnose(err))
 	}
 	p.abort(p.failure)
 	p.launcher.kill()
@@ -169,8 +169,8 @@ func (p *Process) diagnose(err error) error {
 	return cmp.Or(context.Cause(p.life), err)
 }
 
-// Blame turns a fault in one of the policy's answers into an [Error].
-func (p *Process) Blame(cause error) error {
+// Fault turns a fault in one of the policy's answers into an [Error].
+func (p *Process) Fault(cause error) error {
 	p.launcher.stderr.catchUp()
 	return &Error{Policy: p.spec.Text, Cause: cause, Stderr: p.launcher.lastWords.String()}
 }

@@ -36,7 +36,10 @@ func TestTheHostSeesEveryField(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
 
-	got, err = start(t, quiet(t, strings.Replace(text, ":do", "+:do", 1))).Decide(t.Context(), policy.Update{})
+	group, err := StartAll(t.Context(), []Spec{quiet(t, strings.Replace(text, ":do", "+:do", 1))}, 1, false)
+	require.NoError(t, err)
+	defer group.Close()
+	got, err = group.Policies[0].Decide(t.Context(), policy.Update{})
 	require.NoError(t, err)
 	want.Placements[1].Keep = true
 	assert.Equal(t, want, got, "+ keeps in the datacenter and nowhere else")
@@ -138,7 +141,7 @@ func requireFault(t *testing.T, err error, spec Spec, cause, stderr string) {
 	require.ErrorContains(t, err, stderr)
 }
 
-func TestBlameHasTheEndOfStandardError(t *testing.T) {
+func TestFaultHasTheEndOfStandardError(t *testing.T) {
 	var echoed strings.Builder
 	spec := quiet(t, actorThat(t, "chatter"))
 	spec.Stderr = &echoed
@@ -147,7 +150,7 @@ func TestBlameHasTheEndOfStandardError(t *testing.T) {
 	require.NoError(t, err)
 
 	cause := errors.New("placed task 1 twice")
-	err = p.Blame(cause)
+	err = p.Fault(cause)
 	require.ErrorIs(t, err, cause)
 	lines := strings.Split(err.Error(), "\n")
 	assert.Equal(t, []string{"policy " + spec.Text + ": placed task 1 twice", "the end of its standard error:", "    line 49980"}, lines[:3])

@@ -120,8 +120,7 @@ func encodeLink(l policy.Link) *policyv1.Link {
 	}
 }
 
-// decode reads an answer. With keep, every block sent to the datacenter stays there.
-func decode(m *policyv1.Decision, keep bool) policy.Decision {
+func decode(m *policyv1.Decision) policy.Decision {
 	d := policy.Decision{WakeAt: m.WakeAt, Placements: make([]policy.Placement, len(m.Placements))}
 	for i, p := range m.Placements {
 		slot := policy.AnySlot
@@ -129,8 +128,7 @@ func decode(m *policyv1.Decision, keep bool) policy.Decision {
 			slot = int(*p.Slot)
 		}
 		d.Placements[i] = policy.Placement{
-			Task: int(p.Task), Node: int(p.Node), Slot: slot, Reason: p.Reason,
-			Keep: p.Keep || keep && p.Node == policy.Datacenter,
+			Task: int(p.Task), Node: int(p.Node), Slot: slot, Keep: p.Keep, Reason: p.Reason,
 		}
 	}
 	for _, f := range m.Figures {

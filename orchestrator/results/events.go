@@ -13,24 +13,50 @@ import (
 
 const eventsFile = "events.jsonl"
 
-// writeEvents numbers jobs as the tables do.
+// eventLine is a line of that file.
+type eventLine struct {
+	Run      int              `json:"run"`
+	Kind     core.Kind        `json:"kind"`
+	At       float64          `json:"at_s"`
+	Job      core.JobID       `json:"job"`
+	Task     core.TaskID      `json:"task"`
+	Node     core.NodeID      `json:"node,omitempty"`
+	Change   *workloads.Event `json:"change,omitempty"`
+	Error    string           `json:"error,omitempty"`
+	Source   core.NodeID      `json:"source"`
+	Compute  float64          `json:"compute_s,omitempty"`
+	WANBytes int64            `json:"wan_bytes,omitempty"`
+	Stage    string           `json:"stage,omitempty"`
+}
+
 func writeEvents(w io.Writer, run int, r Record) error {
 	encoder := json.NewEncoder(w)
-	line := struct {
-		Run int `json:"run"`
-		core.Event
-		Stage string `json:"stage,omitempty"`
-	}{Run: run}
-	for _, line.Event = range r.Events {
-		line.Stage = ""
-		if line.Kind == core.JobArrived || line.Kind == core.TaskEnded || line.Kind == core.MoveEnded {
-			line.Job, line.Stage = r.Plan.StageOf(line.Job)
+	var line eventLine
+	for _, e := range r.Events {
+		line = eventLine{
+			Run: run, Kind: e.Kind, At: e.At, Task: e.Task, Node: e.Node, Change: e.Change, Error: e.Error,
+			Source: e.Source, Compute: e.Compute, WANBytes: e.WANBytes,
+		}
+		if stage := r.stageOf(e); stage != nil {
+			line.Job, line.Stage = stage.Job, stage.Spec.Name
 		}
 		if err := encoder.Encode(&line); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// stageOf returns the stage that an event is about, or nil.
+func (r Record) stageOf(e core.Event) *core.Stage {
+	switch e.Kind {
+	case core.StageArrived:
+		return &r.Stages[e.Stage]
+	case core.TaskEnded, core.MoveEnded:
+		return &r.Stages[r.Tasks[e.Task].Stage]
+	default:
+		return nil
+	}
 }
 
 // changeRows has the timed events that were played, and the outages, planned or not.

@@ -21,9 +21,11 @@ func record(t *testing.T, policy string, seed uint64, seconds float64) Record {
 	scenario, err := workloads.Load("paper-high", []string{"jobs.count=1"})
 	require.NoError(t, err)
 	scenario.Seed = seed
-	r := Record{Scenario: scenario, Policy: policy, Plan: scenario.Plan(), Events: []core.Event{{Kind: core.JobArrived}}}
-	r.Jobs = []core.Job{{Tasks: 1, End: seconds}}
-	r.Tasks = []core.Task{{Node: 1, Source: 1, End: seconds}}
+	r := Record{Scenario: scenario, Policy: policy, Plan: scenario.Plan(), Events: []core.Event{{Kind: core.StageArrived}}}
+	totals := core.Totals{Tasks: 1, End: seconds}
+	r.Jobs = []core.Job{{Totals: totals, Stages: []core.StageID{0}}}
+	r.Stages = []core.Stage{{Totals: totals, Spec: &r.Plan.StagesOf(0)[0]}}
+	r.Tasks = []core.Task{{Node: 1, Inputs: core.Inputs{{From: 1}}, End: seconds}}
 	return r
 }
 
@@ -74,7 +76,7 @@ func TestPrintShowsIntervalsOnlyForSeveralSeeds(t *testing.T) {
 func TestUtilisationEndsAtTheLastArrival(t *testing.T) {
 	r := record(t, "a", 1, 5)
 	assert.InDelta(t, 1.0/39, utilisation(r), 1e-12, "one job: until it ends")
-	r.Jobs = append(r.Jobs, core.Job{Arrival: 10, End: 1000})
+	r.Jobs = append(r.Jobs, core.Job{Totals: core.Totals{Arrival: 10, End: 1000}})
 	r.Tasks = append(r.Tasks, core.Task{Node: 2, Start: 8, End: 1000}, core.Task{Node: 2, Start: 11, End: 12}, core.Task{Node: 0, End: 10})
 	assert.InDelta(t, (5+2)/(39*10.0), utilisation(r), 1e-12)
 }

@@ -140,11 +140,11 @@ type Record struct {
 
 // Summarise reduces a record to its line in the summary.
 func Summarise(r Record) Run {
-	jobs := r.Whole()
+	jobs := r.Jobs
 	run := Run{
 		Trial: NewTrial(r.Scenario, r.Policy), Utilisation: utilisation(r),
 		Scale: float64(r.Scenario.Scale), Jobs: len(jobs), Tasks: len(r.Tasks), BlocksLost: r.BlocksLost,
-		Decisions: len(r.Decisions), EpsilonBound: epsilonBound(r.Jobs), Checks: r.Checks,
+		Decisions: len(r.Decisions), EpsilonBound: epsilonBound(r.Stages), Checks: r.Checks,
 		Successors: successors(r), EventsLeft: r.missedEvents(),
 	}
 	for _, w := range r.Scenario.Workloads {
@@ -160,7 +160,7 @@ func Summarise(r Record) Run {
 	slices.Sort(times)
 	run.MeanJCT, run.P95JCT, run.MaxJCT = stat.Mean(times, nil), stat.Quantile(0.95, stat.Empirical, times, nil), times[len(times)-1]
 	for i := range r.Tasks {
-		run.Interruptions += r.Tasks[i].Interruptions
+		run.Interruptions += int(r.Tasks[i].Interruptions)
 	}
 	for _, move := range r.Moves {
 		if move.Error == "" {
@@ -182,20 +182,20 @@ func Summarise(r Record) Run {
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1e3 }
 
 // epsilonBound returns nil for a policy that states no bound. No bound covers a job that was interrupted.
-func epsilonBound(jobs []core.Job) *EpsilonBound {
+func epsilonBound(stages []core.Stage) *EpsilonBound {
 	var count EpsilonBound
-	for _, job := range jobs {
-		bound, hasBound := job.Figure(policy.FigureBound)
-		epsilon, hasEpsilon := job.Figure(policy.FigureEpsilon)
-		if !hasBound || !hasEpsilon || job.Interrupted {
+	for _, stage := range stages {
+		bound, hasBound := stage.Figure(policy.FigureBound)
+		epsilon, hasEpsilon := stage.Figure(policy.FigureEpsilon)
+		if !hasBound || !hasEpsilon || stage.Interrupted {
 			continue
 		}
 		count.Jobs++
 		limit := (bound + epsilon) * (1 + 1e-9)
-		if predicted, _ := job.Figure(policy.FigureRemote); predicted > limit {
+		if predicted, _ := stage.Figure(policy.FigureRemote); predicted > limit {
 			count.BrokenPredicted++
 		}
-		if job.RemoteTime() > limit {
+		if stage.RemoteTime() > limit {
 			count.BrokenMeasured++
 		}
 	}

@@ -29,20 +29,23 @@ var tables = []table{
 	{"figures.csv", "job,stage,name,value", figureRows},
 }
 
-// stage writes the whole job and the stage that one of the core's jobs is.
-func (r Record) stage(id int, out *rows) *rows {
-	whole, name := r.Plan.StageOf(id)
-	return out.whole(whole).text(name)
+// stage writes a stage's job and name.
+func (r Record) stage(id core.StageID, out *rows) *rows {
+	stage := &r.Stages[id]
+	return out.whole(int(stage.Job)).text(stage.Spec.Name)
 }
 
-// jobCells describes a job that is made of so many of the core's, from first on.
-func (r Record) jobCells(job core.Job, first, count int, out *rows) {
+// jobCells describes a job, or one of its stages.
+func (r Record) jobCells(totals core.Totals, stages []core.StageID, out *rows) {
 	var workloads, sets []string
-	for id := first; id < first+count; id++ {
-		workloads, sets = appendNew(workloads, r.Plan.WorkloadName(id)), appendNew(sets, r.Plan.Sets[r.Jobs[id].Set].Name)
+	for _, id := range stages {
+		spec := r.Stages[id].Spec
+		workloads = appendNew(workloads, r.Plan.Workloads[spec.Workload].Name)
+		sets = appendNew(sets, r.Plan.Sets[spec.Set].Name)
 	}
-	out.text(strings.Join(workloads, "+"), strings.Join(sets, "+")).whole(job.Tasks).
-		seconds(job.Arrival, job.End, job.Time(), job.RemoteTime()).bytes(job.WANBytes).flag(job.Interrupted).end()
+	out.text(strings.Join(workloads, "+"), strings.Join(sets, "+")).whole(totals.Tasks)
+	out.seconds(totals.Arrival, totals.End, totals.Time(), totals.RemoteTime())
+	out.bytes(totals.WANBytes).flag(totals.Interrupted).end()
 }
 
 func appendNew(names []string, name string) []string {
@@ -54,9 +57,8 @@ func appendNew(names []string, name string) []string {
 
 // jobRows has whole jobs, so that the mean of the table is that of the summary.
 func jobRows(r Record, out *rows) {
-	stages := r.Plan.StagesPerJob()
-	for id, job := range r.Whole() {
-		r.jobCells(job, id*stages, stages, out.whole(id))
+	for id, job := range r.Jobs {
+		r.jobCells(job.Totals, job.Stages, out.whole(id))
 	}
 }
 
@@ -64,26 +66,35 @@ func stageRows(r Record, out *rows) {
 	if len(r.Plan.Stages) == 0 {
 		return
 	}
-	for id, job := range r.Jobs {
-		r.jobCells(job, id, 1, r.stage(id, out))
+	for _, job := range r.Jobs {
+		for _, id := range job.Stages {
+			r.jobCells(r.Stages[id].Totals, []core.StageID{id}, r.stage(id, out))
+		}
 	}
+}
+
+// taskCells begins a row about a task.
+func (r Record) taskCells(id core.TaskID, out *rows) {
+	t := &r.Tasks[id]
+	r.stage(t.Stage, out).whole(int(id))
+	out.text(r.Plan.Sets[t.Block.Set].Name).whole(t.Block.Index).bytes(t.Bytes())
 }
 
 func taskRows(r Record, out *rows) {
 	nodes := r.Scenario.Topology.Nodes
-	for id := range r.Tasks {
+	for id := range core.TaskID(len(r.Tasks)) {
 		t := &r.Tasks[id]
-		r.stage(t.Job, out).whole(id).text(r.Plan.Sets[t.Block.Set].Name).whole(t.Block.Index).bytes(t.Bytes).whole(t.Accesses).
-			text(nodes[t.Node].Name).whole(t.Slot).text(nodes[t.Source].Name).flag(t.Keep).
-			seconds(t.Estimate, t.Placed, t.Start, t.End, t.Compute).bytes(t.WANBytes).whole(t.Failures, t.Interruptions).text(t.Reason).end()
+		r.taskCells(id, out)
+		out.whole(t.Accesses).text(nodes[t.Node].Name).whole(int(t.Slot)).text(nodes[t.Source()].Name).flag(t.Keep)
+		out.seconds(t.Estimate, t.Placed, t.Start, t.End, t.Compute)
+		out.bytes(t.WANBytes).whole(int(t.Failures), int(t.Interruptions)).text(t.Reason).end()
 	}
 }
 
 func moveRows(r Record, out *rows) {
 	for _, m := range r.Moves {
-		t := &r.Tasks[m.Task]
-		r.stage(t.Job, out).whole(m.Task).text(r.Plan.Sets[m.Block.Set].Name).whole(m.Block.Index).bytes(t.Bytes).
-			text(r.Scenario.Topology.Nodes[m.From].Name).seconds(m.Fetched, m.End).flag(m.Error == "").text(m.Error).end()
+		r.taskCells(m.Task, out)
+		out.text(r.Scenario.Topology.Nodes[m.From].Name).seconds(m.Fetched, m.End).flag(m.Error == "").text(m.Error).end()
 	}
 }
 
@@ -99,14 +110,16 @@ func blockRows(r Record, out *rows) {
 
 func decisionRows(r Record, out *rows) {
 	for _, d := range r.Decisions {
-		r.stage(d.Job, out.seconds(d.At)).whole(d.Placements).number(milliseconds(d.Took), 'f', 3).end()
+		r.stage(d.Stage, out.seconds(d.At)).whole(d.Placements).number(milliseconds(d.Took), 'f', 3).end()
 	}
 }
 
 func figureRows(r Record, out *rows) {
-	for id, job := range r.Jobs {
-		for _, figure := range job.Figures {
-			r.stage(id, out).text(figure.Name).number(figure.Value, 'g', -1).end()
+	for _, job := range r.Jobs {
+		for _, id := range job.Stages {
+			for _, figure := range r.Stages[id].Figures {
+				r.stage(id, out).text(figure.Name).number(figure.Value, 'g', -1).end()
+			}
 		}
 	}
 }

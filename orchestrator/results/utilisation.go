@@ -6,7 +6,7 @@ import "rundata/topologies"
 // first job's arrival to the last's. The time after that is left out, since one
 // long task would stretch it at will, unless all the jobs arrived at once.
 func utilisation(r Record) float64 {
-	jobs := r.Whole()
+	jobs := r.Jobs
 	from, to := jobs[0].Arrival, jobs[len(jobs)-1].Arrival
 	if to == from {
 		for _, job := range jobs {

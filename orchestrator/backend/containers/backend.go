@@ -34,8 +34,8 @@ type backend struct {
 	reports chan report
 	pending []core.Event // what Apply has to report
 
-	digests     []wordcount.Digest // by job
-	due, took   time.Duration      // over all tasks
+	digests     map[core.StageID]wordcount.Digest
+	due, took   time.Duration // over all tasks
 	lags        lags
 	transfers   transfers
 	batches     []results.Batch
@@ -51,7 +51,7 @@ func (r *Runner) newBackend(ctx context.Context, d data, slowMotion float64) *ba
 	b := &backend{
 		cluster: r.cluster, data: d, second: d.scale * slowMotion * float64(time.Second),
 		slowMotion: slowMotion, profile: r.Profile,
-		nodes: make([]node, len(r.cluster.Agents)), reports: make(chan report, 1024), digests: make([]wordcount.Digest, len(d.plan.Jobs)),
+		nodes: make([]node, len(r.cluster.Agents)), reports: make(chan report, 1024), digests: map[core.StageID]wordcount.Digest{},
 	}
 	b.transfers = newTransfers(r.cluster.Topology(), d.plan.Events, slowMotion)
 	b.ctx, b.cancel = context.WithCancel(ctx)

@@ -23,8 +23,8 @@ type data struct {
 	plan workloads.Plan
 	// texts holds each data set's.
 	texts []text
-	// witnesses holds, for each data set and workload, the last of the jobs that read the most.
-	witnesses map[[2]int]int
+	// witnesses holds, for each data set and workload, the last of the stages that read the most.
+	witnesses map[[2]int]*workloads.JobStage
 	// scale is a real block's size over its size in the plan.
 	scale float64
 }
@@ -84,37 +84,32 @@ func corpusData(scenario *workloads.Scenario, given corpus.Corpus) (data, error)
 }
 
 func (d data) withWitnesses() data {
-	d.witnesses = map[[2]int]int{}
-	for id := range d.plan.Jobs {
-		if other, found := d.witnesses[d.kindOf(id)]; !found || d.mostBlocks(id) >= d.mostBlocks(other) {
-			d.witnesses[d.kindOf(id)] = id
+	d.witnesses = map[[2]int]*workloads.JobStage{}
+	for stage := range d.plan.AllStages {
+		if other := d.witnesses[kindOf(stage)]; other == nil || d.plan.MostBlocks(stage) >= d.plan.MostBlocks(other) {
+			d.witnesses[kindOf(stage)] = stage
 		}
 	}
 	return d
 }
 
-func (d data) kindOf(job int) [2]int { return [2]int{d.plan.Jobs[job].Set, d.plan.Jobs[job].Workload} }
+func kindOf(stage *workloads.JobStage) [2]int { return [2]int{stage.Set, stage.Workload} }
 
-func (d data) mostBlocks(id int) int {
-	job := d.plan.Jobs[id]
-	if job.Grows {
-		return job.Blocks + d.plan.Sets[job.Set].Added
-	}
-	return job.Blocks
+// isWitness reports whether a stage hands over its full counts.
+func (d data) isWitness(stage *workloads.JobStage) bool {
+	witness := d.witnesses[kindOf(stage)]
+	return witness.Job == stage.Job && witness.Index == stage.Index
 }
 
-// isWitness reports whether a job hands over its full counts.
-func (d data) isWitness(job int) bool { return d.witnesses[d.kindOf(job)] == job }
-
-// longestLike is the most that any job of this one's data set and workload may read.
-func (d data) longestLike(job int) reading {
-	return reading{set: d.plan.Jobs[job].Set, blocks: d.mostBlocks(d.witnesses[d.kindOf(job)]), work: d.plan.Work(job)}
+// longestLike is the most that any stage of this one's data set and workload may read.
+func (d data) longestLike(stage *workloads.JobStage) reading {
+	return reading{set: stage.Set, blocks: d.plan.MostBlocks(d.witnesses[kindOf(stage)]), work: *stage.Work}
 }
 
-func (d data) countsName(job int) string {
-	name := d.plan.Sets[d.plan.Jobs[job].Set].Name
+func (d data) countsName(stage *workloads.JobStage) string {
+	name := d.plan.Sets[stage.Set].Name
 	if len(d.plan.Workloads) > 1 {
-		name += "." + d.plan.WorkloadName(job)
+		name += "." + d.plan.Workloads[stage.Workload].Name
 	}
 	return name
 }

@@ -33,7 +33,7 @@ func (b *backend) measureRoutes(ctx context.Context, tasks []core.Task) (routes 
 	}
 	sent := map[[2]int]bool{}
 	for _, task := range tasks {
-		sent[[2]int{task.Source, task.Node}] = true
+		sent[[2]int{int(task.Source()), int(task.Node)}] = true
 	}
 	checks, err := b.cluster.CheckRoutes(ctx, nodes, func(from, to int) bool { return sent[[2]int{from, to}] })
 	for _, check := range checks {

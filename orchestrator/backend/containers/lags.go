@@ -24,7 +24,7 @@ type taskLag struct {
 type moveLag struct{ end, late float64 }
 
 func (l *lags) addTask(task taskLag) {
-	if task.Source == task.Node {
+	if task.Source() == task.Node {
 		task.move = l.moves[task.Block]
 	}
 	l.tasks = append(l.tasks, task)
@@ -43,35 +43,41 @@ func (l *lags) addMove(block core.BlockID, end, late float64) {
 // its slot was. One that reads over a link may instead follow another on that
 // link: if three blocks cross one after another, each 0.4 s late and each to a
 // different slot, the last is 1.2 s late.
-func (l *lags) share(jobs []core.Job) float64 {
-	type slot struct{ node, index int }
-	type jobSlot struct {
-		job int
+func (l *lags) share(stages []core.Stage) float64 {
+	type slot struct {
+		node  core.NodeID
+		index core.SlotID
+	}
+	type stageSlot struct {
+		stage core.StageID
 		slot
 	}
-	type jobLink struct{ job, source int }
+	type stageLink struct {
+		stage  core.StageID
+		source core.NodeID
+	}
 	// transfer is the last to end on a link. due is when it would have, with no delays.
 	type transfer struct{ due, late float64 }
 	var (
 		freeSince  = map[slot]float64{}
-		lateOnSlot = map[jobSlot]float64{}
-		lastOnLink = map[jobLink]transfer{}
-		jobDue     = make([]float64, len(jobs))
+		lateOnSlot = map[stageSlot]float64{}
+		lastOnLink = map[stageLink]transfer{}
+		stageDue   = make([]float64, len(stages))
 	)
 	for _, task := range l.tasks {
-		onSlot, onLink := jobSlot{task.Job, slot{task.Node, task.Slot}}, jobLink{task.Job, task.Source}
-		remote := task.Source != task.Node
+		onSlot, onLink := stageSlot{task.Stage, slot{task.Node, task.Slot}}, stageLink{task.Stage, task.Source()}
+		remote := task.Source() != task.Node
 
 		late := lateOnSlot[onSlot]
 		if before := lastOnLink[onLink]; remote && before.due <= task.start {
 			late = max(late, before.late)
 		}
 		// It waited for its block's move only once it had a job and a slot.
-		ready := max(jobs[task.Job].Arrival, freeSince[onSlot.slot])
+		ready := max(stages[task.Stage].Arrival, freeSince[onSlot.slot])
 		late += max(0, min(task.move.late, task.move.end-ready))
 		late += task.overrun
 
-		jobDue[task.Job] = max(jobDue[task.Job], task.end-late)
+		stageDue[task.Stage] = max(stageDue[task.Stage], task.end-late)
 		lateOnSlot[onSlot] = late + task.unheard
 		freeSince[onSlot.slot] = task.end
 		if remote {
@@ -79,9 +85,9 @@ func (l *lags) share(jobs []core.Job) float64 {
 		}
 	}
 	var added, total float64
-	for id, job := range jobs {
-		added += job.End - max(jobDue[id], job.Arrival)
-		total += job.Time()
+	for id, stage := range stages {
+		added += stage.End - max(stageDue[id], stage.Arrival)
+		total += stage.Time()
 	}
 	return added / total
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"rundata/edgeagent/api"
+	"rundata/orchestrator/core"
 	"rundata/orchestrator/core/runloop"
 	"rundata/orchestrator/results"
 	"rundata/orchestrator/results/verdict"
@@ -57,7 +58,7 @@ func (m *meter) finish(ctx context.Context, b *backend, outcome runloop.Outcome)
 
 	evidence := verdict.Evidence{
 		SlotLag:     float64(b.took-b.due) / float64(max(1, b.due)),
-		JobLag:      b.lags.share(outcome.Jobs),
+		JobLag:      b.lags.share(outcome.Stages),
 		FailedMoves: b.failedMoves, LostNodes: b.lostNodes, SlowMotion: b.slowMotion,
 	}
 	addLinks(&evidence, reports, m.cluster.Topology().Nodes)
@@ -98,15 +99,15 @@ func addLinks(evidence *verdict.Evidence, reports []*api.LinkReport, nodes []top
 
 func addHistory(evidence *verdict.Evidence, outcome runloop.Outcome, fullScale func(time.Duration) float64) {
 	var jobTime float64
-	for _, job := range outcome.Jobs {
-		jobTime += job.Time()
+	for _, stage := range outcome.Stages {
+		jobTime += stage.Time()
 	}
-	evidence.ArrivalLag = max(outcome.LateArrival, outcome.LateEvent) / (jobTime / float64(len(outcome.Jobs)))
+	evidence.ArrivalLag = max(outcome.LateArrival, outcome.LateEvent) / (jobTime / float64(len(outcome.Stages)))
 	// A policy takes as long at any scale, so a reduced one magnifies its time.
 	// Calls overlap the tasks that are running, but a job waits for its slowest.
-	slowest := map[int]time.Duration{}
+	slowest := map[core.StageID]time.Duration{}
 	for _, decision := range outcome.Decisions {
-		slowest[decision.Job] = max(slowest[decision.Job], decision.Took)
+		slowest[decision.Stage] = max(slowest[decision.Stage], decision.Took)
 	}
 	var took time.Duration
 	for _, call := range slowest {
@@ -114,6 +115,6 @@ func addHistory(evidence *verdict.Evidence, outcome runloop.Outcome, fullScale f
 	}
 	evidence.DecisionLag = max(0, fullScale(took)-took.Seconds()) / jobTime
 	for _, task := range outcome.Tasks {
-		evidence.FailedTasks += task.Failures
+		evidence.FailedTasks += int(task.Failures)
 	}
 }

@@ -109,7 +109,7 @@ func (b *backend) markDown(i int, cause error) {
 func (b *backend) endLife(i int, cause error) []core.Event {
 	b.nodes[i].downs++
 	b.nodes[i].end(cause)
-	return []core.Event{{Kind: core.NodeDown, At: b.Now(), Node: i, Error: cause.Error()}}
+	return []core.Event{{Kind: core.NodeDown, At: b.Now(), Node: core.NodeID(i), Error: cause.Error()}}
 }
 
 // bringBack reports a node as up, which it is due to be at a time, once it is repaired.
@@ -125,7 +125,7 @@ func (b *backend) bringBack(i int, due float64, repair func() error) {
 				}
 				b.markUp(i)
 				b.lateChange = max(b.lateChange, b.Now()-due)
-				return []core.Event{{Kind: core.NodeUp, At: b.Now(), Node: i}}, nil
+				return []core.Event{{Kind: core.NodeUp, At: b.Now(), Node: core.NodeID(i)}}, nil
 			})
 		}
 		return err

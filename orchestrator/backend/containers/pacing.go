@@ -25,19 +25,17 @@ const (
 // agent answers as soon as the real work is done, and the rest of the task's
 // time passes here, where it hides the call's way through Docker and back.
 func (b *backend) runPaced(ctx context.Context, l core.Launch, began time.Time, agent *api.Client) (*api.TaskResult, error) {
-	seconds, _, _ := b.data.plan.Times(l.Job, l.Block.Index)
-	seconds *= l.Slowdown
 	task := &api.Task{
-		Id: int64(l.Task), Slot: int64(l.Slot), Path: b.data.path(l.Block), Work: api.NewWork(b.data.plan.Work(l.Job)),
-		Speed: float64(l.Bytes) / (seconds * b.slowMotion), Scale: b.data.scale,
+		Id: int64(l.Task), Slot: int64(l.Slot), Path: b.data.path(l.Block), Work: api.NewWork(*l.Spec.Work),
+		Speed: float64(l.Bytes()) / (l.Compute * b.slowMotion), Scale: b.data.scale,
 		AnswerEarly: true,
-		Keep:        l.Keep, KeepCounts: b.data.isWitness(l.Job), Profile: b.profile,
+		Keep:        l.Keep, KeepCounts: b.data.isWitness(l.Spec), Profile: b.profile,
 	}
 	if !b.transfers.lookUpMayPause(l.Node) {
 		task.Magnified = 1 - b.data.scale
 	}
-	if l.Source == l.Node {
-		if err := sleepUntil(ctx, began.Add(holdBack(l.Task, time.Duration(seconds*b.second)))); err != nil {
+	if l.Source() == l.Node {
+		if err := sleepUntil(ctx, began.Add(holdBack(int(l.Task), time.Duration(l.Compute*b.second)))); err != nil {
 			return &api.TaskResult{Error: err.Error()}, nil //nolint:nilerr // the task failed, and not its agent
 		}
 		task.Elapsed = durationpb.New(time.Since(began))

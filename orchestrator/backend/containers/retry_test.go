@@ -35,7 +35,7 @@ func retry(t *testing.T, retries int, ruledOut error, outcomes ...outcome) (_ re
 			judged := verdict.Judge(verdict.Evidence{
 				SlotLag: o.slotLag, FailedTasks: o.failedTasks, LinkReached: 1, SpareCPU: 0.6, SlowMotion: slowMotion,
 			})
-			result.Scenario, result.Jobs = scenario, []core.Job{{End: o.jobTime}}
+			result.Scenario, result.Jobs = scenario, []core.Job{{Totals: core.Totals{End: o.jobTime}}}
 			result.Checks = &results.Checks{CountsVerified: !o.wrongCounts, Faithful: judged.Faithful(), Verdict: judged}
 			return result, nil
 		},

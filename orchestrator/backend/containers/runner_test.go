@@ -73,7 +73,7 @@ jobs: {count: 8, arrival: poisson, gap: 3s, reuse: 2, sizes: [{tasks: [1, 8], sh
 		assert.True(t, result.Checks.CountsVerified)
 		var planned, took float64
 		for _, task := range result.Tasks {
-			seconds, _, drawn := result.Plan.Times(task.Job, task.Block.Index)
+			seconds, _, drawn := result.Plan.Times(result.Stages[task.Stage].Spec, task.Block.Index)
 			require.True(t, drawn)
 			planned += seconds * result.Scenario.Topology.Nodes[task.Node].Slowdown
 			took += task.Compute

@@ -50,21 +50,21 @@ func checkImpairments(scenario workloads.Scenario, factor float64) error {
 // as it is now, and returns the least slow motion that leaves it room. The
 // blocks must be on their edges.
 func (r *Runner) pickSlowMotion(ctx context.Context, scenario workloads.Scenario, d data) (float64, error) {
-	job := largestJob(d.plan)
-	blocks := d.sample(job)
+	stage := largestStage(d.plan)
+	blocks := d.sample(stage)
 	if len(blocks) == 0 {
 		return 1, nil
 	}
 	fastest := time.Duration(math.MaxInt64)
 	for range samples {
 		began := time.Now()
-		if err := r.runUnpaced(ctx, d, job, blocks); err != nil {
+		if err := r.runUnpaced(ctx, d, stage, blocks); err != nil {
 			return 0, fmt.Errorf("measure the host: %w", err)
 		}
 		fastest = min(fastest, time.Since(began))
 	}
 	canDo := float64(len(blocks)) / fastest.Seconds()
-	factor := slowMotionFor(d.tasksPerSecond(scenario.Topology, job) / canDo)
+	factor := slowMotionFor(d.tasksPerSecond(scenario.Topology, stage) / canDo)
 	for factor > 1 && checkSlowMotion(scenario, factor) != nil {
 		factor -= slowMotionStep
 	}
@@ -77,21 +77,21 @@ func slowMotionFor(load float64) float64 {
 	return min(max(1, steps*slowMotionStep), maxPicked)
 }
 
-func largestJob(plan workloads.Plan) (largest int) {
-	for id, job := range plan.Jobs {
-		if job.Blocks > plan.Jobs[largest].Blocks {
-			largest = id
+func largestStage(plan workloads.Plan) (largest *workloads.JobStage) {
+	for stage := range plan.AllStages {
+		if largest == nil || stage.Blocks > largest.Blocks {
+			largest = stage
 		}
 	}
 	return largest
 }
 
-// tasksPerSecond is how fast a job's tasks end, in real time, while it has every slot that it can use.
-func (d data) tasksPerSecond(topology topologies.Topology, job int) float64 {
-	tasks := d.plan.Jobs[job].Blocks
+// tasksPerSecond is how fast a stage's tasks end, in real time, while it has every slot that it can use.
+func (d data) tasksPerSecond(topology topologies.Topology, stage *workloads.JobStage) float64 {
+	tasks := stage.Blocks
 	var seconds, cores float64 // on and of the datacenter's kind
 	for i := range tasks {
-		actual, _, _ := d.plan.Times(job, i)
+		actual, _, _ := d.plan.Times(stage, i)
 		seconds += actual * d.scale / float64(tasks)
 	}
 	for _, node := range topology.Nodes {
@@ -100,8 +100,8 @@ func (d data) tasksPerSecond(topology topologies.Topology, job int) float64 {
 	return min(cores, float64(tasks)) / seconds
 }
 
-func (r *Runner) runUnpaced(ctx context.Context, d data, job int, blocks []int) error {
-	set := d.plan.Jobs[job].Set
+func (r *Runner) runUnpaced(ctx context.Context, d data, stage *workloads.JobStage, blocks []int) error {
+	set := stage.Set
 	group, ctx := errgroup.WithContext(ctx)
 	for node, spec := range r.cluster.Topology().Nodes {
 		own := slices.DeleteFunc(slices.Clone(blocks), func(i int) bool { return d.plan.Sets[set].Blocks[i].Home != node })
@@ -111,7 +111,7 @@ func (r *Runner) runUnpaced(ctx context.Context, d data, job int, blocks []int) 
 					// A task that fails is left for the run itself to report.
 					_, err := r.cluster.Agents[node].Run(ctx, &api.Task{
 						Id: int64(own[next]), Slot: int64(slot), Path: d.path(core.BlockID{Set: set, Index: own[next]}),
-						Work: api.NewWork(d.plan.Work(job)), Speed: math.MaxFloat64,
+						Work: api.NewWork(*stage.Work), Speed: math.MaxFloat64,
 					})
 					if err != nil {
 						return err
@@ -124,9 +124,9 @@ func (r *Runner) runUnpaced(ctx context.Context, d data, job int, blocks []int) 
 	return group.Wait()
 }
 
-// sample picks blocks from all over a job's, so that they lie on many edges.
-func (d data) sample(job int) (blocks []int) {
-	text, tasks := d.texts[d.plan.Jobs[job].Set], d.plan.Jobs[job].Blocks
+// sample picks blocks from all over a stage's, so that they lie on many edges.
+func (d data) sample(stage *workloads.JobStage) (blocks []int) {
+	text, tasks := d.texts[stage.Set], stage.Blocks
 	wanted := min(tasks, sampleTasks)
 	var bytes int64
 	for i := range wanted {

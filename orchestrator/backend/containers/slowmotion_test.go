@@ -18,7 +18,7 @@ func TestTheLoadIsThatOfTheSlotsAJobCanFill(t *testing.T) {
 		trial := trialOf(t, "paper-middle", overrides...)
 		d, err := newData(&trial.Scenario, nil)
 		require.NoError(t, err)
-		return d.tasksPerSecond(trial.Scenario.Topology, largestJob(d.plan))
+		return d.tasksPerSecond(trial.Scenario.Topology, largestStage(d.plan))
 	}
 	assert.InDelta(t, 15/0.25+39/0.75, rate(), 1e-9)
 	assert.InDelta(t, 10/0.25, rate("data.blocks=10"), 1e-9)
@@ -29,7 +29,7 @@ func TestOnlySmallBlocksAreSampled(t *testing.T) {
 		trial := trialOf(t, "paper-middle", "scale="+scale)
 		d, err := newData(&trial.Scenario, nil)
 		require.NoError(t, err)
-		return d.sample(0)
+		return d.sample(largestStage(d.plan))
 	}
 	assert.Len(t, sample("1/16"), sampleTasks)
 	assert.Len(t, sample("1/4"), 12)

@@ -54,8 +54,8 @@ func (s *stage) set(ctx context.Context, d data, phase func(string)) error {
 		}
 		s.texts = d.texts
 	}
-	for job := range d.plan.Jobs {
-		if _, err := s.reference(ctx, d, d.longestLike(job)); err != nil {
+	for stage := range d.plan.AllStages {
+		if _, err := s.reference(ctx, d, d.longestLike(stage)); err != nil {
 			return err
 		}
 	}
@@ -95,7 +95,7 @@ func (s *stage) verifyPlaces(ctx context.Context, d data, moves []core.Move) (lo
 	want := d.homes()
 	for _, move := range moves {
 		if move.Error == "" {
-			want[move.Block] = topologies.Master
+			want[move.Block] = int(move.To)
 		}
 	}
 	return s.confirm(ctx, d, want)

@@ -16,7 +16,7 @@ import (
 // Launch runs a task, and validates its block if it kept that. Either is
 // aborted if the task's node or its source goes down.
 func (b *backend) Launch(l core.Launch) error {
-	here, source := b.nodes[l.Node].life, b.nodes[l.Source].life
+	here, source := b.nodes[l.Node].life, b.nodes[l.Source()].life
 	began := time.Now()
 	b.transfers.begin(l)
 	b.calls.Go(func() {
@@ -34,11 +34,12 @@ func (b *backend) run(ctx context.Context, l core.Launch, began time.Time, here,
 	result, err := b.runPaced(ctx, l, began, here.agent)
 	took := time.Since(began)
 	event := core.Event{
-		Kind: core.TaskEnded, At: b.Now(), Task: l.Task, Source: l.Source,
+		Kind: core.TaskEnded, At: b.Now(), Task: l.Task, Source: l.Source(),
 		WANBytes: int64(math.Round(float64(result.GetRemoteBytes()) / b.data.scale)),
 	}
 	if err == nil && result.Error == "" {
-		event.Source = slices.IndexFunc(b.cluster.Topology().Nodes, func(n topologies.Node) bool { return n.Name == result.Source })
+		isSource := func(n topologies.Node) bool { return n.Name == result.Source }
+		event.Source = core.NodeID(slices.IndexFunc(b.cluster.Topology().Nodes, isSource))
 		event.Compute = b.fullScale(result.Took.AsDuration() - result.Waited.AsDuration())
 		b.send(func() ([]core.Event, error) {
 			// A DataNode that waits for a core looks, to its reader, like a slow link.
@@ -57,10 +58,10 @@ func (b *backend) run(ctx context.Context, l core.Launch, began time.Time, here,
 	// The core must hear of a dead node before the failures that it caused.
 	if err != nil {
 		event.Error = err.Error()
-		b.complain(l.Node, here, err)
+		b.complain(int(l.Node), here, err)
 	} else if event.Error = result.Error; ctx.Err() == nil {
-		b.complain(l.Source, source, examine(source))
-		b.complain(l.Node, here, examine(here))
+		b.complain(int(l.Source()), source, examine(source))
+		b.complain(int(l.Node), here, examine(here))
 	}
 	if ctx.Err() != nil {
 		event.Error = context.Cause(ctx).Error()
@@ -85,9 +86,9 @@ func examine(node life) error {
 }
 
 func (b *backend) tally(l core.Launch, result *api.TaskResult, due, took time.Duration) {
-	b.digests[l.Job] = b.digests[l.Job].Add(result.Digest())
+	b.digests[l.Stage] = b.digests[l.Stage].Add(result.Digest())
 	b.due, b.took = b.due+due, b.took+took
-	b.batches = append(b.batches, results.Batches(l.Task, l.Keep, result.Profile)...)
+	b.batches = append(b.batches, results.Batches(int(l.Task), l.Keep, result.Profile)...)
 }
 
 func (b *backend) validate(ctx context.Context, l core.Launch, master life) {

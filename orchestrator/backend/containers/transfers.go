@@ -22,11 +22,11 @@ type transfers struct {
 	slowest []topologies.Link
 	// sending and receiving count the transfers in progress, by node.
 	sending, receiving []int
-	open               map[int]*transfer // by task
+	open               map[core.TaskID]*transfer
 }
 
 type transfer struct {
-	from, to int
+	from, to core.NodeID
 	// The most transfers that there have been on each of its links, itself included.
 	mostSending, mostReceiving int
 }
@@ -34,7 +34,7 @@ type transfer struct {
 // newTransfers takes the topology as it was slowed down, and the events as they were planned.
 func newTransfers(topology topologies.Topology, events []workloads.Event, slowMotion float64) transfers {
 	nodes := len(topology.Nodes)
-	t := transfers{sending: make([]int, nodes), receiving: make([]int, nodes), open: map[int]*transfer{}}
+	t := transfers{sending: make([]int, nodes), receiving: make([]int, nodes), open: map[core.TaskID]*transfer{}}
 	for _, node := range topology.Nodes {
 		t.slowest = append(t.slowest, node.Link)
 	}
@@ -49,12 +49,12 @@ func newTransfers(topology topologies.Topology, events []workloads.Event, slowMo
 }
 
 func (t *transfers) begin(l core.Launch) {
-	if l.Source == l.Node {
+	if l.Source() == l.Node {
 		return
 	}
-	t.sending[l.Source]++
+	t.sending[l.Source()]++
 	t.receiving[l.Node]++
-	t.open[l.Task] = &transfer{from: l.Source, to: l.Node}
+	t.open[l.Task] = &transfer{from: l.Source(), to: l.Node}
 	for _, each := range t.open {
 		each.mostSending = max(each.mostSending, t.sending[each.from])
 		each.mostReceiving = max(each.mostReceiving, t.receiving[each.to])
@@ -83,11 +83,11 @@ func queueing(others int, rate topologies.Rate) time.Duration {
 	return time.Duration(float64(others*windowBytes+handshakeBytes) / float64(rate) * float64(time.Second))
 }
 
-func (t *transfers) mayPause(node int) bool {
+func (t *transfers) mayPause(node core.NodeID) bool {
 	return min(t.slowest[node].Up, t.slowest[node].Down) <= topologies.Paused
 }
 
 // lookUpMayPause reports whether a node's calls to the NameNode cross a link that the scenario pauses.
-func (t *transfers) lookUpMayPause(node int) bool {
+func (t *transfers) lookUpMayPause(node core.NodeID) bool {
 	return node != topologies.Master && (t.mayPause(node) || t.mayPause(topologies.Master))
 }

@@ -7,6 +7,7 @@ import (
 
 	"rundata/edgeagent/api"
 	"rundata/orchestrator/core"
+	"rundata/orchestrator/core/runloop"
 	"rundata/orchestrator/policy"
 	"rundata/topologies"
 	"rundata/workloads"
@@ -29,14 +30,18 @@ type network interface {
 	next() float64
 	// deliver moves on to that time, and says whose block it is and when that task ends.
 	deliver() (t *task, end float64)
-	setRates(now float64, node int, up, down topologies.Rate)
+	setRates(now float64, node core.NodeID, up, down topologies.Rate)
 	// sever drops the transfers from and to a node, and notes what each task misses.
-	sever(now float64, node int) []*task
+	sever(now float64, node core.NodeID) []*task
 }
 
 // task is a launch on its way through the network and then the calendar.
 type task struct {
-	core.Launch
+	id    core.TaskID
+	stage core.StageID
+	ends
+	bytes int64
+	keep  bool
 	// compute is its time on its slot if the block were there.
 	compute float64
 	// computed is the earliest that it could have read the block, given how that has arrived so far.
@@ -50,17 +55,17 @@ type task struct {
 }
 
 // speed is the bytes a second that the task reads.
-func (t *task) speed() float64 { return float64(t.Bytes) / t.compute }
+func (t *task) speed() float64 { return float64(t.bytes) / t.compute }
 
-func (t *task) touches(node int) bool { return t.Node == node || t.Source == node }
+func (e ends) touches(node core.NodeID) bool { return e.from == node || e.to == node }
 
 // report is the task's next event.
 func (t *task) report(now float64) core.Event {
-	event := core.Event{Kind: t.kind, At: now, Task: t.Task}
+	event := core.Event{Kind: t.kind, At: now, Task: t.id}
 	if t.kind == core.TaskEnded {
-		event.Source, event.Compute = t.Source, t.compute
-		if t.Source != t.Node {
-			event.WANBytes = t.Bytes - int64(math.Round(t.missing))
+		event.Source, event.Compute = t.from, t.compute
+		if t.from != t.to {
+			event.WANBytes = t.bytes - int64(math.Round(t.missing))
 		}
 	}
 	return event
@@ -69,7 +74,6 @@ func (t *task) report(now float64) core.Event {
 // backend is a simulated cluster.
 type backend struct {
 	scenario workloads.Scenario
-	plan     workloads.Plan
 	network  network
 
 	now      float64
@@ -80,23 +84,26 @@ type backend struct {
 	spare   []*task
 }
 
-func newBackend(scenario workloads.Scenario, plan workloads.Plan) *backend {
+// New returns an idle cluster. Of the scenario it takes the topology, the model, the seed and the time of a move.
+func New(scenario workloads.Scenario) runloop.Backend {
 	if scenario.Model == workloads.Paper {
-		return &backend{scenario: scenario, plan: plan, network: newReserved(scenario.Topology)}
+		return &backend{scenario: scenario, network: newReserved(scenario.Topology)}
 	}
-	return &backend{scenario: scenario, plan: plan, network: newFluid(scenario.Topology)}
+	return &backend{scenario: scenario, network: newFluid(scenario.Topology)}
 }
 
 func (b *backend) Now() float64 { return b.now }
 
 func (b *backend) Launch(l core.Launch) error {
-	seconds, _, _ := b.plan.Times(l.Job, l.Block.Index)
-	t := b.newTask()
-	*t = task{Launch: l, compute: seconds * l.Slowdown, started: b.now, kind: core.TaskEnded, member: member[*task]{value: t}}
-	if !(t.compute > 0 && t.compute < never) {
-		return fmt.Errorf("simulate task %d: it would take %g s", l.Task, t.compute)
+	if !(l.Compute > 0 && l.Compute < never) {
+		return fmt.Errorf("simulate task %d: it would take %g s", l.Task, l.Compute)
 	}
-	if l.Source == l.Node {
+	t := b.newTask()
+	*t = task{
+		id: l.Task, stage: l.Stage, ends: ends{l.Source(), l.Node}, bytes: l.Bytes(), keep: l.Keep,
+		compute: l.Compute, started: b.now, kind: core.TaskEnded, member: member[*task]{value: t},
+	}
+	if t.from == t.to {
 		b.schedule(t, core.TaskEnded, b.now+t.compute)
 	} else {
 		b.network.send(b.now, t)
@@ -117,7 +124,7 @@ func (b *backend) newTask() *task {
 // any timer. On containers they come one by one, in an order that noise decides.
 func (b *backend) schedule(t *task, kind core.Kind, due float64) {
 	t.kind, t.due = kind, due
-	b.calendar.set(&t.member, due+tieWindow*policy.Draw(b.scenario.Seed, tieKey, t.Task))
+	b.calendar.set(&t.member, due+tieWindow*policy.Draw(b.scenario.Seed, tieKey, int(t.id)))
 }
 
 // Wait returns events that are valid until the next call.
@@ -129,11 +136,7 @@ func (b *backend) Wait(ctx context.Context, deadline float64) ([]core.Event, err
 		b.reports = nil
 		return reports, nil
 	}
-	for arrival := b.network.next(); arrival < never && arrival <= min(deadline, b.calendar.least()); arrival = b.network.next() {
-		t, end := b.network.deliver()
-		b.now = max(b.now, arrival)
-		b.schedule(t, core.TaskEnded, end)
-	}
+	b.deliverUntil(deadline)
 	if b.calendar.least() >= deadline {
 		b.now = max(b.now, deadline)
 		return nil, nil
@@ -142,11 +145,25 @@ func (b *backend) Wait(ctx context.Context, deadline float64) ([]core.Event, err
 	t := b.calendar[0].value
 	b.now = max(b.now, t.due)
 	b.event[0] = t.report(b.now)
-	if t.kind == core.TaskEnded && t.Keep {
-		b.schedule(t, core.MoveEnded, b.now+moveTime(b.scenario, t.Bytes).Seconds())
+	if t.kind == core.TaskEnded && t.keep {
+		b.schedule(t, core.MoveEnded, b.now+moveTime(b.scenario, t.bytes).Seconds())
 	} else {
 		b.calendar.remove(&t.member)
 		b.spare = append(b.spare, t)
 	}
 	return b.event[:], nil
+}
+
+// deliverUntil moves the tasks whose blocks arrive into the calendar. It stops at
+// the deadline or the calendar's first event, since either may start more transfers.
+func (b *backend) deliverUntil(deadline float64) {
+	for {
+		arrival := b.network.next()
+		if arrival == never || arrival > min(deadline, b.calendar.least()) {
+			return
+		}
+		t, end := b.network.deliver()
+		b.now = max(b.now, arrival)
+		b.schedule(t, core.TaskEnded, end)
+	}
 }

@@ -21,13 +21,14 @@ func Check(scenario workloads.Scenario) error {
 
 // Apply makes a timed event happen now. The core sees to slowdowns, added blocks and policies.
 func (b *backend) Apply(e workloads.Event) error {
+	node := core.NodeID(e.Node)
 	switch e.Kind {
 	case workloads.SetRate:
-		b.network.setRates(b.now, e.Node, e.Up, e.Down)
+		b.network.setRates(b.now, node, e.Up, e.Down)
 	case workloads.Cut, workloads.Kill:
-		b.takeDown(e.Node, "the scenario's "+string(e.Kind))
+		b.takeDown(node, "the scenario's "+string(e.Kind))
 	case workloads.Restore, workloads.Restart:
-		b.reports = append(b.reports, core.Event{Kind: core.NodeUp, At: b.now, Node: e.Node})
+		b.reports = append(b.reports, core.Event{Kind: core.NodeUp, At: b.now, Node: node})
 	case workloads.Slow, workloads.AddData, workloads.SwapPolicy:
 	default:
 		return fmt.Errorf("the simulator cannot play an event of kind %q", e.Kind)
@@ -37,7 +38,7 @@ func (b *backend) Apply(e workloads.Event) error {
 
 // takeDown ends what the containers would: every task that runs on the edge or
 // reads from it, even if its block has arrived, and every move from it.
-func (b *backend) takeDown(node int, cause string) {
+func (b *backend) takeDown(node core.NodeID, cause string) {
 	// An edge that goes down at the instant of its return was never up.
 	b.reports = slices.DeleteFunc(b.reports, func(e core.Event) bool { return e.Kind == core.NodeUp && e.Node == node })
 	b.reports = append(b.reports, core.Event{Kind: core.NodeDown, At: b.now, Node: node, Error: cause})
@@ -47,11 +48,12 @@ func (b *backend) takeDown(node int, cause string) {
 		b.calendar.remove(&t.member)
 		lost = append(lost, t)
 	}
-	slices.SortFunc(lost, func(a, b *task) int { return a.Task - b.Task })
+	slices.SortFunc(lost, func(a, b *task) int { return int(a.id - b.id) })
 	why := fmt.Sprintf("%s went down: %s", b.scenario.Topology.Nodes[node].Name, cause)
 	for _, t := range lost {
 		event := t.report(b.now)
 		event.Error, event.Compute = why, 0
-		b.reports, b.spare = append(b.reports, event), append(b.spare, t)
+		b.reports = append(b.reports, event)
+		b.spare = append(b.spare, t)
 	}
 }

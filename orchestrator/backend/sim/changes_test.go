@@ -92,7 +92,7 @@ func TestStagesRunTheirOwnWorkloadsInTurn(t *testing.T) {
 	record := simulate(t, "smoke", "locality", append(oneBlock, "topology.cores=2",
 		"workload=[{name: light, speed: 14.48MB/s}, {name: heavy, speed: 3.62MB/s}]",
 		"jobs.stages=[{name: a, workload: light}, {name: b, workload: heavy}, {name: c, workload: light, after: [a, b]}]")...)
-	assert.InDelta(t, 12, record.Jobs[2].Arrival, 1e-5, "a takes 3 s beside b's 12")
+	assert.InDelta(t, 12, record.Stages[2].Arrival, 1e-5, "a takes 3 s beside b's 12")
 	assert.InDelta(t, 15, results.Summarise(record).MeanJCT, 1e-5)
 }
 
@@ -115,8 +115,8 @@ func TestEveryPolicyComesThroughOutages(t *testing.T) {
 		assert.Len(t, record.Tasks, 2*85+2*90)
 		assert.Positive(t, results.Summarise(record).Interruptions, trial.Name())
 		for _, task := range record.Tasks {
-			for node, down := range map[int][2]float64{4: {3, 20}, 1: {5, 30}, 5: {41, 55}} {
-				if task.Node == node || task.Source == node {
+			for node, down := range map[core.NodeID][2]float64{4: {3, 20}, 1: {5, 30}, 5: {41, 55}} {
+				if task.Node == node || task.Source() == node {
 					require.True(t, task.End < down[0] || task.Start >= down[1], "%v: %+v", trial.Name(), task)
 				}
 			}

@@ -3,10 +3,11 @@ package sim
 import (
 	"slices"
 
+	"rundata/orchestrator/core"
 	"rundata/topologies"
 )
 
-// reserved is the paper's network. The blocks that a job sends from an edge at
+// reserved is the paper's network. The blocks that a stage sends from an edge at
 // one moment arrive together, after N·σ, whatever is sent later and however the
 // rates change; then their tasks compute. Only a pause holds them up: what is
 // left of them is sent anew when it ends.
@@ -18,7 +19,7 @@ type reserved struct {
 	now     float64
 	leaving []*task // at now
 	arrival queue[*task]
-	// held holds the transfers whose route is paused.
+	// held holds the transfers whose path is paused.
 	held []*task
 }
 
@@ -31,11 +32,11 @@ func newReserved(topology topologies.Topology) *reserved {
 }
 
 func (n *reserved) send(now float64, t *task) {
-	t.missing = float64(t.Bytes)
+	t.missing = float64(t.bytes)
 	n.start(now, t)
 }
 
-// start sends what a task misses, unless its route is paused.
+// start sends what a task misses, unless its path is paused.
 func (n *reserved) start(now float64, t *task) {
 	if n.paused(t) {
 		n.held = append(n.held, t)
@@ -46,10 +47,10 @@ func (n *reserved) start(now float64, t *task) {
 }
 
 func (n *reserved) paused(t *task) bool {
-	return n.links[t.Source].Up == topologies.Paused || n.links[t.Node].Down == topologies.Paused
+	return n.links[t.from].Up == topologies.Paused || n.links[t.to].Down == topologies.Paused
 }
 
-func (n *reserved) setRates(now float64, node int, up, down topologies.Rate) {
+func (n *reserved) setRates(now float64, node core.NodeID, up, down topologies.Rate) {
 	n.links[node].Up, n.links[node].Down = up, down
 	unsent := slices.Concat(n.leaving, n.held)
 	if up == topologies.Paused || down == topologies.Paused {
@@ -61,7 +62,7 @@ func (n *reserved) setRates(now float64, node int, up, down topologies.Rate) {
 	}
 }
 
-func (n *reserved) sever(now float64, node int) []*task {
+func (n *reserved) sever(now float64, node core.NodeID) []*task {
 	n.next()
 	touches := func(t *task) bool { return t.touches(node) }
 	severed := n.stop(now, touches)
@@ -80,7 +81,7 @@ func (n *reserved) stop(now float64, chosen func(*task) bool) []*task {
 	for _, t := range stopped {
 		t.missing = t.missing * (t.due - now) / (t.due - t.started)
 		n.arrival.remove(&t.member)
-		n.inFlight[t.Source]--
+		n.inFlight[t.from]--
 	}
 	return stopped
 }
@@ -92,31 +93,34 @@ func (n *reserved) next() float64 {
 	return n.arrival.least()
 }
 
-// reserve gives each job's blocks the bandwidth available now: the lesser of the
+// reserve gives each stage's blocks the bandwidth available now: the lesser of the
 // sender's rate over one more than its transfers in flight, and an equal share
-// of the receiver's among the job's senders.
+// of the receiver's among the stage's senders.
 func (n *reserved) reserve() {
-	type end struct{ job, node int }
+	type end struct {
+		stage core.StageID
+		node  core.NodeID
+	}
 	type batch struct {
 		bytes, rate float64
 	}
-	batches, senders, routes := map[end]batch{}, map[end]int{}, map[[2]end]bool{}
+	batches, senders, paths := map[end]batch{}, map[end]int{}, map[[2]end]bool{}
 	for _, t := range n.leaving {
-		from, to := end{t.Job, t.Source}, end{t.Job, t.Node}
+		from, to := end{t.stage, t.from}, end{t.stage, t.to}
 		b, begun := batches[from]
 		if !begun {
-			b.rate = float64(n.links[t.Source].Up.Payload()) / float64(1+n.inFlight[t.Source])
+			b.rate = float64(n.links[t.from].Up.Payload()) / float64(1+n.inFlight[t.from])
 		}
 		batches[from] = batch{b.bytes + t.missing, b.rate}
-		n.inFlight[t.Source]++
-		if !routes[[2]end{from, to}] {
-			routes[[2]end{from, to}] = true
+		n.inFlight[t.from]++
+		if !paths[[2]end{from, to}] {
+			paths[[2]end{from, to}] = true
 			senders[to]++
 		}
 	}
 	for _, t := range n.leaving {
-		b := batches[end{t.Job, t.Source}]
-		rate := min(b.rate, float64(n.links[t.Node].Down.Payload())/float64(senders[end{t.Job, t.Node}]))
+		b := batches[end{t.stage, t.from}]
+		rate := min(b.rate, float64(n.links[t.to].Down.Payload())/float64(senders[end{t.stage, t.to}]))
 		t.due = n.now + b.bytes/rate
 		n.arrival.set(&t.member, t.due)
 	}
@@ -126,7 +130,7 @@ func (n *reserved) reserve() {
 func (n *reserved) deliver() (t *task, end float64) {
 	at, t := n.arrival.least(), n.arrival[0].value
 	n.arrival.remove(&t.member)
-	n.inFlight[t.Source]--
+	n.inFlight[t.from]--
 	t.missing = 0
 	return t, at + t.compute
 }

@@ -1,7 +1,7 @@
 // Package sim is the back end that plays trials in simulated time, through the
 // same scheduling core and policy processes as the containers.
 //
-// Start with [Run] and [RunAll]. backend.go keeps the clock, network.go shares
+// Start with [Run] and [RunAll]. backend.go keeps the clock, fluid.go shares
 // the links, paper.go is the paper's simpler network, moves.go times a move, and
 // changes.go plays timed events. docs/simulator.md states the model.
 package sim
@@ -13,7 +13,6 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"rundata/orchestrator/core"
 	"rundata/orchestrator/core/runloop"
 	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/results"
@@ -33,7 +32,7 @@ func play(ctx context.Context, trial experiment.Trial, plan workloads.Plan) (res
 	if err := Check(trial.Scenario); err != nil {
 		return results.Record{}, err
 	}
-	return trial.Play(ctx, plan, func() (runloop.Backend, error) { return newBackend(trial.Scenario, plan), nil }, nil)
+	return trial.Play(ctx, plan, func() (runloop.Backend, error) { return New(trial.Scenario), nil }, nil)
 }
 
 // RunAll simulates trials on all cores, and calls each with their outcomes, one
@@ -61,7 +60,7 @@ func RunAll(ctx context.Context, trials []experiment.Trial, each func(experiment
 				return
 			}
 			plan := trial.Scenario.Plan()
-			size := core.CountTasks(plan) + trial.Scenario.Topology.Slots()
+			size := plan.CountTasks() + trial.Scenario.Topology.Slots()
 			weight, done := min(int64(size), tasksInMemory), make(chan outcome, 1)
 			if memory.Acquire(ctx, weight) != nil {
 				return

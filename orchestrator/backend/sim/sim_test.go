@@ -55,7 +55,7 @@ func TestPaperScenariosAgainstArithmetic(t *testing.T) {
 }
 
 func TestPaperModelGivesWhatThePolicyPredicts(t *testing.T) {
-	for _, job := range simulate(t, "paper-high", "localopt", "model=paper").Jobs {
+	for _, job := range simulate(t, "paper-high", "localopt", "model=paper").Stages {
 		predicted, _ := job.Figure(policies.FigureOmega)
 		assert.InDelta(t, predicted, job.Time(), 1e-4)
 	}
@@ -67,7 +67,7 @@ func TestDrawnTimesAreRunAndOnlyEstimatesAreShown(t *testing.T) {
 		require.Equal(t, record.Plan.Jobs[id].Blocks, job.Tasks)
 	}
 	for _, task := range record.Tasks {
-		actual, estimate, _ := record.Plan.Times(task.Job, task.Block.Index)
+		actual, estimate, _ := record.Plan.Times(record.Stages[task.Stage].Spec, task.Block.Index)
 		require.Equal(t, estimate, task.Estimate)
 		require.NotEqual(t, actual, task.Estimate)
 		require.InDelta(t, actual*record.Scenario.Topology.Nodes[task.Node].Slowdown, task.End-task.Start, 2*tieWindow)
@@ -75,12 +75,12 @@ func TestDrawnTimesAreRunAndOnlyEstimatesAreShown(t *testing.T) {
 }
 
 func TestTheSeedOrdersSimultaneousEvents(t *testing.T) {
-	order := func(seed uint64) (tasks []int) {
+	order := func(seed uint64) (tasks []core.TaskID) {
 		scenario := trialsOf(t, experiment.Request{Scenarios: []string{"paper-high"}})[0].Scenario
-		scenario.Seed, scenario.Data.BlockSize = seed, 2.6e6
-		b := newBackend(scenario, scenario.Plan())
-		for id := range 20 {
-			require.NoError(t, b.Launch(core.Launch{Slowdown: 1, Task: id, Bytes: 2.6e6}))
+		scenario.Seed = seed
+		b := New(scenario)
+		for id := range core.TaskID(20) {
+			require.NoError(t, b.Launch(core.Launch{Task: id, Inputs: core.Inputs{{Bytes: 2.6e6}}, Compute: 1}))
 		}
 		events, err := b.Wait(t.Context(), 1)
 		require.NoError(t, err)

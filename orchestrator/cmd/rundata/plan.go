@@ -8,7 +8,6 @@ import (
 
 	"rundata/orchestrator/plugins"
 	"rundata/orchestrator/plugins/explain"
-	"rundata/orchestrator/policy"
 )
 
 func planCommand() *cobra.Command {
@@ -31,16 +30,14 @@ func planCommand() *cobra.Command {
 				return badInput(err)
 			}
 			spec.Timeout = timeout
-			process, err := plugins.Start(cmd.Context(), spec, seed, true)
+			group, err := plugins.StartAll(cmd.Context(), []plugins.Spec{spec}, seed, true)
 			if err != nil {
 				return err
 			}
-			defer process.Close()
-			explanation, err := explain.Explain(job, func(u policy.Update) (policy.Decision, error) { return process.Decide(cmd.Context(), u) })
-			if _, blamed := errors.AsType[*plugins.Error](err); blamed {
+			defer group.Close()
+			explanation, err := explain.Explain(cmd.Context(), job, group.Policies[0])
+			if err != nil {
 				return err
-			} else if err != nil {
-				return process.Blame(err)
 			}
 			return out.print(cmd, explanation, explanation.WriteText)
 		},

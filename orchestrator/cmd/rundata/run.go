@@ -171,10 +171,9 @@ func runTrials(ctx context.Context, runner *containers.Runner, pending []experim
 
 // showJobs moves the bar as jobs arrive.
 func showJobs(progress *progress, title string, trial experiment.Trial) func(core.Event) {
-	jobs := trial.Scenario.Jobs
 	return func(e core.Event) {
-		if e.Kind == core.JobArrived {
-			progress.show(title, e.Job/max(1, len(jobs.Stages)), jobs.Count)
+		if e.Kind == core.StageArrived {
+			progress.show(title, int(e.Job), trial.Scenario.Jobs.Count)
 		}
 	}
 }

@@ -23,9 +23,9 @@ type fakeBackend struct {
 
 	now      float64
 	calendar []entry
-	dead     map[int]bool
+	dead     map[core.NodeID]bool
 	moved    map[core.BlockID]bool
-	finished map[int]int
+	finished map[core.TaskID]int
 }
 
 type entry struct {
@@ -36,7 +36,7 @@ type entry struct {
 func newFake(plan workloads.Plan) *fakeBackend {
 	return &fakeBackend{
 		plan: plan, lag: func() float64 { return 0 },
-		dead: map[int]bool{}, moved: map[core.BlockID]bool{}, finished: map[int]int{},
+		dead: map[core.NodeID]bool{}, moved: map[core.BlockID]bool{}, finished: map[core.TaskID]int{},
 	}
 }
 
@@ -47,44 +47,43 @@ func (b *fakeBackend) add(e entry) {
 }
 
 func (b *fakeBackend) Launch(l core.Launch) error {
-	holder := b.plan.Sets[l.Block.Set].Blocks[l.Block.Index].Home
+	holder := core.NodeID(b.plan.Sets[l.Block.Set].Blocks[l.Block.Index].Home)
 	if b.moved[l.Block] {
 		holder = policy.Datacenter
 	}
 	switch {
-	case b.dead[l.Node] || b.dead[l.Source]:
+	case b.dead[l.Node] || b.dead[l.Source()]:
 		return errors.New("a task was launched on a dead edge, or reads from one")
-	case l.Source != holder:
+	case l.Source() != holder:
 		return errors.New("a task reads a block where it is not")
 	case slices.ContainsFunc(b.calendar, func(e entry) bool {
 		return e.Kind == core.TaskEnded && (e.Task == l.Task || e.launch.Node == l.Node && e.launch.Slot == l.Slot)
 	}):
 		return errors.New("a task runs twice at once, or two share a slot")
 	}
-	seconds, _, _ := b.plan.Times(l.Job, l.Block.Index)
-	seconds *= l.Slowdown
-	b.add(entry{core.Event{Kind: core.TaskEnded, At: b.now + seconds, Task: l.Task, Source: l.Source, Compute: seconds}, l})
+	b.add(entry{core.Event{Kind: core.TaskEnded, At: b.now + l.Compute, Task: l.Task, Source: l.Source(), Compute: l.Compute}, l})
 	return nil
 }
 
 func (b *fakeBackend) Apply(e workloads.Event) error {
+	edge := core.NodeID(e.Node)
 	switch e.Kind {
 	case workloads.Cut, workloads.Kill:
-		b.dead[e.Node] = true
+		b.dead[edge] = true
 		before := b.calendar
 		b.calendar = nil
-		b.add(entry{Event: core.Event{Kind: core.NodeDown, At: b.now, Node: e.Node, Error: "unplugged"}})
+		b.add(entry{Event: core.Event{Kind: core.NodeDown, At: b.now, Node: edge, Error: "unplugged"}})
 		for _, due := range before {
-			if due.Kind == core.NodeUp && due.Node == e.Node {
+			if due.Kind == core.NodeUp && due.Node == edge {
 				continue
 			}
-			if due.launch.Node == e.Node || due.launch.Source == e.Node {
+			if due.launch.Node == edge || due.launch.ReadsFrom(edge) {
 				due.At, due.Error = b.now+b.lag(), "unplugged"
 			}
 			b.add(due)
 		}
 	case workloads.Restore, workloads.Restart:
-		b.add(entry{Event: core.Event{Kind: core.NodeUp, At: b.now + b.lag(), Node: e.Node}})
+		b.add(entry{Event: core.Event{Kind: core.NodeUp, At: b.now + b.lag(), Node: edge}})
 	default:
 	}
 	return nil
@@ -114,29 +113,14 @@ func (b *fakeBackend) Wait(_ context.Context, deadline float64) ([]core.Event, e
 	return []core.Event{e.Event}, nil
 }
 
-// inProcess is a policy without the plugin's process.
-type inProcess struct {
-	decide func(*policy.State) (policy.Decision, error)
-	state  policy.State
-}
-
-func (p *inProcess) Decide(_ context.Context, u policy.Update) (policy.Decision, error) {
-	p.state.Apply(u)
-	d, err := p.decide(&p.state)
-	p.state.Remove(d.Placements)
-	return d, err
-}
-
-func (p *inProcess) Blame(err error) error { return err }
-
 // placing puts each task on the node that where names, if that is alive.
-func placing(where func(policy.Task) int) *inProcess {
-	return &inProcess{decide: func(s *policy.State) (d policy.Decision, _ error) {
+func placing(where func(policy.Task) int) Policy {
+	return Direct(func(s *policy.State) (d policy.Decision, _ error) {
 		for _, t := range s.Tasks {
 			if node := where(t); s.Nodes[node].Alive {
 				d.Placements = append(d.Placements, policy.Placement{Task: t.ID, Node: node, Slot: policy.AnySlot})
 			}
 		}
 		return d, nil
-	}}
+	})
 }

@@ -51,8 +51,8 @@ func randomEvents(random *rand.Rand, repaired bool) string {
 }
 
 // erratic places tasks anywhere that it may, and leaves some for later.
-func erratic(random *rand.Rand) *inProcess {
-	return &inProcess{decide: func(s *policy.State) (d policy.Decision, _ error) {
+func erratic(random *rand.Rand) Policy {
+	return Direct(func(s *policy.State) (d policy.Decision, _ error) {
 		for _, t := range s.Tasks {
 			node := []int{policy.Datacenter, t.At, random.IntN(len(s.Nodes))}[random.IntN(3)]
 			if !s.Nodes[t.At].Alive {
@@ -67,7 +67,7 @@ func erratic(random *rand.Rand) *inProcess {
 			})
 		}
 		return d, nil
-	}}
+	})
 }
 
 // randomPolicy is as often erratic as a built-in one.
@@ -79,7 +79,7 @@ func randomPolicy(t *testing.T, random *rand.Rand) Policy {
 	all := policies.All()
 	p, err := all[random.IntN(len(all))].New(policy.Setup{Seed: random.Uint64()})
 	require.NoError(t, err)
-	return &inProcess{decide: p.Decide}
+	return Direct(p.Decide)
 }
 
 func TestUnderRandomFaultsEveryTaskEndsOnceOrAJobGivesUp(t *testing.T) {
@@ -90,10 +90,11 @@ func TestUnderRandomFaultsEveryTaskEndsOnceOrAJobGivesUp(t *testing.T) {
 			"jobs={count: 4, gap: 3s, arrival: "+[]string{"fixed", "poisson", "after-previous"}[seed%3]+"}",
 			"jobs.stages=[{name: a}, {name: b, set: set2, blocks: 4}, {name: c, after: [a, b]}]")
 		b.lag = func() float64 { return float64(random.IntN(3)) }
-		config.Policy, config.UnlimitedDatacenter = randomPolicy(t, random), seed%5 == 0
+		config.Policies[0] = randomPolicy(t, random)
+		config.UnlimitedDatacenter = seed%5 == 0
 		for _, e := range config.Plan.Events {
 			if e.Kind == workloads.SwapPolicy {
-				config.Successors = append(config.Successors, randomPolicy(t, random))
+				config.Policies = append(config.Policies, randomPolicy(t, random))
 			}
 		}
 
@@ -104,13 +105,14 @@ func TestUnderRandomFaultsEveryTaskEndsOnceOrAJobGivesUp(t *testing.T) {
 		}
 		require.NoError(t, err, "seed %d", seed)
 		for id, task := range outcome.Tasks {
-			if b.finished[id] != 1 || task.Failures != 0 {
-				t.Fatalf("seed %d: task %d finished %d times, and was blamed for %d failures", seed, id, b.finished[id], task.Failures)
+			if b.finished[core.TaskID(id)] != 1 || task.Failures != 0 {
+				t.Fatalf("seed %d: task %d finished %d times, and had %d failures", seed, id, b.finished[core.TaskID(id)], task.Failures)
 			}
-			interruptions += task.Interruptions
+			interruptions += int(task.Interruptions)
 		}
-		for id := 2; id < len(outcome.Jobs); id += 3 {
-			require.Equal(t, max(outcome.Jobs[id-2].End, outcome.Jobs[id-1].End), outcome.Jobs[id].Arrival, "seed %d", seed)
+		for _, job := range outcome.Jobs {
+			a, b, c := outcome.Stages[job.Stages[0]], outcome.Stages[job.Stages[1]], outcome.Stages[job.Stages[2]]
+			require.Equal(t, max(a.End, b.End), c.Arrival, "seed %d", seed)
 		}
 	}
 	assert.Greater(t, interruptions, 1000, "the faults must hit tasks")

@@ -21,7 +21,11 @@ func setUp(t *testing.T, overrides ...string) (Config, *fakeBackend) {
 	}, overrides...))
 	require.NoError(t, err)
 	b := newFake(s.Plan())
-	return Config{Topology: s.Topology, Plan: b.plan, Backend: b, Policy: placing(func(t policy.Task) int { return t.At })}, b
+	return Config{Config: core.Config{Topology: s.Topology, Plan: b.plan}, Backend: b, Policies: []Policy{staying()}}, b
+}
+
+func staying() Policy {
+	return placing(func(t policy.Task) int { return t.At })
 }
 
 func mustRun(t *testing.T, config Config) Outcome {
@@ -38,21 +42,31 @@ func spans(jobs []core.Job) (list [][2]float64) {
 	return list
 }
 
+// stageSpans goes by job, and then by the plan's order.
+func stageSpans(outcome Outcome) (list [][2]float64) {
+	for _, job := range outcome.Jobs {
+		for _, id := range job.Stages {
+			list = append(list, [2]float64{outcome.Stages[id].Arrival, outcome.Stages[id].End})
+		}
+	}
+	return list
+}
+
 func TestAStageArrivesWhenAllThatItWaitsForHaveEnded(t *testing.T) {
 	config, _ := setUp(t, "workload=[{name: quick, speed: 1MB/s}, {name: slow, speed: 0.5MB/s}]", "jobs.gap=1s",
 		`jobs.stages=[{name: a, workload: quick}, {name: b, workload: slow}, {name: c, workload: quick, after: a},
 			{name: d, workload: quick, after: [b, a], blocks: 1}]`)
 	outcome := mustRun(t, config)
-	assert.Equal(t, [][2]float64{{0, 3}, {0, 6}, {3, 6}, {6, 9}, {10, 13}, {10, 16}, {13, 16}, {16, 19}}, spans(outcome.Jobs))
-	assert.Equal(t, [][2]float64{{0, 9}, {10, 19}}, spans(outcome.Whole()))
-	assert.Equal(t, 10, outcome.Whole()[1].Tasks)
+	assert.Equal(t, [][2]float64{{0, 3}, {0, 6}, {3, 6}, {6, 9}, {10, 13}, {10, 16}, {13, 16}, {16, 19}}, stageSpans(outcome))
+	assert.Equal(t, [][2]float64{{0, 9}, {10, 19}}, spans(outcome.Jobs))
+	assert.Equal(t, 10, outcome.Jobs[1].Tasks)
 }
 
 func TestJobsKeepTheirGapWhileEarlierOnesHaveStagesLeft(t *testing.T) {
 	config, _ := setUp(t, "jobs={count: 2, arrival: fixed, gap: 1s, stages: [{name: a}, {name: b, after: a}]}")
 	outcome := mustRun(t, config)
-	assert.Equal(t, [][2]float64{{0, 3}, {3, 6}, {1, 4}, {4, 7}}, spans(outcome.Jobs))
-	assert.Equal(t, 1, outcome.Jobs[2].Order)
+	assert.Equal(t, [][2]float64{{0, 3}, {3, 6}, {1, 4}, {4, 7}}, stageSpans(outcome))
+	assert.Equal(t, []core.StageID{1, 3}, outcome.Jobs[1].Stages, "stages are numbered as they arrive")
 }
 
 func TestATimedEventDoesNotPutOffTheNextJob(t *testing.T) {
@@ -79,7 +93,7 @@ func TestATaskOnAKilledEdgeIsTriedAgain(t *testing.T) {
 	outcome := mustRun(t, config)
 	assert.Equal(t, [][2]float64{{0, 25}, {25, 28}}, spans(outcome.Jobs))
 	assert.Equal(t, []bool{true, false}, []bool{outcome.Jobs[0].Interrupted, outcome.Jobs[1].Interrupted})
-	assert.Equal(t, []core.Kind{core.JobArrived, core.Changed, core.NodeDown, core.TaskEnded}, kinds[:4])
+	assert.Equal(t, []core.Kind{core.StageArrived, core.Changed, core.NodeDown, core.TaskEnded}, kinds[:4])
 }
 
 func TestAJobFailsByNameWhenItsBlockStaysOutOfReach(t *testing.T) {
@@ -93,7 +107,7 @@ func TestAJobFailsByNameWhenItsBlockStaysOutOfReach(t *testing.T) {
 
 func TestASwappedInPolicyPlacesTheLaterTasks(t *testing.T) {
 	config, _ := setUp(t, "events=[{at: 1s, policy: other}]")
-	config.Successors = []Policy{placing(func(policy.Task) int { return policy.Datacenter })}
+	config.Policies = append(config.Policies, placing(func(policy.Task) int { return policy.Datacenter }))
 	assert.Equal(t, [][2]float64{{0, 3}, {3, 4}}, spans(mustRun(t, config).Jobs))
 }
 
@@ -103,7 +117,8 @@ func TestAPolicyMayWaitForAnEdgeButNotForEver(t *testing.T) {
 		"events=[{at: 0s, cut: edge3}]":                           true,
 	} {
 		config, b := setUp(t, "data.blocks=1", events)
-		config.Policy, b.lag = placing(func(policy.Task) int { return 3 }), func() float64 { return 2 }
+		config.Policies[0] = placing(func(policy.Task) int { return 3 })
+		b.lag = func() float64 { return 2 }
 		outcome, err := Run(t.Context(), config)
 		if wantErr {
 			require.ErrorContains(t, err, "left 1 tasks waiting for ever")
@@ -114,33 +129,74 @@ func TestAPolicyMayWaitForAnEdgeButNotForEver(t *testing.T) {
 	}
 }
 
-func TestEventsAreRefusedByABackEndThatCannotPlayThem(t *testing.T) {
-	config, b := setUp(t, "events=[{at: 1s, cut: edge1}]")
-	config.Backend = struct{ Backend }{b}
-	_, err := Run(t.Context(), config)
-	assert.ErrorContains(t, err, "cannot play timed events")
+func TestABusySlotTakesNoTaskUntilItsTime(t *testing.T) {
+	config, _ := setUp(t, "jobs.count=1")
+	config.Busy = []core.BusySlot{{Node: 1, Slot: 0, Until: 5000}, {Node: 1, Slot: 1, Until: 1000}}
+	assert.Equal(t, [][2]float64{{0, 1003}}, spans(mustRun(t, config).Jobs))
+}
+
+// listening notes the outcomes that a policy is told of, and when its last call says that it stopped.
+type listening struct {
+	Policy
+	heard     policy.Outcomes
+	lastCalls []float64
+}
+
+func (l *listening) Decide(ctx context.Context, u policy.Update) (policy.Decision, error) {
+	l.heard.EndedTasks = append(l.heard.EndedTasks, u.EndedTasks...)
+	l.heard.EndedJobs = append(l.heard.EndedJobs, u.EndedJobs...)
+	if u.Last {
+		l.lastCalls = append(l.lastCalls, u.Now)
+	}
+	return l.Policy.Decide(ctx, u)
+}
+
+func TestEachPolicyHearsOnceOfWhatEndedInItsTime(t *testing.T) {
+	config, _ := setUp(t, "data.blocks=1", "jobs.gap=2s",
+		"events=[{at: 4s, policy: other}, {at: 6s, kill: edge1}, {at: 7s, restart: edge1}]")
+	first, second := &listening{Policy: staying()}, &listening{Policy: staying()}
+	config.Policies = []Policy{first, second}
+	outcome := mustRun(t, config)
+
+	assert.Equal(t, []policy.TaskEnd{{Node: 1, End: 3, Compute: 3}}, first.heard.EndedTasks)
+	assert.Equal(t, []policy.JobEnd{{At: 3}}, first.heard.EndedJobs)
+	assert.Equal(t, []policy.TaskEnd{
+		{Task: 1, Job: 1, Node: 1, Start: 5, End: 6, Compute: 3, Failed: true},
+		{Task: 1, Job: 1, Node: 1, Start: 7, End: 10, Compute: 3},
+	}, second.heard.EndedTasks)
+	assert.Equal(t, []policy.JobEnd{{Job: 1, At: 10}}, second.heard.EndedJobs)
+	assert.Equal(t, [][]float64{{4}, {10}}, [][]float64{first.lastCalls, second.lastCalls})
+	assert.Len(t, outcome.Decisions, 3, "a last call is no decision")
+}
+
+func TestKeepingKeepsInTheDatacenterOnly(t *testing.T) {
+	config, _ := setUp(t, "jobs.count=1")
+	config.Policies[0] = Keeping(placing(func(t policy.Task) int { return t.ID }))
+	moves := mustRun(t, config).Moves
+	require.Len(t, moves, 1)
+	assert.Zero(t, moves[0].Task)
 }
 
 // polling places every task where its block is, and asks to be woken every so many seconds.
 type polling struct {
-	*inProcess
+	Policy
 	every float64
 }
 
 func (p polling) Decide(ctx context.Context, u policy.Update) (policy.Decision, error) {
-	decision, err := p.inProcess.Decide(ctx, u)
+	decision, err := p.Policy.Decide(ctx, u)
 	decision.WakeAt = u.Now + p.every
 	return decision, err
 }
 
 func TestAPolicyMayPollThroughALongTaskButNotHoldUpTheClock(t *testing.T) {
-	for every, want := range map[float64]error{1e-9: ErrPolling, 1e-3: nil} {
+	for every, want := range map[float64]error{1e-9: core.ErrPolling, 1e-3: nil} {
 		config, _ := setUp(t, "jobs.count=1", "data.block_size=40MB")
-		config.Policy = polling{placing(func(t policy.Task) int { return t.At }), every}
+		config.Policies[0] = polling{staying(), every}
 		outcome, err := Run(t.Context(), config)
 		require.ErrorIs(t, err, want)
 		if want == nil {
-			assert.Greater(t, len(outcome.Decisions), maxStallCalls)
+			assert.Greater(t, len(outcome.Decisions), 100_000)
 		}
 	}
 }

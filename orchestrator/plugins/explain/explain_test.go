@@ -14,6 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/stat"
 
+	"rundata/orchestrator/core"
+	"rundata/orchestrator/core/runloop"
 	"rundata/orchestrator/plugins/policies"
 	"rundata/orchestrator/policy"
 )
@@ -23,13 +25,7 @@ func explain(t *testing.T, c Case, name string, options map[string]string) Expla
 	builtin, _ := policies.Find(name)
 	p, err := builtin.New(policy.Setup{Seed: 1, Options: options, Explain: true})
 	require.NoError(t, err)
-	var state policy.State
-	e, err := Explain(c, func(u policy.Update) (policy.Decision, error) {
-		state.Apply(u)
-		d, err := p.Decide(&state)
-		state.Remove(d.Placements)
-		return d, err
-	})
+	e, err := Explain(t.Context(), c, runloop.Direct(p.Decide))
 	require.NoError(t, err)
 	return e
 }
@@ -100,12 +96,12 @@ func TestPredictionsWorkedByHand(t *testing.T) {
 	}
 }
 
-func answer(d policy.Decision) func(policy.Update) (policy.Decision, error) {
-	return func(policy.Update) (policy.Decision, error) { return d, nil }
+func answer(d policy.Decision) runloop.Policy {
+	return runloop.Direct(func(*policy.State) (policy.Decision, error) { return d, nil })
 }
 
 func TestJSONAndBlocksThatGoToAnEdge(t *testing.T) {
-	e, err := Explain(example(t), answer(policy.Decision{
+	e, err := Explain(t.Context(), example(t), answer(policy.Decision{
 		Placements: []policy.Placement{
 			{Task: 4, Node: 2, Slot: policy.AnySlot},
 			{Task: 0, Node: 2, Slot: 0},
@@ -118,12 +114,13 @@ func TestJSONAndBlocksThatGoToAnEdge(t *testing.T) {
 	require.NoError(t, err)
 	text, err := json.Marshal(e)
 	require.NoError(t, err)
+	// As in any run, a task that names its slot goes before one of its job that takes any.
 	assert.JSONEq(t, `{"format": 1, "lp_bound_s": 12, "predicted_s": 29, "figures": {"x": 1}, "placements": [
-		{"task": "a", "node": "edge2", "slot": 0, "keep": false, "placed_s": 0, "end_s": 29},
+		{"task": "a", "node": "edge2", "slot": 0, "keep": false, "placed_s": 0, "end_s": 10},
 		{"task": "b", "node": "dc", "slot": null, "keep": true, "reason": "why", "placed_s": 0, "end_s": 10},
 		{"task": "c", "node": "edge1", "slot": 1, "keep": false, "placed_s": 0, "end_s": 14},
 		{"task": "d", "node": "dc", "slot": null, "keep": false, "placed_s": 0, "end_s": 3, "figures": {"y": 2}},
-		{"task": "e", "node": "edge2", "slot": 0, "keep": false, "placed_s": 0, "end_s": 19}]}`, string(text))
+		{"task": "e", "node": "edge2", "slot": 0, "keep": false, "placed_s": 0, "end_s": 29}]}`, string(text))
 }
 
 func TestBadAnswersAreRefused(t *testing.T) {
@@ -131,12 +128,12 @@ func TestBadAnswersAreRefused(t *testing.T) {
 	give := func(f policy.Figure) policy.Decision { return policy.Decision{Figures: []policy.Figure{f}} }
 	for want, d := range map[string]policy.Decision{
 		"unknown task 5":                    place(policy.Placement{Task: 5}),
-		`task "a" on unknown node 3`:        place(policy.Placement{Node: 3}),
-		`unknown slot 2 of "edge1"`:         place(policy.Placement{Node: 1, Slot: 2}),
-		`unknown slot -2 of "dc"`:           place(policy.Placement{Slot: -2}),
-		`task "a" twice`:                    place(policy.Placement{}, policy.Placement{}),
+		`task 0 on unknown node 3`:          place(policy.Placement{Node: 3}),
+		`unknown slot 2 of edge1`:           place(policy.Placement{Node: 1, Slot: 2}),
+		`unknown slot -2 of dc`:             place(policy.Placement{Slot: -2}),
+		`task 0 twice`:                      place(policy.Placement{}, policy.Placement{}),
 		"only the datacenter keeps":         place(policy.Placement{Node: 1, Keep: true}),
-		"left 5 of 5 tasks unplaced with":   {},
+		"left 5 tasks waiting for ever":     {},
 		"asked at 1 s to be woken at 1 s":   {WakeAt: 1},
 		"to be woken at NaN s":              {WakeAt: math.NaN()},
 		"figures must be finite":            give(policy.Figure{Name: "x", Value: math.Inf(1)}),
@@ -144,19 +141,21 @@ func TestBadAnswersAreRefused(t *testing.T) {
 		`figure "x" for unknown job 1`:      give(policy.Figure{Name: "x", Job: 1}),
 		`figure "x" for unknown task 12345`: give(policy.Figure{Name: "x", PerTask: true, Task: 12345}),
 	} {
-		_, err := Explain(example(t), answer(d))
+		_, err := Explain(t.Context(), example(t), answer(d))
 		assert.ErrorContains(t, err, want)
 	}
 }
 
 func TestAPolicyThatNeverDecidesIsStopped(t *testing.T) {
-	_, err := Explain(example(t), func(u policy.Update) (policy.Decision, error) {
-		return policy.Decision{WakeAt: u.Now + 1}, nil
-	})
-	require.ErrorContains(t, err, "left 5 of 5 tasks unplaced through 10000 calls")
+	_, err := Explain(t.Context(), example(t), runloop.Direct(func(s *policy.State) (policy.Decision, error) {
+		return policy.Decision{WakeAt: s.Now + 1}, nil
+	}))
+	require.ErrorIs(t, err, core.ErrStalled)
 
 	crash := errors.New("crash")
-	_, err = Explain(example(t), func(policy.Update) (policy.Decision, error) { return policy.Decision{}, crash })
+	_, err = Explain(t.Context(), example(t), runloop.Direct(func(*policy.State) (policy.Decision, error) {
+		return policy.Decision{}, crash
+	}))
 	require.ErrorIs(t, err, crash)
 }
 
@@ -170,7 +169,7 @@ func TestTheDocsShowTheRealText(t *testing.T) {
 
 func TestTextShowsAnyPolicysFiguresAndQuotesControlCharacters(t *testing.T) {
 	c := Case{Tasks: []Task{{ID: "a\tb", At: "dc", Time: 2}}}
-	e, err := Explain(c, answer(policy.Decision{
+	e, err := Explain(t.Context(), c, answer(policy.Decision{
 		Placements: []policy.Placement{{Reason: "\x1b[2J"}},
 		Figures:    []policy.Figure{{Name: "load", Value: 0.5}, {Name: "rank", Value: 3, PerTask: true}},
 	}))

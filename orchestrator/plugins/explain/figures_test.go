@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"rundata/orchestrator/core/runloop"
 	"rundata/orchestrator/plugins/policies"
 	"rundata/orchestrator/policy"
 )
@@ -24,10 +25,6 @@ func TestFiguresAreInProportionToTheCase(t *testing.T) {
 	builtin, _ := policies.Find("rundata")
 	p, err := builtin.New(policy.Setup{Options: map[string]string{"roundings": "1000"}, Explain: true})
 	require.NoError(t, err)
-	_, err = Explain(wide(1, n), func(u policy.Update) (policy.Decision, error) {
-		var state policy.State
-		state.Apply(u)
-		return p.Decide(&state)
-	})
+	_, err = Explain(t.Context(), wide(1, n), runloop.Direct(p.Decide))
 	assert.ErrorContains(t, err, "at most roundings=200")
 }

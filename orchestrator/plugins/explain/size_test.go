@@ -7,8 +7,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"rundata/orchestrator/policy"
 )
 
 // wide is one edge with idle slots, and tasks that are too dear to send away.
@@ -27,18 +25,4 @@ func TestOneWideCellDoesNotWidenEveryRow(t *testing.T) {
 	require.NoError(t, explain(t, c, "rundata", nil).WriteText(&text))
 	assert.Less(t, text.Len(), 2000)
 	assert.Contains(t, text.String(), "15:0.002 and 484 more")
-}
-
-func TestACallShowsOnlyTheSlotsThatChanged(t *testing.T) {
-	c := wide(100, 1)
-	c.Edges[0].Queues[7] = 5
-	var updates []policy.Update
-	_, err := Explain(c, func(u policy.Update) (policy.Decision, error) {
-		updates = append(updates, u)
-		return policy.Decision{}, nil
-	})
-	require.ErrorContains(t, err, "unplaced")
-	require.Len(t, updates, 2)
-	assert.Equal(t, []int{7}, updates[1].Nodes[0].SlotIndex)
-	assert.Equal(t, []policy.Slot{{}}, updates[1].Nodes[0].Node.Slots)
 }

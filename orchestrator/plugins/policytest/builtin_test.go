@@ -2,7 +2,6 @@ package policytest
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -41,30 +40,15 @@ func variants() (all []variant) {
 	return all
 }
 
-// direct calls a policy without a process, so that a test can afford a thousand runs.
-type direct struct {
-	policy policy.Policy
-	state  policy.State
-	// took is the time spent in the policy.
-	took time.Duration
-}
-
-func (v variant) start(t testing.TB) *direct {
+// start adds the time spent in the policy to took.
+func (v variant) start(t testing.TB, took *time.Duration) runloop.Policy {
 	p, err := v.New(policy.Setup{Seed: seed, Options: v.options})
 	require.NoError(t, err)
-	return &direct{policy: p}
+	return runloop.Direct(func(state *policy.State) (policy.Decision, error) {
+		defer func(began time.Time) { *took += time.Since(began) }(time.Now())
+		return p.Decide(state)
+	})
 }
-
-func (d *direct) Decide(_ context.Context, u policy.Update) (policy.Decision, error) {
-	d.state.Apply(u)
-	began := time.Now()
-	decision, err := d.policy.Decide(&d.state)
-	d.took += time.Since(began)
-	d.state.Remove(decision.Placements)
-	return decision, err
-}
-
-func (*direct) Blame(err error) error { return err }
 
 // troubled draws overlapping jobs on a small cluster whose edges keep going
 // down and changing speed. Times are whole seconds, so that many coincide.
@@ -100,10 +84,11 @@ func TestBuiltInPoliciesSurviveOutagesChangesAndSwaps(t *testing.T) {
 		for trial := range uint64(40) {
 			r := rand.New(rand.NewPCG(trial, uint64(i)))
 			c, other := troubled(r), all[r.IntN(len(all))]
-			outcome, err := c.run(t.Context(), []runloop.Policy{v.start(t), other.start(t), v.start(t)}, &recorder{})
+			took := new(time.Duration)
+			outcome, err := c.run(t.Context(), []runloop.Policy{v.start(t, took), other.start(t, took), v.start(t, took)}, &recorder{})
 			require.NoError(t, err, "%v and %v, trial %d", v, other, trial)
 			for _, task := range outcome.Tasks {
-				interrupted += task.Interruptions
+				interrupted += int(task.Interruptions)
 			}
 		}
 	}
@@ -121,10 +106,9 @@ func BenchmarkWholeJob(b *testing.B) {
 			var took time.Duration
 			var outcome runloop.Outcome
 			for b.Loop() {
-				p := variant{Builtin: builtin}.start(b)
+				p := variant{Builtin: builtin}.start(b, &took)
 				outcome, err = c.run(b.Context(), []runloop.Policy{p}, &recorder{})
 				require.NoError(b, err)
-				took += p.took
 			}
 			b.ReportMetric(float64(took)/float64(b.N), "ns/op")
 			b.ReportMetric(float64(len(outcome.Decisions)), "calls")

@@ -97,6 +97,7 @@ func plan(count int, job workloads.Job, sets ...workloads.DataSet) workloads.Pla
 	p := workloads.Plan{Sets: sets, Workloads: []workloads.Workload{{Speed: speed}}}
 	for i := range count {
 		job.Set = i % len(sets)
+		job.Blocks = len(sets[job.Set].Blocks)
 		p.Jobs = append(p.Jobs, job)
 	}
 	return p

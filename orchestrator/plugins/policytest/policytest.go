@@ -1,7 +1,7 @@
 // Package policytest tries a policy on stock cases, for `rundata policy test`.
 //
-// [Run] plays each case through the real run loop, so the scheduling core is
-// the only judge of what is legal. cases.go has the cases.
+// [Run] plays each case in the simulator, so the scheduling core is the only
+// judge of what is legal. cases.go has the cases.
 package policytest
 
 import (
@@ -9,9 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
+	"rundata/orchestrator/backend/sim"
+	"rundata/orchestrator/core"
 	"rundata/orchestrator/core/runloop"
 	"rundata/orchestrator/plugins"
+	"rundata/workloads"
 )
 
 const seed = 1
@@ -67,40 +71,45 @@ func (c stockCase) try(ctx context.Context, spec plugins.Spec) (Result, error) {
 
 // play starts a process for the policy, and one more for each time that it hands over to itself.
 func (c stockCase) play(ctx context.Context, spec plugins.Spec, run *recorder) error {
-	var processes []runloop.Policy
-	for range 1 + c.swaps() {
-		process, err := plugins.Start(ctx, spec, seed, false)
-		if err != nil {
-			return err
-		}
-		defer process.Close()
-		processes = append(processes, process)
+	group, err := plugins.StartAll(ctx, slices.Repeat([]plugins.Spec{spec}, 1+c.swaps()), seed, false)
+	if err != nil {
+		return err
 	}
-	_, err := c.run(ctx, processes, run)
+	defer group.Close()
+	_, err = c.run(ctx, group.Policies, run)
 	return err
 }
 
 func (c stockCase) run(ctx context.Context, policies []runloop.Policy, run *recorder) (runloop.Outcome, error) {
-	run.started, run.keep = true, c.keep
-	var taps []runloop.Policy
+	run.started = true
+	config := runloop.Config{Config: core.Config{Topology: c.topology, Plan: c.plan}, Backend: c.backend()}
 	for _, p := range policies {
-		taps = append(taps, tap{p, run})
+		if c.keep {
+			p = runloop.Keeping(p)
+		}
+		config.Policies = append(config.Policies, tap{p, run})
 	}
-	return runloop.Run(ctx, runloop.Config{
-		Topology: c.topology, Plan: c.plan, Policy: taps[0], Successors: taps[1:],
-		Backend: &backend{nodes: slices.Clone(c.topology.Nodes), failEvery: c.failEvery},
-	})
+	return runloop.Run(ctx, config)
+}
+
+func (c stockCase) backend() runloop.Backend {
+	// A long move gives jobs time to ask for a block that is on its way.
+	backend := sim.New(workloads.Scenario{Topology: c.topology, Seed: seed, Data: workloads.Data{MoveTime: new(time.Second)}})
+	if c.failEvery == 0 {
+		return backend
+	}
+	return &failing{Backend: backend, every: core.TaskID(c.failEvery), doomed: map[core.TaskID]bool{}}
 }
 
 func verdictOn(fault *plugins.Error, run *recorder) Verdict {
 	switch {
-	case errors.Is(fault, plugins.ErrHung), errors.Is(fault, runloop.ErrPolling):
+	case errors.Is(fault, plugins.ErrHung), errors.Is(fault, core.ErrPolling):
 		return Hung
 	case !run.started:
 		return NoStart
-	case !run.blamed:
+	case !run.refused:
 		return NoAnswer
-	case errors.Is(fault, runloop.ErrStalled):
+	case errors.Is(fault, core.ErrStalled):
 		return Starved
 	}
 	return Illegal

@@ -117,7 +117,7 @@ func TestEachFaultIsFoundByItsCase(t *testing.T) {
 		"twice":              {Illegal, "placed task 0 twice", all},
 		"node":               {Illegal, "unknown node 2", []string{"one-edge"}},
 		"slot":               {Illegal, "unknown slot 99", []string{"on-the-way", "outage"}},
-		"ignores-datacenter": {Starved, "waiting for ever", []string{"in-datacenter", "on-the-way", "outage"}},
+		"ignores-datacenter": {Starved, "waiting for ever", []string{"in-datacenter", "outage"}},
 		"ignores-failures":   {Starved, "waiting for ever", []string{"failures", "outage"}},
 		"ignores-alive":      {Illegal, "on edge4, which is not alive", []string{"outage"}},
 		"counts-jobs":        {NoAnswer, "job 1 came first", []string{"changes"}},

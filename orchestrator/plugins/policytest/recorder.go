@@ -12,13 +12,10 @@ import (
 // recorder is what passed between the run loop and the policy in one run.
 type recorder struct {
 	started bool
-	// keep treats the policy as NAME+.
-	keep bool
-
 	answers []answer
 	took    []time.Duration
-	// blamed says that the run loop refused an answer.
-	blamed bool
+	// refused says that the core found fault with an answer.
+	refused bool
 }
 
 type answer struct {
@@ -35,20 +32,17 @@ type tap struct {
 func (r tap) Decide(ctx context.Context, u policy.Update) (policy.Decision, error) {
 	began := time.Now()
 	decision, err := r.process.Decide(ctx, u)
-	if err != nil {
+	if err != nil || u.Last {
 		return decision, err
 	}
 	r.took = append(r.took, time.Since(began))
-	for i, p := range decision.Placements {
-		decision.Placements[i].Keep = p.Keep || r.keep && p.Node == policy.Datacenter
-	}
 	r.answers = append(r.answers, answer{u.Now, decision})
 	return decision, nil
 }
 
-func (r tap) Blame(cause error) error {
-	r.blamed = true
-	return r.process.Blame(cause)
+func (r tap) Fault(cause error) error {
+	r.refused = true
+	return r.process.Fault(cause)
 }
 
 // firstDifference describes where two runs part, or returns "". Only answers

@@ -70,10 +70,14 @@ func TestManyChangesStayFewMarks(t *testing.T) {
 
 func TestJobTimesAreSplitByStageAndByWorkload(t *testing.T) {
 	dir, records := simulate(t, "smoke", eventful...)
-	jobs, v := records[0].Jobs, mustBuild(t, dir).views("jobs")[0]
+	stages, v := records[0].Stages, mustBuild(t, dir).views("jobs")[0]
 	require.Len(t, v.Tables, 1, "all jobs have the same workloads")
 	assert.Equal(t, []string{"scan", "rank"}, v.Tables[0].column("Stage"))
-	assert.Equal(t, amount((jobs[1].Time()+jobs[3].Time()+jobs[5].Time())/3), v.Tables[0].column("Mean time (s)")[1])
+	ranking := 0.0
+	for _, job := range records[0].Jobs {
+		ranking += stages[job.Stages[1]].Time()
+	}
+	assert.Equal(t, amount(ranking/3), v.Tables[0].column("Mean time (s)")[1])
 	whole := v.Figures[0].Series[0].Points
 	assert.InDelta(t, results.Summarise(records[0]).MeanJCT, float64(whole[0].Y+whole[1].Y+whole[2].Y)/3, 1e-5)
 
@@ -82,8 +86,8 @@ func TestJobTimesAreSplitByStageAndByWorkload(t *testing.T) {
 		"data={blocks: 12, block_size: 6MB}", eventful[1])
 	table := mustBuild(t, dir).views("jobs")[0].Tables[0]
 	counts := map[string]int{}
-	for job := range records[0].Jobs {
-		counts[records[0].Plan.WorkloadName(job)]++
+	for _, stage := range records[0].Stages {
+		counts[records[0].Plan.Workloads[stage.Spec.Workload].Name]++
 	}
 	assert.ElementsMatch(t, [][]string{
 		{"light", "locality", fmt.Sprint(counts["light"]), "3.00"}, {"heavy", "locality", fmt.Sprint(counts["heavy"]), "9.00"},

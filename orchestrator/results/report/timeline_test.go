@@ -19,7 +19,7 @@ var crowded = []string{"topology={edges: 43, link: 20MB/s, cores: 2, slowdown: 3
 // taskSeconds returns the time that tasks ran in all, and that of those that read over the WAN.
 func taskSeconds(record results.Record) (all, remote float64) {
 	for _, task := range record.Tasks {
-		if all += task.End - task.Start; task.Source != task.Node {
+		if all += task.End - task.Start; task.Source() != task.Node {
 			remote += task.End - task.Start
 		}
 	}
@@ -44,7 +44,7 @@ func TestASmallRunHasEveryTaskOnItsSlotAndLinks(t *testing.T) {
 		at := slices.IndexFunc(spans, func(s span) bool { return s[5] == number(id) })
 		require.GreaterOrEqual(t, at, 0, "task %d", id)
 		assert.InDeltaSlice(t, []float64{task.Start, task.End}, []float64{float64(spans[at][0]), float64(spans[at][1])}, 1e-6)
-		assert.Equal(t, task.Source == task.Node, spans[at][2] == localTask)
+		assert.Equal(t, task.Source() == task.Node, spans[at][2] == localTask)
 		assert.Equal(t, task.Keep, spans[at][2] == keepingTask)
 	}
 	_, remote := taskSeconds(record)

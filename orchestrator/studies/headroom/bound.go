@@ -14,21 +14,21 @@ import (
 // meanBound is a mean job time that no policy can beat, even one that knows the
 // future and the true times. It gives each job the cluster to itself, and takes
 // every block that an earlier job asked for to be wherever it is wanted. It holds
-// for the simulator's real model, with no timed events.
+// for the simulator's real model, with no stages or timed events.
 func meanBound(topology topologies.Topology, plan workloads.Plan) float64 {
 	asked := make([]int, len(plan.Sets))
 	total := 0.0
-	for id, job := range plan.Jobs {
+	for stage := range plan.AllStages {
 		var all []reading
 		unread := map[int][]reading{}
-		for i, block := range plan.Sets[job.Set].Blocks[:job.Blocks] {
-			seconds, _, _ := plan.Times(id, i)
+		for i, block := range plan.Sets[stage.Set].Blocks[:stage.Blocks] {
+			seconds, _, _ := plan.Times(stage, i)
 			r := reading{seconds, float64(block.Bytes)}
-			if all = append(all, r); i >= asked[job.Set] {
+			if all = append(all, r); i >= asked[stage.Set] {
 				unread[block.Home] = append(unread[block.Home], r)
 			}
 		}
-		asked[job.Set] = max(asked[job.Set], job.Blocks)
+		asked[stage.Set] = max(asked[stage.Set], stage.Blocks)
 
 		bound := slotBound(topology.Nodes, all)
 		for edge, readings := range unread {

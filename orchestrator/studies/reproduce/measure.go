@@ -33,14 +33,17 @@ type upload struct {
 func measureOf(r results.Record) measure {
 	m := measure{Run: results.Summarise(r)}
 	for _, job := range r.Jobs {
-		extra, _ := job.Figure("extra_blocks")
-		m.jobTimes, m.extraBlocks = append(m.jobTimes, job.Time()), m.extraBlocks+extra
+		m.jobTimes = append(m.jobTimes, job.Time())
+	}
+	for _, stage := range r.Stages {
+		extra, _ := stage.Figure("extra_blocks")
+		m.extraBlocks += extra
 	}
 	sent := map[core.BlockID]int{}
 	for i := range r.Tasks {
 		t := &r.Tasks[i]
 		if _, seen := sent[t.Block]; !seen && t.WANBytes > 0 {
-			seconds, _, _ := r.Plan.Times(t.Job, t.Block.Index)
+			seconds, _, _ := r.Plan.Times(r.Stages[t.Stage].Spec, t.Block.Index)
 			sent[t.Block], m.uploads = len(m.uploads), append(m.uploads, upload{access: t.Accesses + 1, seconds: seconds})
 		}
 	}

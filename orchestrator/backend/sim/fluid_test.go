@@ -47,7 +47,7 @@ func carry(n network, transfers []transfer, changes ...change) []float64 {
 	moveTo := func(limit float64) {
 		for limit > now && n.next() < limit {
 			t, end := n.deliver()
-			ends[t.Task] = end
+			ends[t.id] = end
 		}
 		now = limit
 	}
@@ -56,18 +56,19 @@ func carry(n network, transfers []transfer, changes ...change) []float64 {
 			c := changes[0]
 			if moveTo(c.at); c.rate > 0 {
 				link := cluster(c.rate).Nodes[0].Link
-				n.setRates(now, c.node, link.Up, link.Down)
+				n.setRates(now, core.NodeID(c.node), link.Up, link.Down)
 				continue
 			}
-			for _, t := range n.sever(now, c.node) {
-				ends[t.Task] = -t.missing / 1e6
+			for _, t := range n.sever(now, core.NodeID(c.node)) {
+				ends[t.id] = -t.missing / 1e6
 			}
 		}
 		moveTo(limit)
 	}
 	for i, x := range transfers {
 		changeUntil(x.at)
-		t := &task{Launch: core.Launch{Task: i, Bytes: int64(x.size * 1e6), Source: x.from, Node: x.to}, compute: x.size / x.speed, started: now}
+		t := &task{id: core.TaskID(i), bytes: int64(x.size * 1e6), compute: x.size / x.speed, started: now}
+		t.from, t.to = core.NodeID(x.from), core.NodeID(x.to)
 		t.value = t
 		n.send(now, t)
 	}
@@ -235,7 +236,7 @@ func TestFluidAgainstANaiveReference(t *testing.T) {
 		}
 		n := newFluid(cluster(rates...))
 		require.InDeltaSlice(t, carryNaively(rates, transfers, changes), carry(n, transfers, changes...), 1e-6, "seed %d", seed)
-		require.Empty(t, n.routes, "seed %d", seed)
+		require.Empty(t, n.bundles, "seed %d", seed)
 	}
 }
 
@@ -274,7 +275,8 @@ func BenchmarkFullLink(b *testing.B) {
 			}
 			n := newFluid(cluster(rates...))
 			send := func(t *task) {
-				*t = task{Launch: core.Launch{Bytes: 64e6 + random.Int64N(64e6), Source: 1 + random.IntN(edges)}, compute: 1 + 20*random.Float64()}
+				*t = task{bytes: 64e6 + random.Int64N(64e6), compute: 1 + 20*random.Float64()}
+				t.from = core.NodeID(1 + random.IntN(edges))
 				t.value = t
 				n.send(n.now, t)
 			}

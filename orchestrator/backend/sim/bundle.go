@@ -1,0 +1,66 @@
+package sim
+
+// bundle is the transfers from one node to another, which all have one rate.
+type bundle struct {
+	// bottleneck is the link that limits the bundle.
+	bottleneck, other *link
+	// transfers orders tasks by the value of served at which their block has arrived.
+	transfers queue[*task]
+	// offset is the bundle's served less its bottleneck's.
+	offset float64
+	// rate is each transfer's, as the other link last heard, and booked is their total.
+	rate, booked float64
+	// No task reads at a speed between slower and faster.
+	slower, faster float64
+
+	inLimited, inCeilings, inFloors, inPassing member[*bundle]
+}
+
+func newBundle(up, down *link) *bundle {
+	b := &bundle{bottleneck: up, other: down, faster: never}
+	b.inLimited.value, b.inCeilings.value, b.inFloors.value, b.inPassing.value = b, b, b, b
+	return b
+}
+
+// served is what a transfer would have received had it always been in the bundle.
+func (b *bundle) served(now float64) float64 { return b.bottleneck.servedBy(now) + b.offset }
+
+func (b *bundle) add(t *task, served, now float64) {
+	t.computed = now + t.compute
+	b.transfers.set(&t.member, served+float64(t.bytes))
+	b.bracket(t.speed(), b.rate)
+}
+
+func (b *bundle) takeFirst() *task {
+	t := b.transfers[0].value
+	b.transfers.remove(&t.member)
+	return t
+}
+
+// pace keeps each task's computed up to date.
+//
+// A task reads while its block arrives, and cannot make up for time that it spent
+// starved. So at any moment, it cannot end sooner than then plus the time to read
+// what has not arrived yet. That sum rises while the link is slower than the task
+// and falls while it is faster. It peaks only where the rate passes the task's
+// speed, so other changes of rate need no work.
+func (b *bundle) pace(rate, now float64) {
+	if b.slower <= rate && rate <= b.faster {
+		return
+	}
+	b.slower, b.faster = 0, never
+	served := b.served(now)
+	for _, transfer := range b.transfers {
+		t := transfer.value
+		t.computed = max(t.computed, now+(transfer.key-served)/t.speed())
+		b.bracket(t.speed(), rate)
+	}
+}
+
+func (b *bundle) bracket(speed, rate float64) {
+	if speed < rate {
+		b.slower = max(b.slower, speed)
+	} else {
+		b.faster = min(b.faster, speed)
+	}
+}

@@ -1,0 +1,159 @@
+package core
+
+import (
+	"slices"
+
+	"rundata/orchestrator/policy"
+)
+
+// unseen is what the policy has not been told yet.
+type unseen struct {
+	nodes     idSet[NodeID]
+	tasks     idSet[TaskID]
+	arrivals  []policy.Arrival
+	withdrawn []int
+	outcomes  policy.Outcomes
+	// opening says that a slot has fallen idle or the cluster has changed, so unplaced tasks may find a place.
+	opening bool
+	// retired holds the last update of each policy that has been swapped out.
+	retired []policy.Update
+
+	// The last update lends its memory to the next.
+	last        policy.Update
+	slots       []policy.Slot
+	slotNumbers []int
+}
+
+// announce has the policy look at a node that has changed, if any task waits for it.
+func (c *Core) announce(node NodeID) {
+	c.unseen.nodes.add(node)
+	c.unseen.opening = true
+}
+
+// update returns what to send the policy, or nil if no call is due.
+func (c *Core) update(now float64) *policy.Update {
+	tasks := c.changedTasks()
+	opening := c.unseen.opening && c.unplaced > 0
+	c.unseen.opening = false
+	if len(tasks) == 0 && !opening && now < c.calls.wakeAt() {
+		return nil
+	}
+	return c.takeUnseen(now, tasks)
+}
+
+func (c *Core) takeUnseen(now float64, tasks []policy.Task) *policy.Update {
+	u := &c.unseen
+	spare := u.last.Outcomes
+	u.last = policy.Update{
+		Now: now, Nodes: c.changedNodes(), Tasks: tasks,
+		Arrivals: u.arrivals, Withdrawn: u.withdrawn, Outcomes: u.outcomes,
+	}
+	u.arrivals, u.withdrawn = nil, nil
+	u.outcomes = policy.Outcomes{
+		EndedTasks: spare.EndedTasks[:0], EndedJobs: spare.EndedJobs[:0], Overruled: spare.Overruled[:0],
+	}
+	return &u.last
+}
+
+func (c *Core) lastUpdates(now float64) []policy.Update {
+	last := *c.takeUnseen(now, nil)
+	last.Last = true
+	return append(c.unseen.retired, last)
+}
+
+func (c *Core) changedTasks() []policy.Task {
+	changed := c.unseen.tasks.drain()
+	slices.Sort(changed)
+	views := c.unseen.last.Tasks[:0]
+	for _, id := range changed {
+		if t := c.task(id); t.state == unplaced {
+			t.shown = true
+			views = append(views, c.taskView(id))
+		}
+	}
+	return views
+}
+
+func (c *Core) taskView(id TaskID) policy.Task {
+	t := c.task(id)
+	b := c.block(t.Block)
+	return policy.Task{
+		ID: int(id), Job: int(t.Stage), Estimate: t.Estimate,
+		Block: c.blockNumber(t.Block), DataSet: t.Block.Set, Bytes: b.bytes,
+		At: int(c.bestCopy(b, none)), Moving: b.carrier != none, Accesses: t.Accesses,
+	}
+}
+
+// changedNodes leaves out what the policy has seen. It cuts every node's slots
+// from the same two arrays, to spare the processor's cache in a large cluster.
+func (c *Core) changedNodes() []policy.NodeUpdate {
+	u := &c.unseen
+	updates := u.last.Nodes[:0]
+	u.slots, u.slotNumbers = u.slots[:0], u.slotNumbers[:0]
+	for _, id := range u.nodes.drain() {
+		n := &c.nodes[id]
+		first := len(u.slots)
+		for _, slot := range n.changed {
+			n.slots[slot].changed = false
+			u.slots = append(u.slots, n.slots[slot].view())
+			u.slotNumbers = append(u.slotNumbers, int(slot))
+		}
+		n.changed = n.changed[:0]
+
+		view := policy.Node{
+			Alive: !n.dead, Slowdown: n.Slowdown,
+			Slots: u.slots[first:], Waiting: n.waiting, WaitingWork: n.waitingWork,
+		}
+		if !n.introduced {
+			view.Name, view.Rack = n.Name, n.Rack
+		}
+		if !n.linksSeen {
+			view.Up, view.Down = c.links[n.up].Link, c.links[n.down].Link
+		}
+		n.introduced, n.linksSeen = true, true
+		updates = append(updates, policy.NodeUpdate{Index: int(id), Node: view, SlotIndex: u.slotNumbers[first:]})
+	}
+	return updates
+}
+
+func (s *slot) view() policy.Slot {
+	view := policy.Slot{Tasks: len(s.queue), BusyUntil: s.busyUntil, QueuedWork: s.queuedWork}
+	if s.running {
+		view.Tasks++
+	}
+	return view
+}
+
+// swapPolicy makes the next update a first one, for a policy that knows nothing.
+// The old policy's last update waits for the end of the run, so that whatever
+// it does then is off the clock.
+func (c *Core) swapPolicy(now float64) {
+	u := &c.unseen
+	u.retired = append(u.retired, policy.Update{Now: now, Outcomes: u.outcomes, Last: true})
+	u.outcomes = policy.Outcomes{}
+	u.withdrawn = nil
+	c.calls.wake = 0
+
+	u.nodes.drain()
+	for id := range NodeID(len(c.nodes)) {
+		c.nodes[id].forget()
+		u.nodes.add(id)
+	}
+	for id, t := range c.underWay {
+		if t.shown {
+			t.shown = false
+			c.stageOf(t).Interrupted = true
+			u.tasks.add(id)
+		}
+	}
+}
+
+// forget marks all of a node as unseen, with its slots in order.
+func (n *node) forget() {
+	n.introduced, n.linksSeen = false, false
+	n.changed = n.changed[:0]
+	for id := range SlotID(len(n.slots)) {
+		n.slots[id].changed = true
+		n.changed = append(n.changed, id)
+	}
+}

@@ -1,0 +1,39 @@
+package plugins
+
+import (
+	"context"
+
+	"rundata/orchestrator/core/runloop"
+)
+
+// Group is the policies of one run, in the order that they are in charge.
+type Group struct {
+	Policies  []runloop.Policy
+	processes []*Process
+}
+
+// StartAll starts a process for each spec, as [Start] does. They live until [Group.Close].
+func StartAll(ctx context.Context, specs []Spec, seed uint64, explain bool) (*Group, error) {
+	g := &Group{}
+	for _, spec := range specs {
+		process, err := Start(ctx, spec, seed, explain)
+		if err != nil {
+			g.Close()
+			return nil, err
+		}
+		g.processes = append(g.processes, process)
+		if spec.keep {
+			g.Policies = append(g.Policies, runloop.Keeping(process))
+		} else {
+			g.Policies = append(g.Policies, process)
+		}
+	}
+	return g, nil
+}
+
+// Close ends every process.
+func (g *Group) Close() {
+	for _, process := range g.processes {
+		process.Close()
+	}
+}
