@@ -108,12 +108,13 @@ type AgentClient interface {
 	// Prepare readies the slots, so that no task pays for connecting to the
 	// NameNode, and drops what earlier tasks left behind. No task may be running.
 	Prepare(ctx context.Context, in *Slots, opts ...grpc.CallOption) (*emptypb.Empty, error)
-	// Run takes one task and gives one result, by which time the slot is free.
+	// Run answers each task with a result, by which time the slot is free. A stream
+	// carries one task at a time, so a caller opens one for each that it runs at once.
 	//
-	// The caller leaves its stream open meanwhile, and closes it to stop the task. The result
-	// still comes. Cancelling the call stops the task too, but does not tell when it has stopped.
+	// The caller closes its stream to stop the task, and the result still comes.
+	// Cancelling the call stops the task too, but does not tell when it has stopped.
 	Run(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[Task, TaskResult], error)
-	// Validate makes the bytes that a task kept the block's one copy. It is stopped as Run is.
+	// Validate makes the bytes that a task kept the block's one copy. Its streams are like Run's.
 	Validate(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[TaskRef, Validation], error)
 	// TakeCounts returns a task's counts, and forgets them.
 	TakeCounts(ctx context.Context, in *TaskRef, opts ...grpc.CallOption) (grpc.ServerStreamingClient[CountsPiece], error)
@@ -442,12 +443,13 @@ type AgentServer interface {
 	// Prepare readies the slots, so that no task pays for connecting to the
 	// NameNode, and drops what earlier tasks left behind. No task may be running.
 	Prepare(context.Context, *Slots) (*emptypb.Empty, error)
-	// Run takes one task and gives one result, by which time the slot is free.
+	// Run answers each task with a result, by which time the slot is free. A stream
+	// carries one task at a time, so a caller opens one for each that it runs at once.
 	//
-	// The caller leaves its stream open meanwhile, and closes it to stop the task. The result
-	// still comes. Cancelling the call stops the task too, but does not tell when it has stopped.
+	// The caller closes its stream to stop the task, and the result still comes.
+	// Cancelling the call stops the task too, but does not tell when it has stopped.
 	Run(grpc.BidiStreamingServer[Task, TaskResult]) error
-	// Validate makes the bytes that a task kept the block's one copy. It is stopped as Run is.
+	// Validate makes the bytes that a task kept the block's one copy. Its streams are like Run's.
 	Validate(grpc.BidiStreamingServer[TaskRef, Validation]) error
 	// TakeCounts returns a task's counts, and forgets them.
 	TakeCounts(*TaskRef, grpc.ServerStreamingServer[CountsPiece]) error

@@ -35,6 +35,9 @@ type Client struct {
 	conn    *conn
 	channel *grpc.ClientConn
 	agent   AgentClient
+
+	runs        streamPool[Task, TaskResult]
+	validations streamPool[TaskRef, Validation]
 }
 
 // NewClient talks to the agent at the other end of stream, and closes that in the end.
@@ -61,6 +64,8 @@ func NewClient(node string, stream io.ReadWriteCloser) (*Client, error) {
 		return nil, errors.Join(fmt.Errorf("%s: %w", node, err), stream.Close())
 	}
 	c.agent = NewAgentClient(c.channel)
+	c.runs.open = c.agent.Run
+	c.validations.open = c.agent.Validate
 	c.channel.Connect()
 	return c, nil
 }

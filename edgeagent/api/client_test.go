@@ -63,7 +63,25 @@ func TestAnAgentsErrorNamesTheNodeAndDoesNotLoseIt(t *testing.T) {
 		require.EqualError(t, c.Put(t.Context(), "/full", noise(5<<20)), "edge1: no space left")
 		_, err := c.Run(t.Context(), &Task{Slot: -1})
 		require.EqualError(t, err, "edge1: slot -1 does not exist")
-		requireAnswers(t, c)
+		_, err = c.Run(t.Context(), &Task{Path: "not UTF-8: \xff"})
+		require.ErrorContains(t, err, "UTF-8")
+		_, err = c.Run(t.Context(), &Task{})
+		require.NoError(t, err)
+	})
+}
+
+func TestCancellingATaskThatHasEndedSparesTheNextOnItsStream(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c, agent := connect(t)
+		ctx, cancel := context.WithCancel(t.Context())
+		_, err := c.Run(ctx, &Task{})
+		require.NoError(t, err)
+
+		time.AfterFunc(time.Second, cancel)
+		result, err := c.Run(t.Context(), &Task{})
+		require.NoError(t, err)
+		assert.Empty(t, result.Error)
+		assert.Equal(t, int32(1), agent.runStreams.Load())
 	})
 }
 

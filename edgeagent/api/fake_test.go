@@ -27,7 +27,8 @@ const (
 // fakeAgent is the far end of a [Client], behind the real [Serve].
 type fakeAgent struct {
 	UnimplementedAgentServer
-	stream *faultyStream
+	stream     *faultyStream
+	runStreams atomic.Int32
 
 	mu           sync.Mutex
 	stored       map[string][]byte // blocks by path, and files by name
@@ -74,6 +75,7 @@ func (a *fakeAgent) ReadStatus(context.Context, *emptypb.Empty) (*Status, error)
 
 // Run gives the task's ID back as its RemoteBytes.
 func (a *fakeAgent) Run(stream Agent_RunServer) error {
+	a.runStreams.Add(1)
 	return ServeStoppable(stream, func(ctx context.Context, task *Task) (*TaskResult, error) {
 		if task.Slot < 0 {
 			return nil, fmt.Errorf("slot %d does not exist", task.Slot)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc"
@@ -18,71 +18,122 @@ var errAborted = errors.New("aborted")
 // Run runs a task. If ctx ends first, the task stops and its result says so.
 // Either way the slot is free when Run returns.
 func (c *Client) Run(ctx context.Context, task *Task) (*TaskResult, error) {
-	return callStoppable(ctx, c, c.agent.Run, task)
+	return c.runs.call(ctx, c, task)
 }
 
 // Validate makes the bytes that a task kept the block's one copy. It stops as Run does.
 func (c *Client) Validate(ctx context.Context, task int64) (*Validation, error) {
-	return callStoppable(ctx, c, c.agent.Validate, &TaskRef{Id: task})
+	return c.validations.call(ctx, c, &TaskRef{Id: task})
 }
 
-// callStoppable sends one request and waits for its result, even if ctx ends.
+// streamPool holds the streams of Run or of Validate. Each carries one request at a time.
+//
+// They are used again because opening and closing one takes extra writes through
+// Docker, which would nearly double the processor time of a call.
+type streamPool[Request, Result any] struct {
+	open func(context.Context, ...grpc.CallOption) (grpc.BidiStreamingClient[Request, Result], error)
+
+	mu   sync.Mutex
+	idle []pooledStream[Request, Result]
+}
+
+type pooledStream[Request, Result any] struct {
+	grpc.BidiStreamingClient[Request, Result]
+	discard context.CancelFunc
+}
+
+// call sends a request and waits for its result, even if ctx ends.
 //
 // A cancelled gRPC call returns at once, while the agent still has the slot, and
-// the next task there would be refused. So the call is not given ctx. When ctx
-// ends, only the sending half is closed, which [ServeStoppable] takes as the sign
-// to stop. That travels behind its own request, so it can neither overtake it nor
-// reach the task's next attempt.
-func callStoppable[Request, Result any](
-	ctx context.Context, c *Client,
-	open func(context.Context, ...grpc.CallOption) (grpc.BidiStreamingClient[Request, Result], error),
-	request *Request,
-) (*Result, error) {
-	call, endCall := context.WithCancel(context.WithoutCancel(ctx))
-	defer endCall()
-	defer context.AfterFunc(ctx, func() { c.closeUnlessStopped(call) })()
+// the next task there would be refused. So the stream is not given ctx. When ctx
+// ends, only its sending half is closed, which [ServeStoppable] takes as the sign
+// to stop. That sign travels behind its own request, and the stream is not used
+// again, so it can neither come too early nor reach another task.
+func (p *streamPool[Request, Result]) call(ctx context.Context, c *Client, request *Request) (*Result, error) {
+	returned := make(chan struct{})
+	defer close(returned)
+	defer context.AfterFunc(ctx, func() { c.closeUnless(returned) })()
 
-	stream, err := open(call)
-	if err == nil {
-		err = stream.Send(request)
+	stream, err := p.take()
+	if err != nil {
+		return nil, c.explain(context.Background(), err)
 	}
-	if err != nil && !errors.Is(err, io.EOF) { // Recv has the cause of an EOF
-		return nil, c.explain(call, err)
-	}
-	defer context.AfterFunc(ctx, func() { _ = stream.CloseSend() })()
-
+	_ = stream.Send(request) // any failure ends the stream, and Recv has the cause
+	keepOpen := context.AfterFunc(ctx, func() { _ = stream.CloseSend() })
 	result, err := stream.Recv()
-	return result, c.explain(call, err)
+	if keepOpen() && err == nil {
+		p.put(stream)
+	} else {
+		stream.discard()
+	}
+	return result, c.explain(context.Background(), err)
 }
 
-// closeUnlessStopped ends an agent that keeps a stopped call waiting.
-func (c *Client) closeUnlessStopped(call context.Context) {
+func (p *streamPool[Request, Result]) take() (pooledStream[Request, Result], error) {
+	p.mu.Lock()
+	if last := len(p.idle) - 1; last >= 0 {
+		defer p.mu.Unlock()
+		stream := p.idle[last]
+		p.idle = p.idle[:last]
+		return stream, nil
+	}
+	p.mu.Unlock()
+
+	ctx, discard := context.WithCancel(context.Background())
+	stream, err := p.open(ctx)
+	if err != nil {
+		discard()
+	}
+	return pooledStream[Request, Result]{stream, discard}, err
+}
+
+func (p *streamPool[Request, Result]) put(stream pooledStream[Request, Result]) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, stream)
+}
+
+// closeUnless ends an agent that keeps a stopped call waiting.
+func (c *Client) closeUnless(returned <-chan struct{}) {
 	select {
-	case <-call.Done():
+	case <-returned:
 	case <-time.After(stopTimeout):
 		_ = c.conn.closeWith(fmt.Errorf("did not stop a task in %v", stopTimeout))
 	}
 }
 
-// ServeStoppable is the agent's side of Run and Validate. It sends the result of
-// do, whose context ends if the caller closes or cancels its stream.
+// ServeStoppable is the agent's side of Run and Validate. It answers each request with
+// the result of do, whose context ends if the caller closes or cancels its stream.
 func ServeStoppable[Request, Result any](
 	stream grpc.BidiStreamingServer[Request, Result],
 	do func(context.Context, *Request) (*Result, error),
 ) error {
-	request, err := stream.Recv()
-	if err != nil {
-		return err
-	}
 	ctx, stop := context.WithCancelCause(stream.Context())
 	defer stop(nil)
+
+	// The stream is read all the while, to see it close under a request.
+	requests := make(chan *Request)
 	go func() {
-		_, _ = stream.Recv() // the end of this call ends it too
-		stop(errAborted)
+		defer close(requests)
+		defer stop(errAborted)
+		_ = ReceiveAll(stream.Recv, func(request *Request) error { // gRPC tells the caller of a failure
+			select {
+			case requests <- request:
+				return nil
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		})
 	}()
-	result, err := do(ctx, request)
-	if err != nil {
-		return err
+
+	for request := range requests {
+		result, err := do(ctx, request)
+		if err != nil {
+			return err
+		}
+		if err := stream.Send(result); err != nil {
+			return err
+		}
 	}
-	return stream.Send(result)
+	return nil
 }
