@@ -6,7 +6,7 @@ import (
 	"rundata/workloads/work"
 )
 
-// JobStage is one stage of one job. It has a task for each leading block of a data set.
+// JobStage is one stage of one job. It has a task for each leading block of a data set, or else reducers.
 type JobStage struct {
 	// Job is an index into [Plan.Jobs], and Index one into that job's stages.
 	Job, Index int
@@ -23,6 +23,11 @@ type JobStage struct {
 	Grows bool
 	// Work is what its tasks compute.
 	Work *work.Spec
+
+	// Reduce is set if its tasks are reducers. It then reads no blocks: Blocks is 0, and Set and Work mean nothing.
+	Reduce *Reduce
+	// Output is set if a later stage reads what its tasks put out.
+	Output *Output
 }
 
 // String names the stage in a message.

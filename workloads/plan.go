@@ -17,6 +17,8 @@ type Plan struct {
 	Events []Event
 	// Patience is the full-scale seconds that a job may wait for a block that cannot be reached.
 	Patience float64
+	// ReducerRule places the reducers that the policy does not.
+	ReducerRule ReducerRule
 
 	seed uint64
 }
@@ -25,6 +27,9 @@ type Plan struct {
 func (p Plan) CountTasks() (tasks int) {
 	for stage := range p.AllStages {
 		tasks += p.MostBlocks(stage)
+		if stage.Reduce != nil {
+			tasks += len(stage.Reduce.Partitions)
+		}
 	}
 	return tasks
 }

@@ -23,6 +23,8 @@ type Config struct {
 	Busy []BusySlot
 	// TaskFigures records the policy's figures about single tasks, which are otherwise dropped.
 	TaskFigures bool
+	// PlacesReducers says of each policy, in the order of the plan's swaps, whether it does. One that is left out does not.
+	PlacesReducers []bool
 }
 
 // Core schedules one plan on one cluster.

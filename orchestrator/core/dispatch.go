@@ -16,8 +16,15 @@ type Launch struct {
 	Node NodeID
 	Slot SlotID
 
+	// Inputs is one block, or a reducer's part from each node. A reducer fetches
+	// those of other nodes in this order, [ParallelFetches] at a time, and then computes.
 	Inputs
+	// Block means nothing for a reducer.
 	Block BlockID
+	// Part is set for a reducer.
+	Part *Part
+	// OutputBytes is the size of what the task leaves on its node, if Spec has an Output that is not real.
+	OutputBytes int64
 	// Compute is the time that the slot needs for the task, if it never waits for its inputs.
 	Compute float64
 	// Keep asks for the fetched bytes to replace the copy that they came from.

@@ -17,6 +17,9 @@ type Kind string
 const (
 	// TaskEnded follows every launch, once.
 	TaskEnded Kind = "task_ended"
+	// FetchEnded says that a reducer has all its input. It comes once before a successful
+	// [TaskEnded], even if nothing was remote. The reducer then needs only its own node.
+	FetchEnded Kind = "fetch_ended"
 	// MoveEnded follows the successful end of every task launched with Keep.
 	MoveEnded Kind = "move_ended"
 	// NodeDown comes before the failures that it causes. It may be repeated.
@@ -51,6 +54,8 @@ type Event struct {
 	Source   NodeID
 	Compute  float64
 	WANBytes int64
+	// InputBytes is all that a reducer read, and OutputBytes what a task left for later stages.
+	InputBytes, OutputBytes int64
 }
 
 // Observe takes in what a back end reports. An error ends the run.

@@ -13,7 +13,8 @@ type Totals struct {
 	Arrival, End float64
 	// RemoteEnd is when the last task that read over the WAN ended, or 0 if none did.
 	RemoteEnd float64
-	WANBytes  int64
+	// WANBytes is the block data that crossed the WAN, and ShuffleBytes the reducers' input that did.
+	WANBytes, ShuffleBytes int64
 	// Interrupted says that a node's going down held up some of its tasks, or that
 	// another policy took them over. The policy's figures may not cover it then.
 	Interrupted bool
@@ -51,6 +52,10 @@ type Stage struct {
 	FirstTask TaskID
 	// Figures are the policy's, with the latest value of each name.
 	Figures []policy.Figure
+	// OutputBytes is the size of each task's output, if a later stage reads that.
+	OutputBytes []int64
+	// ByRule says that the plan's rule, and not the policy, placed some of its reducers.
+	ByRule bool
 
 	unfinished int
 	// turns counts the tasks that have lined up to read over each path.

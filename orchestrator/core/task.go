@@ -53,8 +53,9 @@ type Task struct {
 	Reason string
 
 	Placed, Start, End float64
-	// Compute is the part of the task's time not spent waiting for the network.
-	Compute  float64
+	// Compute is the part of the task's time not spent waiting for the network. A reducer's comes last.
+	Compute float64
+	// WANBytes is what all its attempts read from other nodes.
 	WANBytes int64
 	// Failures counts the attempts that failed, but for the Interruptions: those whose node or source went down.
 	Failures, Interruptions int32

@@ -187,3 +187,6 @@ func (p *Process) Close() {
 	p.launcher.close()
 	p.builds.Remove()
 }
+
+// PlacesReducers reports whether the policy asked to be shown them.
+func (p *Process) PlacesReducers() bool { return slices.Contains(p.features, policyv1.FeatureShuffle) }

@@ -9,6 +9,9 @@ type State struct {
 	// together and earlier jobs come first. A task is left out for as long as
 	// its block is on a node that is not alive.
 	Tasks []Task
+	// Reducers holds every unplaced reducer in the same order, for a [ReducerPlacer].
+	// A reducer is left out for as long as some of its input is being made again.
+	Reducers []Reducer
 	// Arrivals holds the jobs that arrived since the last call.
 	Arrivals []Arrival
 	// Changes holds all else that has happened since then.
@@ -20,6 +23,10 @@ type Arrival struct {
 	// Job counts from 0 in order of arrival. A policy that takes over in mid-run starts higher.
 	Job int
 	At  float64
+	// Submission is the same for the stages of one submitted job, and counts from 0.
+	Submission int
+	// StagesLeft counts that job's stages that have not ended, this one included.
+	StagesLeft int
 }
 
 // Task reads one block.

@@ -8,6 +8,8 @@ type Update struct {
 	Nodes []NodeUpdate
 	// Tasks are unplaced tasks that are new, offered again or changed, in order of ID.
 	Tasks []Task
+	// Reducers are unplaced reducers that are new or offered again, in order of ID.
+	Reducers []Reducer
 	// Withdrawn holds the IDs of unplaced tasks whose block can no longer be reached.
 	// They come in Tasks again once it can, which may be in the same update.
 	Withdrawn []int

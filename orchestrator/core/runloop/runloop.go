@@ -29,6 +29,7 @@ type Policy interface {
 	Decide(context.Context, policy.Update) (policy.Decision, error)
 	// Fault names the policy in an error about its answer.
 	Fault(error) error
+	PlacesReducers() bool
 }
 
 // Config is one run.
@@ -70,6 +71,9 @@ type loop struct {
 func Run(ctx context.Context, config Config) (Outcome, error) {
 	if config.Trace == nil {
 		config.Trace = func(core.Event) {}
+	}
+	for _, p := range config.Policies {
+		config.PlacesReducers = append(config.PlacesReducers, p.PlacesReducers())
 	}
 	l := loop{Config: config, core: core.New(config.Config)}
 	err := l.run(ctx)

@@ -25,13 +25,13 @@ type answer struct {
 
 // tap stands between the run loop and one of the policy's processes.
 type tap struct {
-	process runloop.Policy
+	runloop.Policy
 	*recorder
 }
 
 func (r tap) Decide(ctx context.Context, u policy.Update) (policy.Decision, error) {
 	began := time.Now()
-	decision, err := r.process.Decide(ctx, u)
+	decision, err := r.Policy.Decide(ctx, u)
 	if err != nil || u.Last {
 		return decision, err
 	}
@@ -42,7 +42,7 @@ func (r tap) Decide(ctx context.Context, u policy.Update) (policy.Decision, erro
 
 func (r tap) Fault(cause error) error {
 	r.refused = true
-	return r.process.Fault(cause)
+	return r.Policy.Fault(cause)
 }
 
 // firstDifference describes where two runs part, or returns "". Only answers

@@ -15,6 +15,7 @@ var Handshake = plugin.HandshakeConfig{
 const (
 	FeatureOutcomes = "outcomes"
 	FeatureLast     = "last"
+	FeatureShuffle  = "shuffle"
 )
 
 // Window is the flow-control window of both ends. Fixing it turns off gRPC's
