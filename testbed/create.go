@@ -247,7 +247,9 @@ func (c *Cluster) boot(ctx context.Context) error {
 	boot := &api.BootRequest{}
 	_, boot.FreeWindows = labelled(c.members).Impaired()
 	for _, m := range c.members {
-		boot.Peers = append(boot.Peers, &api.Peer{Name: m.Node.Name, Rack: m.Node.Rack, Address: m.container.Address})
+		boot.Peers = append(boot.Peers, &api.Peer{
+			Name: m.Node.Name, Rack: m.Node.Rack, Address: m.container.Address, Mac: m.container.MAC,
+		})
 	}
 	// JVMs that start all at once only push each other out of the processor's caches.
 	atOnce := func(h *host) int { return 2 * max(2, h.facts.Cores) }

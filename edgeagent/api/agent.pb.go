@@ -132,10 +132,12 @@ func (x *BootRequest) GetFreeWindows() bool {
 
 // Peer is a node as the other containers know it.
 type Peer struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Rack          string                 `protobuf:"bytes,2,opt,name=rack,proto3" json:"rack,omitempty"`
-	Address       string                 `protobuf:"bytes,3,opt,name=address,proto3" json:"address,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Name    string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Rack    string                 `protobuf:"bytes,2,opt,name=rack,proto3" json:"rack,omitempty"`
+	Address string                 `protobuf:"bytes,3,opt,name=address,proto3" json:"address,omitempty"`
+	// Its Ethernet address, as in 02:42:ac:11:00:02.
+	Mac           string `protobuf:"bytes,4,opt,name=mac,proto3" json:"mac,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -187,6 +189,13 @@ func (x *Peer) GetRack() string {
 func (x *Peer) GetAddress() string {
 	if x != nil {
 		return x.Address
+	}
+	return ""
+}
+
+func (x *Peer) GetMac() string {
+	if x != nil {
+		return x.Mac
 	}
 	return ""
 }
@@ -1120,7 +1129,7 @@ func (x *Slots) GetKeepBudget() int64 {
 // Task is some work on one block.
 type Task struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Names what the task leaves behind: its kept bytes and its counts.
+	// Names what the task leaves behind: its kept bytes, its counts and its output.
 	Id   int64  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	Slot int64  `protobuf:"varint,2,opt,name=slot,proto3" json:"slot,omitempty"`
 	Path string `protobuf:"bytes,3,opt,name=path,proto3" json:"path,omitempty"`
@@ -1141,7 +1150,9 @@ type Task struct {
 	// Holds on to the full counts for TakeCounts.
 	KeepCounts bool `protobuf:"varint,11,opt,name=keep_counts,json=keepCounts,proto3" json:"keep_counts,omitempty"`
 	// Asks for TaskResult.profile.
-	Profile       bool `protobuf:"varint,12,opt,name=profile,proto3" json:"profile,omitempty"`
+	Profile bool `protobuf:"varint,12,opt,name=profile,proto3" json:"profile,omitempty"`
+	// Holds on to the counts for reducers, in place of any earlier output of this id.
+	KeepOutput    bool `protobuf:"varint,13,opt,name=keep_output,json=keepOutput,proto3" json:"keep_output,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1260,6 +1271,13 @@ func (x *Task) GetProfile() bool {
 	return false
 }
 
+func (x *Task) GetKeepOutput() bool {
+	if x != nil {
+		return x.KeepOutput
+	}
+	return false
+}
+
 // Work is a workload's kind with its arguments, as a scenario gives them. Without one, a task counts words.
 type Work struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1340,8 +1358,10 @@ type TaskResult struct {
 	// What it would have taken, had the host kept the pace exactly.
 	Due *durationpb.Duration `protobuf:"bytes,8,opt,name=due,proto3" json:"due,omitempty"`
 	// The time from dialling the DataNode to its first byte.
-	Response      *durationpb.Duration `protobuf:"bytes,9,opt,name=response,proto3" json:"response,omitempty"`
-	Profile       *Profile             `protobuf:"bytes,10,opt,name=profile,proto3" json:"profile,omitempty"`
+	Response *durationpb.Duration `protobuf:"bytes,9,opt,name=response,proto3" json:"response,omitempty"`
+	Profile  *Profile             `protobuf:"bytes,10,opt,name=profile,proto3" json:"profile,omitempty"`
+	// The real size of the output, if it was kept.
+	OutputBytes   int64 `protobuf:"varint,11,opt,name=output_bytes,json=outputBytes,proto3" json:"output_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1446,6 +1466,470 @@ func (x *TaskResult) GetProfile() *Profile {
 	return nil
 }
 
+func (x *TaskResult) GetOutputBytes() int64 {
+	if x != nil {
+		return x.OutputBytes
+	}
+	return 0
+}
+
+// Reducer is a task that fetches its partition of some outputs, and then sums it.
+// It is not paced: the caller leaves the slot idle for the rest of its time.
+type Reducer struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// These four are as in Task.
+	Id         int64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Slot       int64 `protobuf:"varint,2,opt,name=slot,proto3" json:"slot,omitempty"`
+	KeepCounts bool  `protobuf:"varint,3,opt,name=keep_counts,json=keepCounts,proto3" json:"keep_counts,omitempty"`
+	KeepOutput bool  `protobuf:"varint,4,opt,name=keep_output,json=keepOutput,proto3" json:"keep_output,omitempty"`
+	// The partition: the keys whose hash, as a fraction of its range, is at least from and below to.
+	From float64 `protobuf:"fixed64,5,opt,name=from,proto3" json:"from,omitempty"`
+	To   float64 `protobuf:"fixed64,6,opt,name=to,proto3" json:"to,omitempty"`
+	// Those on other nodes are fetched in this order.
+	Sources []*Source `protobuf:"bytes,7,rep,name=sources,proto3" json:"sources,omitempty"`
+	// How many at once.
+	ParallelFetches int64 `protobuf:"varint,8,opt,name=parallel_fetches,json=parallelFetches,proto3" json:"parallel_fetches,omitempty"`
+	// If set, the keys are sorted and piped through this, and the lines that it prints are counted.
+	Command       string `protobuf:"bytes,9,opt,name=command,proto3" json:"command,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reducer) Reset() {
+	*x = Reducer{}
+	mi := &file_rundata_agent_agent_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reducer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reducer) ProtoMessage() {}
+
+func (x *Reducer) ProtoReflect() protoreflect.Message {
+	mi := &file_rundata_agent_agent_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reducer.ProtoReflect.Descriptor instead.
+func (*Reducer) Descriptor() ([]byte, []int) {
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *Reducer) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Reducer) GetSlot() int64 {
+	if x != nil {
+		return x.Slot
+	}
+	return 0
+}
+
+func (x *Reducer) GetKeepCounts() bool {
+	if x != nil {
+		return x.KeepCounts
+	}
+	return false
+}
+
+func (x *Reducer) GetKeepOutput() bool {
+	if x != nil {
+		return x.KeepOutput
+	}
+	return false
+}
+
+func (x *Reducer) GetFrom() float64 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
+func (x *Reducer) GetTo() float64 {
+	if x != nil {
+		return x.To
+	}
+	return 0
+}
+
+func (x *Reducer) GetSources() []*Source {
+	if x != nil {
+		return x.Sources
+	}
+	return nil
+}
+
+func (x *Reducer) GetParallelFetches() int64 {
+	if x != nil {
+		return x.ParallelFetches
+	}
+	return 0
+}
+
+func (x *Reducer) GetCommand() string {
+	if x != nil {
+		return x.Command
+	}
+	return ""
+}
+
+// Source is a node's outputs, whose part comes in one transfer.
+type Source struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The node's name. It may be the reducer's own, whose part is neither sent nor padded.
+	Node string `protobuf:"bytes,1,opt,name=node,proto3" json:"node,omitempty"`
+	// The tasks whose outputs are read.
+	Tasks []int64 `protobuf:"varint,2,rep,packed,name=tasks,proto3" json:"tasks,omitempty"`
+	// The size that the part is padded to. Without one, it travels at its real size.
+	PaddedBytes   *int64 `protobuf:"varint,3,opt,name=padded_bytes,json=paddedBytes,proto3,oneof" json:"padded_bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Source) Reset() {
+	*x = Source{}
+	mi := &file_rundata_agent_agent_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Source) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Source) ProtoMessage() {}
+
+func (x *Source) ProtoReflect() protoreflect.Message {
+	mi := &file_rundata_agent_agent_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Source.ProtoReflect.Descriptor instead.
+func (*Source) Descriptor() ([]byte, []int) {
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *Source) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
+}
+
+func (x *Source) GetTasks() []int64 {
+	if x != nil {
+		return x.Tasks
+	}
+	return nil
+}
+
+func (x *Source) GetPaddedBytes() int64 {
+	if x != nil && x.PaddedBytes != nil {
+		return *x.PaddedBytes
+	}
+	return 0
+}
+
+type ReducerUpdate struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Update:
+	//
+	//	*ReducerUpdate_Fetched
+	//	*ReducerUpdate_Result
+	Update        isReducerUpdate_Update `protobuf_oneof:"update"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReducerUpdate) Reset() {
+	*x = ReducerUpdate{}
+	mi := &file_rundata_agent_agent_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReducerUpdate) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReducerUpdate) ProtoMessage() {}
+
+func (x *ReducerUpdate) ProtoReflect() protoreflect.Message {
+	mi := &file_rundata_agent_agent_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReducerUpdate.ProtoReflect.Descriptor instead.
+func (*ReducerUpdate) Descriptor() ([]byte, []int) {
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *ReducerUpdate) GetUpdate() isReducerUpdate_Update {
+	if x != nil {
+		return x.Update
+	}
+	return nil
+}
+
+func (x *ReducerUpdate) GetFetched() *durationpb.Duration {
+	if x != nil {
+		if x, ok := x.Update.(*ReducerUpdate_Fetched); ok {
+			return x.Fetched
+		}
+	}
+	return nil
+}
+
+func (x *ReducerUpdate) GetResult() *ReducerResult {
+	if x != nil {
+		if x, ok := x.Update.(*ReducerUpdate_Result); ok {
+			return x.Result
+		}
+	}
+	return nil
+}
+
+type isReducerUpdate_Update interface {
+	isReducerUpdate_Update()
+}
+
+type ReducerUpdate_Fetched struct {
+	// The time from the reducer's start until it had the last byte from other nodes.
+	Fetched *durationpb.Duration `protobuf:"bytes,1,opt,name=fetched,proto3,oneof"`
+}
+
+type ReducerUpdate_Result struct {
+	Result *ReducerResult `protobuf:"bytes,2,opt,name=result,proto3,oneof"`
+}
+
+func (*ReducerUpdate_Fetched) isReducerUpdate_Update() {}
+
+func (*ReducerUpdate_Result) isReducerUpdate_Update() {}
+
+// ReducerResult is how a reducer went.
+type ReducerResult struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Why the reducer failed, if it did.
+	Error string `protobuf:"bytes,1,opt,name=error,proto3" json:"error,omitempty"`
+	// The node whose part could not be had, if that is why.
+	FailedSource string `protobuf:"bytes,2,opt,name=failed_source,json=failedSource,proto3" json:"failed_source,omitempty"`
+	// The real size of that part, if the cause is that it exceeds Source.padded_bytes. Otherwise 0.
+	OversizeBytes int64 `protobuf:"varint,3,opt,name=oversize_bytes,json=oversizeBytes,proto3" json:"oversize_bytes,omitempty"`
+	// These three are as in TaskResult.
+	Words       uint64 `protobuf:"varint,4,opt,name=words,proto3" json:"words,omitempty"`
+	HashSum     uint64 `protobuf:"fixed64,5,opt,name=hash_sum,json=hashSum,proto3" json:"hash_sum,omitempty"`
+	OutputBytes int64  `protobuf:"varint,6,opt,name=output_bytes,json=outputBytes,proto3" json:"output_bytes,omitempty"`
+	// One for each source, in their order, even if the reducer failed.
+	Parts []*Part `protobuf:"bytes,7,rep,name=parts,proto3" json:"parts,omitempty"`
+	// The times from its start until the fetch had ended, and until the work had.
+	Fetched       *durationpb.Duration `protobuf:"bytes,8,opt,name=fetched,proto3" json:"fetched,omitempty"`
+	Took          *durationpb.Duration `protobuf:"bytes,9,opt,name=took,proto3" json:"took,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReducerResult) Reset() {
+	*x = ReducerResult{}
+	mi := &file_rundata_agent_agent_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReducerResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReducerResult) ProtoMessage() {}
+
+func (x *ReducerResult) ProtoReflect() protoreflect.Message {
+	mi := &file_rundata_agent_agent_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReducerResult.ProtoReflect.Descriptor instead.
+func (*ReducerResult) Descriptor() ([]byte, []int) {
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *ReducerResult) GetError() string {
+	if x != nil {
+		return x.Error
+	}
+	return ""
+}
+
+func (x *ReducerResult) GetFailedSource() string {
+	if x != nil {
+		return x.FailedSource
+	}
+	return ""
+}
+
+func (x *ReducerResult) GetOversizeBytes() int64 {
+	if x != nil {
+		return x.OversizeBytes
+	}
+	return 0
+}
+
+func (x *ReducerResult) GetWords() uint64 {
+	if x != nil {
+		return x.Words
+	}
+	return 0
+}
+
+func (x *ReducerResult) GetHashSum() uint64 {
+	if x != nil {
+		return x.HashSum
+	}
+	return 0
+}
+
+func (x *ReducerResult) GetOutputBytes() int64 {
+	if x != nil {
+		return x.OutputBytes
+	}
+	return 0
+}
+
+func (x *ReducerResult) GetParts() []*Part {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
+func (x *ReducerResult) GetFetched() *durationpb.Duration {
+	if x != nil {
+		return x.Fetched
+	}
+	return nil
+}
+
+func (x *ReducerResult) GetTook() *durationpb.Duration {
+	if x != nil {
+		return x.Took
+	}
+	return nil
+}
+
+// Part is what a reducer had from one source.
+type Part struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its real size. Those of all partitions add up to the sizes of the source's outputs.
+	Bytes int64 `protobuf:"varint,1,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	// What arrived from another node, padding included.
+	RemoteBytes int64 `protobuf:"varint,2,opt,name=remote_bytes,json=remoteBytes,proto3" json:"remote_bytes,omitempty"`
+	// The times from the reducer's start until it dialled, and had the first byte and the last.
+	Dialled       *durationpb.Duration `protobuf:"bytes,3,opt,name=dialled,proto3" json:"dialled,omitempty"`
+	Answered      *durationpb.Duration `protobuf:"bytes,4,opt,name=answered,proto3" json:"answered,omitempty"`
+	Ended         *durationpb.Duration `protobuf:"bytes,5,opt,name=ended,proto3" json:"ended,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Part) Reset() {
+	*x = Part{}
+	mi := &file_rundata_agent_agent_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Part) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Part) ProtoMessage() {}
+
+func (x *Part) ProtoReflect() protoreflect.Message {
+	mi := &file_rundata_agent_agent_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Part.ProtoReflect.Descriptor instead.
+func (*Part) Descriptor() ([]byte, []int) {
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *Part) GetBytes() int64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
+func (x *Part) GetRemoteBytes() int64 {
+	if x != nil {
+		return x.RemoteBytes
+	}
+	return 0
+}
+
+func (x *Part) GetDialled() *durationpb.Duration {
+	if x != nil {
+		return x.Dialled
+	}
+	return nil
+}
+
+func (x *Part) GetAnswered() *durationpb.Duration {
+	if x != nil {
+		return x.Answered
+	}
+	return nil
+}
+
+func (x *Part) GetEnded() *durationpb.Duration {
+	if x != nil {
+		return x.Ended
+	}
+	return nil
+}
+
 // Profile is where a task's real time went.
 type Profile struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -1459,7 +1943,7 @@ type Profile struct {
 
 func (x *Profile) Reset() {
 	*x = Profile{}
-	mi := &file_rundata_agent_agent_proto_msgTypes[22]
+	mi := &file_rundata_agent_agent_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1471,7 +1955,7 @@ func (x *Profile) String() string {
 func (*Profile) ProtoMessage() {}
 
 func (x *Profile) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_agent_agent_proto_msgTypes[22]
+	mi := &file_rundata_agent_agent_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1484,7 +1968,7 @@ func (x *Profile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Profile.ProtoReflect.Descriptor instead.
 func (*Profile) Descriptor() ([]byte, []int) {
-	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{22}
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Profile) GetBatches() []*Batch {
@@ -1527,7 +2011,7 @@ type Batch struct {
 
 func (x *Batch) Reset() {
 	*x = Batch{}
-	mi := &file_rundata_agent_agent_proto_msgTypes[23]
+	mi := &file_rundata_agent_agent_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1539,7 +2023,7 @@ func (x *Batch) String() string {
 func (*Batch) ProtoMessage() {}
 
 func (x *Batch) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_agent_agent_proto_msgTypes[23]
+	mi := &file_rundata_agent_agent_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1552,7 +2036,7 @@ func (x *Batch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Batch.ProtoReflect.Descriptor instead.
 func (*Batch) Descriptor() ([]byte, []int) {
-	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{23}
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Batch) GetBytes() int64 {
@@ -1600,7 +2084,7 @@ type TaskRef struct {
 
 func (x *TaskRef) Reset() {
 	*x = TaskRef{}
-	mi := &file_rundata_agent_agent_proto_msgTypes[24]
+	mi := &file_rundata_agent_agent_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1612,7 +2096,7 @@ func (x *TaskRef) String() string {
 func (*TaskRef) ProtoMessage() {}
 
 func (x *TaskRef) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_agent_agent_proto_msgTypes[24]
+	mi := &file_rundata_agent_agent_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1625,7 +2109,7 @@ func (x *TaskRef) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskRef.ProtoReflect.Descriptor instead.
 func (*TaskRef) Descriptor() ([]byte, []int) {
-	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{24}
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *TaskRef) GetId() int64 {
@@ -1633,6 +2117,50 @@ func (x *TaskRef) GetId() int64 {
 		return x.Id
 	}
 	return 0
+}
+
+type TaskRefs struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Ids           []int64                `protobuf:"varint,1,rep,packed,name=ids,proto3" json:"ids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TaskRefs) Reset() {
+	*x = TaskRefs{}
+	mi := &file_rundata_agent_agent_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TaskRefs) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TaskRefs) ProtoMessage() {}
+
+func (x *TaskRefs) ProtoReflect() protoreflect.Message {
+	mi := &file_rundata_agent_agent_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TaskRefs.ProtoReflect.Descriptor instead.
+func (*TaskRefs) Descriptor() ([]byte, []int) {
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *TaskRefs) GetIds() []int64 {
+	if x != nil {
+		return x.Ids
+	}
+	return nil
 }
 
 // Validation is how the move of a kept block went.
@@ -1652,7 +2180,7 @@ type Validation struct {
 
 func (x *Validation) Reset() {
 	*x = Validation{}
-	mi := &file_rundata_agent_agent_proto_msgTypes[25]
+	mi := &file_rundata_agent_agent_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1664,7 +2192,7 @@ func (x *Validation) String() string {
 func (*Validation) ProtoMessage() {}
 
 func (x *Validation) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_agent_agent_proto_msgTypes[25]
+	mi := &file_rundata_agent_agent_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1677,7 +2205,7 @@ func (x *Validation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Validation.ProtoReflect.Descriptor instead.
 func (*Validation) Descriptor() ([]byte, []int) {
-	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{25}
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *Validation) GetError() string {
@@ -1732,7 +2260,7 @@ type CountsPiece struct {
 
 func (x *CountsPiece) Reset() {
 	*x = CountsPiece{}
-	mi := &file_rundata_agent_agent_proto_msgTypes[26]
+	mi := &file_rundata_agent_agent_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1744,7 +2272,7 @@ func (x *CountsPiece) String() string {
 func (*CountsPiece) ProtoMessage() {}
 
 func (x *CountsPiece) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_agent_agent_proto_msgTypes[26]
+	mi := &file_rundata_agent_agent_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1757,7 +2285,7 @@ func (x *CountsPiece) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountsPiece.ProtoReflect.Descriptor instead.
 func (*CountsPiece) Descriptor() ([]byte, []int) {
-	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{26}
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *CountsPiece) GetData() []byte {
@@ -1776,11 +2304,12 @@ const file_rundata_agent_agent_proto_rawDesc = "" +
 	"\aclaimed\x18\x01 \x01(\bR\aclaimed\"[\n" +
 	"\vBootRequest\x12)\n" +
 	"\x05peers\x18\x01 \x03(\v2\x13.rundata.agent.PeerR\x05peers\x12!\n" +
-	"\ffree_windows\x18\x02 \x01(\bR\vfreeWindows\"H\n" +
+	"\ffree_windows\x18\x02 \x01(\bR\vfreeWindows\"Z\n" +
 	"\x04Peer\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04rack\x18\x02 \x01(\tR\x04rack\x12\x18\n" +
-	"\aaddress\x18\x03 \x01(\tR\aaddress\"/\n" +
+	"\aaddress\x18\x03 \x01(\tR\aaddress\x12\x10\n" +
+	"\x03mac\x18\x04 \x01(\tR\x03mac\"/\n" +
 	"\x0fRestartedResult\x12\x1c\n" +
 	"\trestarted\x18\x01 \x01(\bR\trestarted\"\x9e\x02\n" +
 	"\x06Status\x12\x14\n" +
@@ -1842,7 +2371,7 @@ const file_rundata_agent_agent_proto_rawDesc = "" +
 	"\n" +
 	"batch_size\x18\x02 \x01(\x03R\tbatchSize\x12\x1f\n" +
 	"\vkeep_budget\x18\x03 \x01(\x03R\n" +
-	"keepBudget\"\xd8\x02\n" +
+	"keepBudget\"\xf9\x02\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x12\n" +
 	"\x04slot\x18\x02 \x01(\x03R\x04slot\x12\x12\n" +
@@ -1857,11 +2386,13 @@ const file_rundata_agent_agent_proto_rawDesc = "" +
 	" \x01(\bR\x04keep\x12\x1f\n" +
 	"\vkeep_counts\x18\v \x01(\bR\n" +
 	"keepCounts\x12\x18\n" +
-	"\aprofile\x18\f \x01(\bR\aprofile\"N\n" +
+	"\aprofile\x18\f \x01(\bR\aprofile\x12\x1f\n" +
+	"\vkeep_output\x18\r \x01(\bR\n" +
+	"keepOutput\"N\n" +
 	"\x04Work\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x18\n" +
 	"\apattern\x18\x02 \x01(\tR\apattern\x12\x18\n" +
-	"\acommand\x18\x03 \x01(\tR\acommand\"\x86\x03\n" +
+	"\acommand\x18\x03 \x01(\tR\acommand\"\xa9\x03\n" +
 	"\n" +
 	"TaskResult\x12\x14\n" +
 	"\x05error\x18\x01 \x01(\tR\x05error\x12\x14\n" +
@@ -1874,7 +2405,45 @@ const file_rundata_agent_agent_proto_rawDesc = "" +
 	"\x03due\x18\b \x01(\v2\x19.google.protobuf.DurationR\x03due\x125\n" +
 	"\bresponse\x18\t \x01(\v2\x19.google.protobuf.DurationR\bresponse\x120\n" +
 	"\aprofile\x18\n" +
-	" \x01(\v2\x16.rundata.agent.ProfileR\aprofile\"\x87\x01\n" +
+	" \x01(\v2\x16.rundata.agent.ProfileR\aprofile\x12!\n" +
+	"\foutput_bytes\x18\v \x01(\x03R\voutputBytes\"\x89\x02\n" +
+	"\aReducer\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x12\n" +
+	"\x04slot\x18\x02 \x01(\x03R\x04slot\x12\x1f\n" +
+	"\vkeep_counts\x18\x03 \x01(\bR\n" +
+	"keepCounts\x12\x1f\n" +
+	"\vkeep_output\x18\x04 \x01(\bR\n" +
+	"keepOutput\x12\x12\n" +
+	"\x04from\x18\x05 \x01(\x01R\x04from\x12\x0e\n" +
+	"\x02to\x18\x06 \x01(\x01R\x02to\x12/\n" +
+	"\asources\x18\a \x03(\v2\x15.rundata.agent.SourceR\asources\x12)\n" +
+	"\x10parallel_fetches\x18\b \x01(\x03R\x0fparallelFetches\x12\x18\n" +
+	"\acommand\x18\t \x01(\tR\acommand\"k\n" +
+	"\x06Source\x12\x12\n" +
+	"\x04node\x18\x01 \x01(\tR\x04node\x12\x14\n" +
+	"\x05tasks\x18\x02 \x03(\x03R\x05tasks\x12&\n" +
+	"\fpadded_bytes\x18\x03 \x01(\x03H\x00R\vpaddedBytes\x88\x01\x01B\x0f\n" +
+	"\r_padded_bytes\"\x88\x01\n" +
+	"\rReducerUpdate\x125\n" +
+	"\afetched\x18\x01 \x01(\v2\x19.google.protobuf.DurationH\x00R\afetched\x126\n" +
+	"\x06result\x18\x02 \x01(\v2\x1c.rundata.agent.ReducerResultH\x00R\x06resultB\b\n" +
+	"\x06update\"\xd4\x02\n" +
+	"\rReducerResult\x12\x14\n" +
+	"\x05error\x18\x01 \x01(\tR\x05error\x12#\n" +
+	"\rfailed_source\x18\x02 \x01(\tR\ffailedSource\x12%\n" +
+	"\x0eoversize_bytes\x18\x03 \x01(\x03R\roversizeBytes\x12\x14\n" +
+	"\x05words\x18\x04 \x01(\x04R\x05words\x12\x19\n" +
+	"\bhash_sum\x18\x05 \x01(\x06R\ahashSum\x12!\n" +
+	"\foutput_bytes\x18\x06 \x01(\x03R\voutputBytes\x12)\n" +
+	"\x05parts\x18\a \x03(\v2\x13.rundata.agent.PartR\x05parts\x123\n" +
+	"\afetched\x18\b \x01(\v2\x19.google.protobuf.DurationR\afetched\x12-\n" +
+	"\x04took\x18\t \x01(\v2\x19.google.protobuf.DurationR\x04took\"\xdc\x01\n" +
+	"\x04Part\x12\x14\n" +
+	"\x05bytes\x18\x01 \x01(\x03R\x05bytes\x12!\n" +
+	"\fremote_bytes\x18\x02 \x01(\x03R\vremoteBytes\x123\n" +
+	"\adialled\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\adialled\x125\n" +
+	"\banswered\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\banswered\x12/\n" +
+	"\x05ended\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x05ended\"\x87\x01\n" +
 	"\aProfile\x12.\n" +
 	"\abatches\x18\x01 \x03(\v2\x14.rundata.agent.BatchR\abatches\x12+\n" +
 	"\x03cpu\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x03cpu\x12\x1f\n" +
@@ -1888,7 +2457,9 @@ const file_rundata_agent_agent_proto_rawDesc = "" +
 	"\n" +
 	"compute_ns\x18\x05 \x01(\x03R\tcomputeNs\"\x19\n" +
 	"\aTaskRef\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\x03R\x02id\"\xe7\x01\n" +
+	"\x02id\x18\x01 \x01(\x03R\x02id\"\x1c\n" +
+	"\bTaskRefs\x12\x10\n" +
+	"\x03ids\x18\x01 \x03(\x03R\x03ids\"\xe7\x01\n" +
 	"\n" +
 	"Validation\x12\x14\n" +
 	"\x05error\x18\x01 \x01(\tR\x05error\x12/\n" +
@@ -1898,7 +2469,7 @@ const file_rundata_agent_agent_proto_rawDesc = "" +
 	"\x04held\x18\x05 \x01(\x03R\x04held\x12\x18\n" +
 	"\aspilled\x18\x06 \x01(\x03R\aspilled\"!\n" +
 	"\vCountsPiece\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data2\xd8\v\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data2\xdc\f\n" +
 	"\x05Agent\x12;\n" +
 	"\x05Claim\x12\x16.google.protobuf.Empty\x1a\x1a.rundata.agent.ClaimResult\x12:\n" +
 	"\x04Boot\x12\x1a.rundata.agent.BootRequest\x1a\x16.google.protobuf.Empty\x128\n" +
@@ -1921,7 +2492,9 @@ const file_rundata_agent_agent_proto_rawDesc = "" +
 	"\x06Locate\x12\x1c.rundata.agent.LocateRequest\x1a\x1b.rundata.agent.LocateResult\x128\n" +
 	"\aInstall\x12\x13.rundata.agent.File\x1a\x16.google.protobuf.Empty(\x01\x127\n" +
 	"\aPrepare\x12\x14.rundata.agent.Slots\x1a\x16.google.protobuf.Empty\x129\n" +
-	"\x03Run\x12\x13.rundata.agent.Task\x1a\x19.rundata.agent.TaskResult(\x010\x01\x12A\n" +
+	"\x03Run\x12\x13.rundata.agent.Task\x1a\x19.rundata.agent.TaskResult(\x010\x01\x12B\n" +
+	"\x06Reduce\x12\x16.rundata.agent.Reducer\x1a\x1c.rundata.agent.ReducerUpdate(\x010\x01\x12>\n" +
+	"\vDropOutputs\x12\x17.rundata.agent.TaskRefs\x1a\x16.google.protobuf.Empty\x12A\n" +
 	"\bValidate\x12\x16.rundata.agent.TaskRef\x1a\x19.rundata.agent.Validation(\x010\x01\x12B\n" +
 	"\n" +
 	"TakeCounts\x12\x16.rundata.agent.TaskRef\x1a\x1a.rundata.agent.CountsPiece0\x01\x12>\n" +
@@ -1939,7 +2512,7 @@ func file_rundata_agent_agent_proto_rawDescGZIP() []byte {
 	return file_rundata_agent_agent_proto_rawDescData
 }
 
-var file_rundata_agent_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_rundata_agent_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
 var file_rundata_agent_agent_proto_goTypes = []any{
 	(*ClaimResult)(nil),         // 0: rundata.agent.ClaimResult
 	(*BootRequest)(nil),         // 1: rundata.agent.BootRequest
@@ -1963,89 +2536,108 @@ var file_rundata_agent_agent_proto_goTypes = []any{
 	(*Task)(nil),                // 19: rundata.agent.Task
 	(*Work)(nil),                // 20: rundata.agent.Work
 	(*TaskResult)(nil),          // 21: rundata.agent.TaskResult
-	(*Profile)(nil),             // 22: rundata.agent.Profile
-	(*Batch)(nil),               // 23: rundata.agent.Batch
-	(*TaskRef)(nil),             // 24: rundata.agent.TaskRef
-	(*Validation)(nil),          // 25: rundata.agent.Validation
-	(*CountsPiece)(nil),         // 26: rundata.agent.CountsPiece
-	(*durationpb.Duration)(nil), // 27: google.protobuf.Duration
-	(*emptypb.Empty)(nil),       // 28: google.protobuf.Empty
+	(*Reducer)(nil),             // 22: rundata.agent.Reducer
+	(*Source)(nil),              // 23: rundata.agent.Source
+	(*ReducerUpdate)(nil),       // 24: rundata.agent.ReducerUpdate
+	(*ReducerResult)(nil),       // 25: rundata.agent.ReducerResult
+	(*Part)(nil),                // 26: rundata.agent.Part
+	(*Profile)(nil),             // 27: rundata.agent.Profile
+	(*Batch)(nil),               // 28: rundata.agent.Batch
+	(*TaskRef)(nil),             // 29: rundata.agent.TaskRef
+	(*TaskRefs)(nil),            // 30: rundata.agent.TaskRefs
+	(*Validation)(nil),          // 31: rundata.agent.Validation
+	(*CountsPiece)(nil),         // 32: rundata.agent.CountsPiece
+	(*durationpb.Duration)(nil), // 33: google.protobuf.Duration
+	(*emptypb.Empty)(nil),       // 34: google.protobuf.Empty
 }
 var file_rundata_agent_agent_proto_depIdxs = []int32{
 	2,  // 0: rundata.agent.BootRequest.peers:type_name -> rundata.agent.Peer
-	27, // 1: rundata.agent.Status.throttled:type_name -> google.protobuf.Duration
-	27, // 2: rundata.agent.HostCPU.total:type_name -> google.protobuf.Duration
-	27, // 3: rundata.agent.HostCPU.idle:type_name -> google.protobuf.Duration
-	27, // 4: rundata.agent.HostCPU.stolen:type_name -> google.protobuf.Duration
-	27, // 5: rundata.agent.Link.delay:type_name -> google.protobuf.Duration
-	27, // 6: rundata.agent.Link.jitter:type_name -> google.protobuf.Duration
-	27, // 7: rundata.agent.Probe.settle:type_name -> google.protobuf.Duration
-	27, // 8: rundata.agent.Probe.measure:type_name -> google.protobuf.Duration
+	33, // 1: rundata.agent.Status.throttled:type_name -> google.protobuf.Duration
+	33, // 2: rundata.agent.HostCPU.total:type_name -> google.protobuf.Duration
+	33, // 3: rundata.agent.HostCPU.idle:type_name -> google.protobuf.Duration
+	33, // 4: rundata.agent.HostCPU.stolen:type_name -> google.protobuf.Duration
+	33, // 5: rundata.agent.Link.delay:type_name -> google.protobuf.Duration
+	33, // 6: rundata.agent.Link.jitter:type_name -> google.protobuf.Duration
+	33, // 7: rundata.agent.Probe.settle:type_name -> google.protobuf.Duration
+	33, // 8: rundata.agent.Probe.measure:type_name -> google.protobuf.Duration
 	20, // 9: rundata.agent.Task.work:type_name -> rundata.agent.Work
-	27, // 10: rundata.agent.Task.elapsed:type_name -> google.protobuf.Duration
-	27, // 11: rundata.agent.TaskResult.took:type_name -> google.protobuf.Duration
-	27, // 12: rundata.agent.TaskResult.waited:type_name -> google.protobuf.Duration
-	27, // 13: rundata.agent.TaskResult.due:type_name -> google.protobuf.Duration
-	27, // 14: rundata.agent.TaskResult.response:type_name -> google.protobuf.Duration
-	22, // 15: rundata.agent.TaskResult.profile:type_name -> rundata.agent.Profile
-	23, // 16: rundata.agent.Profile.batches:type_name -> rundata.agent.Batch
-	27, // 17: rundata.agent.Profile.cpu:type_name -> google.protobuf.Duration
-	27, // 18: rundata.agent.Validation.write:type_name -> google.protobuf.Duration
-	27, // 19: rundata.agent.Validation.verify:type_name -> google.protobuf.Duration
-	27, // 20: rundata.agent.Validation.rename:type_name -> google.protobuf.Duration
-	28, // 21: rundata.agent.Agent.Claim:input_type -> google.protobuf.Empty
-	1,  // 22: rundata.agent.Agent.Boot:input_type -> rundata.agent.BootRequest
-	28, // 23: rundata.agent.Agent.Revive:input_type -> google.protobuf.Empty
-	28, // 24: rundata.agent.Agent.Restarted:input_type -> google.protobuf.Empty
-	28, // 25: rundata.agent.Agent.MarkReady:input_type -> google.protobuf.Empty
-	28, // 26: rundata.agent.Agent.ReadStatus:input_type -> google.protobuf.Empty
-	28, // 27: rundata.agent.Agent.ReadHostCPU:input_type -> google.protobuf.Empty
-	6,  // 28: rundata.agent.Agent.Shape:input_type -> rundata.agent.Link
-	6,  // 29: rundata.agent.Agent.TryLink:input_type -> rundata.agent.Link
-	7,  // 30: rundata.agent.Agent.SetRates:input_type -> rundata.agent.Rates
-	8,  // 31: rundata.agent.Agent.Cut:input_type -> rundata.agent.CutRequest
-	28, // 32: rundata.agent.Agent.StartLinkWatch:input_type -> google.protobuf.Empty
-	28, // 33: rundata.agent.Agent.EndLinkWatch:input_type -> google.protobuf.Empty
-	28, // 34: rundata.agent.Agent.OfferStream:input_type -> google.protobuf.Empty
-	11, // 35: rundata.agent.Agent.MeasureStream:input_type -> rundata.agent.Probe
-	13, // 36: rundata.agent.Agent.Put:input_type -> rundata.agent.BlockPiece
-	14, // 37: rundata.agent.Agent.RemoveAll:input_type -> rundata.agent.RemoveRequest
-	15, // 38: rundata.agent.Agent.Locate:input_type -> rundata.agent.LocateRequest
-	17, // 39: rundata.agent.Agent.Install:input_type -> rundata.agent.File
-	18, // 40: rundata.agent.Agent.Prepare:input_type -> rundata.agent.Slots
-	19, // 41: rundata.agent.Agent.Run:input_type -> rundata.agent.Task
-	24, // 42: rundata.agent.Agent.Validate:input_type -> rundata.agent.TaskRef
-	24, // 43: rundata.agent.Agent.TakeCounts:input_type -> rundata.agent.TaskRef
-	28, // 44: rundata.agent.Agent.TimerCost:input_type -> google.protobuf.Empty
-	0,  // 45: rundata.agent.Agent.Claim:output_type -> rundata.agent.ClaimResult
-	28, // 46: rundata.agent.Agent.Boot:output_type -> google.protobuf.Empty
-	28, // 47: rundata.agent.Agent.Revive:output_type -> google.protobuf.Empty
-	3,  // 48: rundata.agent.Agent.Restarted:output_type -> rundata.agent.RestartedResult
-	28, // 49: rundata.agent.Agent.MarkReady:output_type -> google.protobuf.Empty
-	4,  // 50: rundata.agent.Agent.ReadStatus:output_type -> rundata.agent.Status
-	5,  // 51: rundata.agent.Agent.ReadHostCPU:output_type -> rundata.agent.HostCPU
-	28, // 52: rundata.agent.Agent.Shape:output_type -> google.protobuf.Empty
-	28, // 53: rundata.agent.Agent.TryLink:output_type -> google.protobuf.Empty
-	28, // 54: rundata.agent.Agent.SetRates:output_type -> google.protobuf.Empty
-	28, // 55: rundata.agent.Agent.Cut:output_type -> google.protobuf.Empty
-	28, // 56: rundata.agent.Agent.StartLinkWatch:output_type -> google.protobuf.Empty
-	9,  // 57: rundata.agent.Agent.EndLinkWatch:output_type -> rundata.agent.LinkReport
-	10, // 58: rundata.agent.Agent.OfferStream:output_type -> rundata.agent.Offer
-	12, // 59: rundata.agent.Agent.MeasureStream:output_type -> rundata.agent.ProbeResult
-	28, // 60: rundata.agent.Agent.Put:output_type -> google.protobuf.Empty
-	28, // 61: rundata.agent.Agent.RemoveAll:output_type -> google.protobuf.Empty
-	16, // 62: rundata.agent.Agent.Locate:output_type -> rundata.agent.LocateResult
-	28, // 63: rundata.agent.Agent.Install:output_type -> google.protobuf.Empty
-	28, // 64: rundata.agent.Agent.Prepare:output_type -> google.protobuf.Empty
-	21, // 65: rundata.agent.Agent.Run:output_type -> rundata.agent.TaskResult
-	25, // 66: rundata.agent.Agent.Validate:output_type -> rundata.agent.Validation
-	26, // 67: rundata.agent.Agent.TakeCounts:output_type -> rundata.agent.CountsPiece
-	27, // 68: rundata.agent.Agent.TimerCost:output_type -> google.protobuf.Duration
-	45, // [45:69] is the sub-list for method output_type
-	21, // [21:45] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	33, // 10: rundata.agent.Task.elapsed:type_name -> google.protobuf.Duration
+	33, // 11: rundata.agent.TaskResult.took:type_name -> google.protobuf.Duration
+	33, // 12: rundata.agent.TaskResult.waited:type_name -> google.protobuf.Duration
+	33, // 13: rundata.agent.TaskResult.due:type_name -> google.protobuf.Duration
+	33, // 14: rundata.agent.TaskResult.response:type_name -> google.protobuf.Duration
+	27, // 15: rundata.agent.TaskResult.profile:type_name -> rundata.agent.Profile
+	23, // 16: rundata.agent.Reducer.sources:type_name -> rundata.agent.Source
+	33, // 17: rundata.agent.ReducerUpdate.fetched:type_name -> google.protobuf.Duration
+	25, // 18: rundata.agent.ReducerUpdate.result:type_name -> rundata.agent.ReducerResult
+	26, // 19: rundata.agent.ReducerResult.parts:type_name -> rundata.agent.Part
+	33, // 20: rundata.agent.ReducerResult.fetched:type_name -> google.protobuf.Duration
+	33, // 21: rundata.agent.ReducerResult.took:type_name -> google.protobuf.Duration
+	33, // 22: rundata.agent.Part.dialled:type_name -> google.protobuf.Duration
+	33, // 23: rundata.agent.Part.answered:type_name -> google.protobuf.Duration
+	33, // 24: rundata.agent.Part.ended:type_name -> google.protobuf.Duration
+	28, // 25: rundata.agent.Profile.batches:type_name -> rundata.agent.Batch
+	33, // 26: rundata.agent.Profile.cpu:type_name -> google.protobuf.Duration
+	33, // 27: rundata.agent.Validation.write:type_name -> google.protobuf.Duration
+	33, // 28: rundata.agent.Validation.verify:type_name -> google.protobuf.Duration
+	33, // 29: rundata.agent.Validation.rename:type_name -> google.protobuf.Duration
+	34, // 30: rundata.agent.Agent.Claim:input_type -> google.protobuf.Empty
+	1,  // 31: rundata.agent.Agent.Boot:input_type -> rundata.agent.BootRequest
+	34, // 32: rundata.agent.Agent.Revive:input_type -> google.protobuf.Empty
+	34, // 33: rundata.agent.Agent.Restarted:input_type -> google.protobuf.Empty
+	34, // 34: rundata.agent.Agent.MarkReady:input_type -> google.protobuf.Empty
+	34, // 35: rundata.agent.Agent.ReadStatus:input_type -> google.protobuf.Empty
+	34, // 36: rundata.agent.Agent.ReadHostCPU:input_type -> google.protobuf.Empty
+	6,  // 37: rundata.agent.Agent.Shape:input_type -> rundata.agent.Link
+	6,  // 38: rundata.agent.Agent.TryLink:input_type -> rundata.agent.Link
+	7,  // 39: rundata.agent.Agent.SetRates:input_type -> rundata.agent.Rates
+	8,  // 40: rundata.agent.Agent.Cut:input_type -> rundata.agent.CutRequest
+	34, // 41: rundata.agent.Agent.StartLinkWatch:input_type -> google.protobuf.Empty
+	34, // 42: rundata.agent.Agent.EndLinkWatch:input_type -> google.protobuf.Empty
+	34, // 43: rundata.agent.Agent.OfferStream:input_type -> google.protobuf.Empty
+	11, // 44: rundata.agent.Agent.MeasureStream:input_type -> rundata.agent.Probe
+	13, // 45: rundata.agent.Agent.Put:input_type -> rundata.agent.BlockPiece
+	14, // 46: rundata.agent.Agent.RemoveAll:input_type -> rundata.agent.RemoveRequest
+	15, // 47: rundata.agent.Agent.Locate:input_type -> rundata.agent.LocateRequest
+	17, // 48: rundata.agent.Agent.Install:input_type -> rundata.agent.File
+	18, // 49: rundata.agent.Agent.Prepare:input_type -> rundata.agent.Slots
+	19, // 50: rundata.agent.Agent.Run:input_type -> rundata.agent.Task
+	22, // 51: rundata.agent.Agent.Reduce:input_type -> rundata.agent.Reducer
+	30, // 52: rundata.agent.Agent.DropOutputs:input_type -> rundata.agent.TaskRefs
+	29, // 53: rundata.agent.Agent.Validate:input_type -> rundata.agent.TaskRef
+	29, // 54: rundata.agent.Agent.TakeCounts:input_type -> rundata.agent.TaskRef
+	34, // 55: rundata.agent.Agent.TimerCost:input_type -> google.protobuf.Empty
+	0,  // 56: rundata.agent.Agent.Claim:output_type -> rundata.agent.ClaimResult
+	34, // 57: rundata.agent.Agent.Boot:output_type -> google.protobuf.Empty
+	34, // 58: rundata.agent.Agent.Revive:output_type -> google.protobuf.Empty
+	3,  // 59: rundata.agent.Agent.Restarted:output_type -> rundata.agent.RestartedResult
+	34, // 60: rundata.agent.Agent.MarkReady:output_type -> google.protobuf.Empty
+	4,  // 61: rundata.agent.Agent.ReadStatus:output_type -> rundata.agent.Status
+	5,  // 62: rundata.agent.Agent.ReadHostCPU:output_type -> rundata.agent.HostCPU
+	34, // 63: rundata.agent.Agent.Shape:output_type -> google.protobuf.Empty
+	34, // 64: rundata.agent.Agent.TryLink:output_type -> google.protobuf.Empty
+	34, // 65: rundata.agent.Agent.SetRates:output_type -> google.protobuf.Empty
+	34, // 66: rundata.agent.Agent.Cut:output_type -> google.protobuf.Empty
+	34, // 67: rundata.agent.Agent.StartLinkWatch:output_type -> google.protobuf.Empty
+	9,  // 68: rundata.agent.Agent.EndLinkWatch:output_type -> rundata.agent.LinkReport
+	10, // 69: rundata.agent.Agent.OfferStream:output_type -> rundata.agent.Offer
+	12, // 70: rundata.agent.Agent.MeasureStream:output_type -> rundata.agent.ProbeResult
+	34, // 71: rundata.agent.Agent.Put:output_type -> google.protobuf.Empty
+	34, // 72: rundata.agent.Agent.RemoveAll:output_type -> google.protobuf.Empty
+	16, // 73: rundata.agent.Agent.Locate:output_type -> rundata.agent.LocateResult
+	34, // 74: rundata.agent.Agent.Install:output_type -> google.protobuf.Empty
+	34, // 75: rundata.agent.Agent.Prepare:output_type -> google.protobuf.Empty
+	21, // 76: rundata.agent.Agent.Run:output_type -> rundata.agent.TaskResult
+	24, // 77: rundata.agent.Agent.Reduce:output_type -> rundata.agent.ReducerUpdate
+	34, // 78: rundata.agent.Agent.DropOutputs:output_type -> google.protobuf.Empty
+	31, // 79: rundata.agent.Agent.Validate:output_type -> rundata.agent.Validation
+	32, // 80: rundata.agent.Agent.TakeCounts:output_type -> rundata.agent.CountsPiece
+	33, // 81: rundata.agent.Agent.TimerCost:output_type -> google.protobuf.Duration
+	56, // [56:82] is the sub-list for method output_type
+	30, // [30:56] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_rundata_agent_agent_proto_init() }
@@ -2053,13 +2645,18 @@ func file_rundata_agent_agent_proto_init() {
 	if File_rundata_agent_agent_proto != nil {
 		return
 	}
+	file_rundata_agent_agent_proto_msgTypes[23].OneofWrappers = []any{}
+	file_rundata_agent_agent_proto_msgTypes[24].OneofWrappers = []any{
+		(*ReducerUpdate_Fetched)(nil),
+		(*ReducerUpdate_Result)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_rundata_agent_agent_proto_rawDesc), len(file_rundata_agent_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   27,
+			NumMessages:   33,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -51,6 +51,8 @@ const (
 	Agent_Install_FullMethodName        = "/rundata.agent.Agent/Install"
 	Agent_Prepare_FullMethodName        = "/rundata.agent.Agent/Prepare"
 	Agent_Run_FullMethodName            = "/rundata.agent.Agent/Run"
+	Agent_Reduce_FullMethodName         = "/rundata.agent.Agent/Reduce"
+	Agent_DropOutputs_FullMethodName    = "/rundata.agent.Agent/DropOutputs"
 	Agent_Validate_FullMethodName       = "/rundata.agent.Agent/Validate"
 	Agent_TakeCounts_FullMethodName     = "/rundata.agent.Agent/TakeCounts"
 	Agent_TimerCost_FullMethodName      = "/rundata.agent.Agent/TimerCost"
@@ -106,7 +108,8 @@ type AgentClient interface {
 	// counts. A file may come as several messages of one name, whose data is joined.
 	Install(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[File, emptypb.Empty], error)
 	// Prepare readies the slots, so that no task pays for connecting to the
-	// NameNode, and drops what earlier tasks left behind. No task may be running.
+	// NameNode, and drops the blocks and outputs that earlier tasks kept. From then
+	// on the agent serves outputs to reducers. No task may be running.
 	Prepare(ctx context.Context, in *Slots, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Run answers each task with a result, by which time the slot is free. A stream
 	// carries one task at a time, so a caller opens one for each that it runs at once.
@@ -114,6 +117,11 @@ type AgentClient interface {
 	// The caller closes its stream to stop the task, and the result still comes.
 	// Cancelling the call stops the task too, but does not tell when it has stopped.
 	Run(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[Task, TaskResult], error)
+	// Reduce answers each reducer as soon as its fetch has ended, and again with its result.
+	// One that fails before that has only a result. Its streams are like Run's.
+	Reduce(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[Reducer, ReducerUpdate], error)
+	// DropOutputs deletes the outputs of tasks. It passes over those that the node does not have.
+	DropOutputs(ctx context.Context, in *TaskRefs, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Validate makes the bytes that a task kept the block's one copy. Its streams are like Run's.
 	Validate(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[TaskRef, Validation], error)
 	// TakeCounts returns a task's counts, and forgets them.
@@ -349,9 +357,32 @@ func (c *agentClient) Run(ctx context.Context, opts ...grpc.CallOption) (grpc.Bi
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Agent_RunClient = grpc.BidiStreamingClient[Task, TaskResult]
 
+func (c *agentClient) Reduce(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[Reducer, ReducerUpdate], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &Agent_ServiceDesc.Streams[3], Agent_Reduce_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[Reducer, ReducerUpdate]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Agent_ReduceClient = grpc.BidiStreamingClient[Reducer, ReducerUpdate]
+
+func (c *agentClient) DropOutputs(ctx context.Context, in *TaskRefs, opts ...grpc.CallOption) (*emptypb.Empty, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(emptypb.Empty)
+	err := c.cc.Invoke(ctx, Agent_DropOutputs_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *agentClient) Validate(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[TaskRef, Validation], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &Agent_ServiceDesc.Streams[3], Agent_Validate_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &Agent_ServiceDesc.Streams[4], Agent_Validate_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -364,7 +395,7 @@ type Agent_ValidateClient = grpc.BidiStreamingClient[TaskRef, Validation]
 
 func (c *agentClient) TakeCounts(ctx context.Context, in *TaskRef, opts ...grpc.CallOption) (grpc.ServerStreamingClient[CountsPiece], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &Agent_ServiceDesc.Streams[4], Agent_TakeCounts_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &Agent_ServiceDesc.Streams[5], Agent_TakeCounts_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -441,7 +472,8 @@ type AgentServer interface {
 	// counts. A file may come as several messages of one name, whose data is joined.
 	Install(grpc.ClientStreamingServer[File, emptypb.Empty]) error
 	// Prepare readies the slots, so that no task pays for connecting to the
-	// NameNode, and drops what earlier tasks left behind. No task may be running.
+	// NameNode, and drops the blocks and outputs that earlier tasks kept. From then
+	// on the agent serves outputs to reducers. No task may be running.
 	Prepare(context.Context, *Slots) (*emptypb.Empty, error)
 	// Run answers each task with a result, by which time the slot is free. A stream
 	// carries one task at a time, so a caller opens one for each that it runs at once.
@@ -449,6 +481,11 @@ type AgentServer interface {
 	// The caller closes its stream to stop the task, and the result still comes.
 	// Cancelling the call stops the task too, but does not tell when it has stopped.
 	Run(grpc.BidiStreamingServer[Task, TaskResult]) error
+	// Reduce answers each reducer as soon as its fetch has ended, and again with its result.
+	// One that fails before that has only a result. Its streams are like Run's.
+	Reduce(grpc.BidiStreamingServer[Reducer, ReducerUpdate]) error
+	// DropOutputs deletes the outputs of tasks. It passes over those that the node does not have.
+	DropOutputs(context.Context, *TaskRefs) (*emptypb.Empty, error)
 	// Validate makes the bytes that a task kept the block's one copy. Its streams are like Run's.
 	Validate(grpc.BidiStreamingServer[TaskRef, Validation]) error
 	// TakeCounts returns a task's counts, and forgets them.
@@ -527,6 +564,12 @@ func (UnimplementedAgentServer) Prepare(context.Context, *Slots) (*emptypb.Empty
 }
 func (UnimplementedAgentServer) Run(grpc.BidiStreamingServer[Task, TaskResult]) error {
 	return status.Error(codes.Unimplemented, "method Run not implemented")
+}
+func (UnimplementedAgentServer) Reduce(grpc.BidiStreamingServer[Reducer, ReducerUpdate]) error {
+	return status.Error(codes.Unimplemented, "method Reduce not implemented")
+}
+func (UnimplementedAgentServer) DropOutputs(context.Context, *TaskRefs) (*emptypb.Empty, error) {
+	return nil, status.Error(codes.Unimplemented, "method DropOutputs not implemented")
 }
 func (UnimplementedAgentServer) Validate(grpc.BidiStreamingServer[TaskRef, Validation]) error {
 	return status.Error(codes.Unimplemented, "method Validate not implemented")
@@ -903,6 +946,31 @@ func _Agent_Run_Handler(srv interface{}, stream grpc.ServerStream) error {
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Agent_RunServer = grpc.BidiStreamingServer[Task, TaskResult]
 
+func _Agent_Reduce_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(AgentServer).Reduce(&grpc.GenericServerStream[Reducer, ReducerUpdate]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Agent_ReduceServer = grpc.BidiStreamingServer[Reducer, ReducerUpdate]
+
+func _Agent_DropOutputs_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(TaskRefs)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AgentServer).DropOutputs(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Agent_DropOutputs_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AgentServer).DropOutputs(ctx, req.(*TaskRefs))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _Agent_Validate_Handler(srv interface{}, stream grpc.ServerStream) error {
 	return srv.(AgentServer).Validate(&grpc.GenericServerStream[TaskRef, Validation]{ServerStream: stream})
 }
@@ -1019,6 +1087,10 @@ var Agent_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _Agent_Prepare_Handler,
 		},
 		{
+			MethodName: "DropOutputs",
+			Handler:    _Agent_DropOutputs_Handler,
+		},
+		{
 			MethodName: "TimerCost",
 			Handler:    _Agent_TimerCost_Handler,
 		},
@@ -1037,6 +1109,12 @@ var Agent_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "Run",
 			Handler:       _Agent_Run_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
+		},
+		{
+			StreamName:    "Reduce",
+			Handler:       _Agent_Reduce_Handler,
 			ServerStreams: true,
 			ClientStreams: true,
 		},

@@ -70,3 +70,16 @@ func (x *Work) Spec() work.Spec {
 func (x *TaskResult) Digest() wordcount.Digest {
 	return wordcount.Digest{Words: x.Words, Sum: x.HashSum}
 }
+
+// Digest stands for the reducer's counts.
+func (x *ReducerResult) Digest() wordcount.Digest {
+	return wordcount.Digest{Words: x.Words, Sum: x.HashSum}
+}
+
+// RemoteBytes is all that arrived from other nodes, padding included.
+func (x *ReducerResult) RemoteBytes() (bytes int64) {
+	for _, part := range x.GetParts() {
+		bytes += part.RemoteBytes
+	}
+	return bytes
+}

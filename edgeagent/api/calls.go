@@ -108,6 +108,11 @@ func (c *Client) Prepare(ctx context.Context, slots *Slots) error {
 	return errorOf(c.agent.Prepare(ctx, slots))
 }
 
+// DropOutputs deletes those of the tasks' outputs that the node has.
+func (c *Client) DropOutputs(ctx context.Context, tasks []int64) error {
+	return errorOf(c.agent.DropOutputs(ctx, &TaskRefs{Ids: tasks}))
+}
+
 // TimerCost measures one reading of the clock that times batches.
 func (c *Client) TimerCost(ctx context.Context) (time.Duration, error) {
 	cost, err := c.agent.TimerCost(ctx, &emptypb.Empty{})

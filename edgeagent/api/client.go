@@ -37,6 +37,7 @@ type Client struct {
 	agent   AgentClient
 
 	runs        streamPool[Task, TaskResult]
+	reducers    streamPool[Reducer, ReducerUpdate]
 	validations streamPool[TaskRef, Validation]
 }
 
@@ -65,6 +66,7 @@ func NewClient(node string, stream io.ReadWriteCloser) (*Client, error) {
 	}
 	c.agent = NewAgentClient(c.channel)
 	c.runs.open = c.agent.Run
+	c.reducers.open = c.agent.Reduce
 	c.validations.open = c.agent.Validate
 	c.channel.Connect()
 	return c, nil

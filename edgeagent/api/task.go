@@ -18,15 +18,28 @@ var errAborted = errors.New("aborted")
 // Run runs a task. If ctx ends first, the task stops and its result says so.
 // Either way the slot is free when Run returns.
 func (c *Client) Run(ctx context.Context, task *Task) (*TaskResult, error) {
-	return c.runs.call(ctx, c, task)
+	return c.runs.call(ctx, c, task, nil)
+}
+
+// Reduce runs a reducer, and stops as Run does. As soon as the fetch has ended it calls
+// fetched, on the caller's goroutine, with the time that the agent measured for it.
+func (c *Client) Reduce(ctx context.Context, reducer *Reducer, fetched func(time.Duration)) (*ReducerResult, error) {
+	last, err := c.reducers.call(ctx, c, reducer, func(update *ReducerUpdate) bool {
+		if update.GetFetched() == nil {
+			return false
+		}
+		fetched(update.GetFetched().AsDuration())
+		return true
+	})
+	return last.GetResult(), err
 }
 
 // Validate makes the bytes that a task kept the block's one copy. It stops as Run does.
 func (c *Client) Validate(ctx context.Context, task int64) (*Validation, error) {
-	return c.validations.call(ctx, c, &TaskRef{Id: task})
+	return c.validations.call(ctx, c, &TaskRef{Id: task}, nil)
 }
 
-// streamPool holds the streams of Run or of Validate. Each carries one request at a time.
+// streamPool holds the streams of Run, Reduce or Validate. Each carries one request at a time.
 //
 // They are used again because opening and closing one takes extra writes through
 // Docker, which would nearly double the processor time of a call.
@@ -42,14 +55,17 @@ type pooledStream[Request, Result any] struct {
 	discard context.CancelFunc
 }
 
-// call sends a request and waits for its result, even if ctx ends.
+// call sends a request and waits for its result, even if ctx ends. If takeEarly is
+// not nil, it is offered each message, and the result is the first that it declines.
 //
 // A cancelled gRPC call returns at once, while the agent still has the slot, and
 // the next task there would be refused. So the stream is not given ctx. When ctx
 // ends, only its sending half is closed, which [ServeStoppable] takes as the sign
 // to stop. That sign travels behind its own request, and the stream is not used
 // again, so it can neither come too early nor reach another task.
-func (p *streamPool[Request, Result]) call(ctx context.Context, c *Client, request *Request) (*Result, error) {
+func (p *streamPool[Request, Result]) call(
+	ctx context.Context, c *Client, request *Request, takeEarly func(*Result) bool,
+) (*Result, error) {
 	returned := make(chan struct{})
 	defer close(returned)
 	defer context.AfterFunc(ctx, func() { c.closeUnless(returned) })()
@@ -61,6 +77,9 @@ func (p *streamPool[Request, Result]) call(ctx context.Context, c *Client, reque
 	_ = stream.Send(request) // any failure ends the stream, and Recv has the cause
 	keepOpen := context.AfterFunc(ctx, func() { _ = stream.CloseSend() })
 	result, err := stream.Recv()
+	for err == nil && takeEarly != nil && takeEarly(result) {
+		result, err = stream.Recv()
+	}
 	if keepOpen() && err == nil {
 		p.put(stream)
 	} else {
@@ -102,8 +121,8 @@ func (c *Client) closeUnless(returned <-chan struct{}) {
 	}
 }
 
-// ServeStoppable is the agent's side of Run and Validate. It answers each request with
-// the result of do, whose context ends if the caller closes or cancels its stream.
+// ServeStoppable is the agent's side of Run, Reduce and Validate. It answers each request
+// with the result of do, whose context ends if the caller closes or cancels its stream.
 func ServeStoppable[Request, Result any](
 	stream grpc.BidiStreamingServer[Request, Result],
 	do func(context.Context, *Request) (*Result, error),

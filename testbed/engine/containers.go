@@ -27,8 +27,8 @@ type Container struct {
 	ID      string
 	Labels  map[string]string
 	Running bool
-	// Address is empty unless it is running.
-	Address string
+	// Address and MAC are empty unless it is running.
+	Address, MAC string
 }
 
 // sendBuffers is the least, first and largest size of a socket's send buffer. With a
@@ -78,7 +78,7 @@ func (e *Engine) list(ctx context.Context, filter filters.KeyValuePair) ([]Conta
 		containers[i] = Container{ID: s.ID, Labels: s.Labels, Running: s.State == container.StateRunning}
 		if s.NetworkSettings != nil {
 			for _, endpoint := range s.NetworkSettings.Networks {
-				containers[i].Address = endpoint.IPAddress
+				containers[i].Address, containers[i].MAC = endpoint.IPAddress, endpoint.MacAddress
 			}
 		}
 	}
