@@ -8,16 +8,9 @@ import (
 
 	pretty "github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
+
+	"rundata/orchestrator/plugins"
 )
-
-// contender is the policy whose gains the paper states.
-const contender = "rundata"
-
-// IsOurs says whether a policy, as typed, is the one that the paper does not have.
-func IsOurs(policy string) bool {
-	name, _, _ := strings.Cut(policy, ":")
-	return strings.TrimSuffix(name, "+") == "headroom"
-}
 
 // Print writes the comparison of the policies, beside the paper's figures where there are any.
 func Print(w io.Writer, s Summary) error {
@@ -39,14 +32,20 @@ func Print(w io.Writer, s Summary) error {
 
 	var out strings.Builder
 	g.print(&out, "Mean job time in seconds"+interval+aside, g.policies, jobTime)
-	if slices.Contains(g.policies, contender) {
-		others := slices.DeleteFunc(slices.Clone(g.policies), func(p string) bool { return p == contender || IsOurs(p) })
-		g.print(&out, "Job time that "+contender+" saves"+paired+aside, others, func(theirs Group) string {
-			return gain(g.beside(theirs, contender), theirs)
+	if subject := plugins.Subject(); slices.Contains(g.policies, subject) {
+		var own, others []string
+		for _, policy := range g.policies {
+			if plugins.TraitsOf(policy).Ours {
+				own = append(own, policy)
+			} else if policy != subject {
+				others = append(others, policy)
+			}
+		}
+		g.print(&out, "Job time that "+subject+" saves"+paired+aside, others, func(theirs Group) string {
+			return gain(g.beside(theirs, subject), theirs)
 		})
-		own := slices.DeleteFunc(slices.Clone(g.policies), func(p string) bool { return !IsOurs(p) })
-		g.print(&out, "Job time saved against "+contender+paired, own, func(ours Group) string {
-			return gain(ours, g.beside(ours, contender))
+		g.print(&out, "Job time saved against "+subject+paired, own, func(ours Group) string {
+			return gain(ours, g.beside(ours, subject))
 		})
 	} else if first := g.policies[0]; repeated && len(g.policies) > 1 {
 		g.print(&out, "Job time saved against "+first+paired+aside, g.policies[1:], func(ours Group) string {
@@ -64,7 +63,8 @@ func Print(w io.Writer, s Summary) error {
 	}
 	_ = PrintDiscarded(&out, s.Runs) // A builder cannot fail.
 	if published {
-		fmt.Fprintln(&out, "These scenarios were partly fitted to the paper's table, and the testbed is not the paper's: see docs/differences.md.")
+		fmt.Fprintln(&out, "These scenarios were partly fitted to the paper's table, "+
+			"and the testbed is not the paper's: see docs/differences.md.")
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
@@ -103,7 +103,7 @@ func (g grid) print(w io.Writer, title string, policies []string, cell func(Grou
 	}
 	header := pretty.Row{"scenario"}
 	for _, policy := range policies {
-		if IsOurs(policy) {
+		if plugins.TraitsOf(policy).Ours {
 			policy += " (ours)"
 		}
 		header = append(header, policy)
@@ -179,7 +179,9 @@ func notes(s Summary, g grid) []string {
 		counted := "jobs"
 		for _, run := range s.Runs {
 			if bound := run.EpsilonBound; bound != nil && run.Policy == policy {
-				total = EpsilonBound{total.Jobs + bound.Jobs, total.BrokenPredicted + bound.BrokenPredicted, total.BrokenMeasured + bound.BrokenMeasured}
+				total.Jobs += bound.Jobs
+				total.BrokenPredicted += bound.BrokenPredicted
+				total.BrokenMeasured += bound.BrokenMeasured
 				if bound.Jobs != run.Jobs {
 					counted = "jobs or stages that it saw through undisturbed"
 				}

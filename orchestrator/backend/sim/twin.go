@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"path/filepath"
-	"regexp"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 
@@ -25,8 +24,6 @@ const (
 	delayTolerance = 0.10
 	severalSeeds   = 3
 )
-
-var delayPolicy = regexp.MustCompile(`^\s*delay\b[^/]*$`)
 
 // Twin is the runs of a result folder from containers, ready to be simulated.
 type Twin struct {
@@ -120,7 +117,7 @@ func (t Twin) Compare(ctx context.Context) (Comparison, error) {
 		c.Pairs, c.Agree = append(c.Pairs, p), c.Agree && p.Agree
 	}
 	for _, group := range results.Groups(t.runs) {
-		each, isDelay := tolerance, delayPolicy.MatchString(group.Policy)
+		each, isDelay := tolerance, plugins.TraitsOf(group.Policy).OrderSensitive
 		if isDelay {
 			each = delayTolerance
 		}

@@ -18,26 +18,30 @@ type Builtin struct {
 	Name, Summary string
 	Options       []policy.Option
 	// New refuses unknown options and bad values.
-	New policy.Factory
+	New    policy.Factory
+	Traits Traits
 }
 
 // All returns the built-in policies, the simplest first.
 func All() []Builtin {
 	return []Builtin{
-		define("locality", "Runs every task where its block is", nil, newLocality),
-		define("aggregation", "Runs every task in the datacenter", nil, newAggregation),
+		define("locality", "Runs every task where its block is", nil, newLocality).
+			with(Traits{Colour: 1}),
+		define("aggregation", "Runs every task in the datacenter", nil, newAggregation).
+			with(Traits{Colour: 3}),
 		define("delay", "Spark's delay scheduling: waits a little for a local slot, then takes any",
-			delayOptions(), newDelay),
-		define("flutter", "Uses idle slots only, so that the slowest task is fastest", nil, newFlutter),
+			delayOptions(), newDelay).with(Traits{Colour: 2, OrderSensitive: true}),
+		define("flutter", "Uses idle slots only, so that the slowest task is fastest", nil, newFlutter).
+			with(Traits{Colour: 5}),
 		define("frequency", "Offloads a task once its block has been read often enough",
 			frequencyOptions(), newFrequency),
 		define("localopt", "Solves the job's linear program and rounds it at random; keeps no block",
-			localOptOptions(extraOff), newLocalOpt),
+			localOptOptions(extraOff), newLocalOpt).with(Traits{Colour: 4}),
 		define("rundata", "As localopt, but keeps every block that it offloads, and sends extra ones",
-			localOptOptions(extraPrinted), newRunData),
+			localOptOptions(extraPrinted), newRunData).with(Traits{Subject: true}),
 		define("headroom",
 			"Ours, not the paper's: meets each job's earliest end, and spends what is spare on later jobs",
-			headroomOptions(), newHeadroom),
+			headroomOptions(), newHeadroom).with(Traits{Colour: 6, Ours: true}),
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"rundata/orchestrator/plugins"
 	"rundata/orchestrator/results"
 )
 
@@ -99,7 +100,7 @@ func (g grid) compare(cells []*cell, along dimension, layOut func(name string, v
 		jobTime.Caption += " Diamonds are the published figures that the scenarios state. " +
 			"The stock scenarios were partly fitted to the paper's table, so agreement with it is no blind prediction."
 		for i, s := range jobTime.Series {
-			if results.IsOurs(byPolicy[i][0].Policy) {
+			if plugins.TraitsOf(byPolicy[i][0].Policy).Ours {
 				jobTime.Series[i].Name = s.Name + " (ours)"
 			}
 		}

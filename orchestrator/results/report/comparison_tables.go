@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"rundata/orchestrator/plugins"
 	"rundata/orchestrator/results"
 )
 
@@ -20,14 +21,14 @@ func withInterval(e results.Estimate) string {
 }
 
 func (g grid) resultTable(cells []*cell, along dimension, unit string, bytes float64) table {
-	ours := contender
-	if !slices.Contains(g.policies, contender) {
-		ours = g.policies[len(g.policies)-1]
+	subject := plugins.Subject()
+	if !slices.Contains(g.policies, subject) {
+		subject = g.policies[len(g.policies)-1]
 	}
 	t := table{
 		Title: "Results", Names: 3,
 		Header: []string{
-			along.name, "Policy", "Folder", "Seeds", "Mean job time (s)", "Paper (s)", ours + " saves", "Saved in the paper",
+			along.name, "Policy", "Folder", "Seeds", "Mean job time (s)", "Paper (s)", subject + " saves", "Saved in the paper",
 			"p95 job time (s)", "WAN (" + unit + ")", "Blocks moved", "Edge slots busy",
 		},
 	}
@@ -36,7 +37,7 @@ func (g grid) resultTable(cells []*cell, along dimension, unit string, bytes flo
 		if c.paper() > 0 {
 			paper = fmt.Sprint(c.paper())
 		}
-		if other := g.find(c, ours, c.folder.index); other != nil && other != c {
+		if other := g.find(c, subject, c.folder.index); other != nil && other != c {
 			if gain, paired := results.PairedGain(other.Group, c.Group); paired {
 				saves = plusMinus(gain, percent) + marks(c, other)
 			}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"golang.org/x/sync/errgroup"
+
+	"rundata/orchestrator/plugins"
 )
 
 // readDetails follows readJobs, which finds when each run ended.
@@ -79,7 +81,8 @@ func timelineSection(folders []*folder) section {
 					v.Figures[i].X.Name += ", in an unfaithful run"
 				}
 			}
-			if s.Views = append(s.Views, v); s.First == 0 && run.Policy == contender {
+			s.Views = append(s.Views, v)
+			if s.First == 0 && run.Policy == plugins.Subject() {
 				s.First = len(s.Views) - 1
 			}
 		}

@@ -10,9 +10,6 @@ import (
 	"rundata/orchestrator/results/expect"
 )
 
-// contender is the policy whose gains the paper states.
-const contender = "rundata"
-
 // grid holds the cells of every folder by point, and there by policy and folder.
 type grid struct {
 	points, policies []string

@@ -6,17 +6,28 @@ import (
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"rundata/orchestrator/plugins/policies"
 )
 
-// accent is the colour of the rundata policy, and of what it does: kept blocks.
+// accent is the colour of the subject policy, and of kept blocks.
 const accent = "#d1432b"
 
 var palette = []string{"#7d8a9c", "#e6a532", "#56b4e9", "#1f5c99", "#1b9e77", "#b569b0", "#8c6d46", "#a3b532", "#f08f9d", "#39424e"}
 
-// The built-in policies look the same in every report.
-var policyColours = map[string]string{
-	"locality": palette[0], "delay": palette[1], "aggregation": palette[2], "localopt": palette[3], "flutter": palette[4], contender: accent,
-	"headroom": palette[5],
+// policyColours, by name, make the built-in policies look the same in every report.
+var policyColours = builtinColours()
+
+func builtinColours() map[string]string {
+	colours := map[string]string{}
+	for _, builtin := range policies.All() {
+		if builtin.Traits.Subject {
+			colours[builtin.Name] = accent
+		} else if place := builtin.Traits.Colour; place > 0 {
+			colours[builtin.Name] = palette[place-1]
+		}
+	}
+	return colours
 }
 
 // Neighbouring bands differ in depth.

@@ -1,0 +1,19 @@
+package policies
+
+// Traits tell the code that presents results how to treat a built-in policy,
+// so that it need name none. A user's policy has the zero value.
+type Traits struct {
+	// Subject marks the one policy whose gains over the others are stated.
+	Subject bool
+	// Ours marks a policy that the paper does not have.
+	Ours bool
+	// OrderSensitive marks a policy whose job times turn on the order of simultaneous events.
+	OrderSensitive bool
+	// Colour, unless 0, is the policy's place in every report's palette, from 1.
+	Colour int
+}
+
+func (b Builtin) with(traits Traits) Builtin {
+	b.Traits = traits
+	return b
+}
