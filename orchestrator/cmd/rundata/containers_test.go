@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"rundata/orchestrator/results"
-	"rundata/orchestrator/studies/overhead"
+	"rundata/orchestrator/results/overheadfile"
 	"rundata/testbed/testbedtest"
 )
 
@@ -202,7 +202,7 @@ func testStarvedHost(t *testing.T, cluster string) {
 
 func testOverhead(t *testing.T, cluster string) {
 	out := filepath.Join(t.TempDir(), "out")
-	report := decode[overhead.Report](t, rundata(t, 0, "overhead", cluster, "--json", "--out", out,
+	report := decode[overheadfile.Report](t, rundata(t, 0, "overhead", cluster, "--json", "--out", out,
 		"--block-size", "8MiB", "--batch-size", "16KiB,64KiB", "--pairs", "3", "--keep-budget", "2MiB"))
 	assert.Equal(t, 3*(512+128), report.Batches)
 	assert.Len(t, readTable(t, out, "batches.csv"), 2*report.Batches)

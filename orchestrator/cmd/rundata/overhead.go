@@ -10,6 +10,7 @@ import (
 
 	"rundata/edgeagent/api"
 	"rundata/orchestrator/results"
+	"rundata/orchestrator/results/overheadfile"
 	"rundata/orchestrator/results/verdict"
 	"rundata/orchestrator/studies/overhead"
 	"rundata/testbed"
@@ -65,15 +66,16 @@ func parseAll[T any](flag string, texts []string, parse func(string) (T, error),
 	return values
 }
 
-func (f *overheadFlags) settings() (settings []overhead.Setting, _ error) {
+func (f *overheadFlags) settings() (settings []overheadfile.Setting, _ error) {
 	problems := []error{checkOut(&f.out)}
 	batches := parseAll("batch-size", f.batches, topologies.ParseSize, &problems)
 	blocks := parseAll("block-size", f.blocks, topologies.ParseSize, &problems)
 	for _, link := range parseAll("link", f.links, topologies.ParseRate, &problems) {
 		for _, block := range blocks {
 			for _, batch := range batches {
-				setting := overhead.Setting{BatchBytes: int64(batch), BlockBytes: int64(block), LinkMbit: link.Mbit()}
-				settings, problems = append(settings, setting), append(problems, setting.Check())
+				setting := overheadfile.Setting{BatchBytes: int64(batch), BlockBytes: int64(block), LinkMbit: link.Mbit()}
+				settings = append(settings, setting)
+				problems = append(problems, overhead.Check(setting))
 			}
 		}
 	}
@@ -113,8 +115,8 @@ func (f *overheadFlags) run(cmd *cobra.Command, _ []string) error {
 
 // measure saves each setting's results as soon as it has them.
 func (f *overheadFlags) measure(
-	ctx context.Context, cluster *testbed.Cluster, settings []overhead.Setting, folder *results.Folder, progress *progress,
-) (report overhead.Report, err error) {
+	ctx context.Context, cluster *testbed.Cluster, settings []overheadfile.Setting, folder *results.Folder, progress *progress,
+) (report overheadfile.Report, err error) {
 	timerCost, err := cluster.Agents[topologies.Master].TimerCost(ctx)
 	if err != nil {
 		return report, err
@@ -123,7 +125,7 @@ func (f *overheadFlags) measure(
 	for i, setting := range settings {
 		pairs := f.pairs
 		if pairs == 0 {
-			pairs = setting.DefaultPairs()
+			pairs = overhead.DefaultPairs(setting)
 		}
 		progress.phase(fmt.Sprintf("Measuring %v", setting))
 		measured, err := overhead.Measure(ctx, cluster, setting, pairs, func(done int) { progress.show("tasks", done, 2*pairs) })

@@ -16,6 +16,7 @@ import (
 	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/plugins"
 	"rundata/orchestrator/results"
+	"rundata/orchestrator/results/overheadfile"
 	"rundata/orchestrator/results/verdict"
 	"rundata/orchestrator/studies/overhead"
 )
@@ -76,7 +77,7 @@ func overheadFolder(t *testing.T, batchSizes ...int64) string {
 	require.NoError(t, folder.Close())
 	var measurements []overhead.Measurement
 	for run, size := range batchSizes {
-		m := overhead.Measurement{Setting: overhead.Setting{BatchBytes: size, BlockBytes: 10e6, LinkMbit: 200}}
+		m := overhead.Measurement{Setting: overheadfile.Setting{BatchBytes: size, BlockBytes: 10e6, LinkMbit: 200}}
 		for id := range 4 {
 			result := &api.TaskResult{Took: durationpb.New(time.Second), Profile: &api.Profile{}}
 			task := overhead.Task{ID: id, Keep: id%2 == 0, TaskResult: result}

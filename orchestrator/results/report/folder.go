@@ -10,7 +10,7 @@ import (
 
 	"rundata/orchestrator/results"
 	"rundata/orchestrator/results/expect"
-	"rundata/orchestrator/studies/overhead"
+	"rundata/orchestrator/results/overheadfile"
 	"rundata/topologies"
 	"rundata/topologies/strict"
 )
@@ -32,7 +32,7 @@ type folder struct {
 	cells    []*cell
 	details  map[int]*detail  // by run
 	batches  map[int]*batches // by run, or by point of overhead
-	overhead overhead.Report
+	overhead overheadfile.Report
 	outcomes expect.Outcomes
 	// absent names the tables that the folder should have and does not.
 	absent []string

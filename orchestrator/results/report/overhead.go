@@ -1,27 +1,16 @@
 package report
 
 import (
-	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 
-	"rundata/orchestrator/studies/overhead"
+	"rundata/orchestrator/results/overheadfile"
 	"rundata/topologies"
 )
 
-func (f *folder) readOverhead() error {
-	text, err := os.ReadFile(f.path(overhead.File))
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal(text, &f.overhead); err != nil {
-		return fmt.Errorf("read %s: %w", f.path(overhead.File), err)
-	}
-	if f.overhead.Format != overhead.Format {
-		return fmt.Errorf("%s has format %d, and this rundata reads format %d", f.path(overhead.File), f.overhead.Format, overhead.Format)
-	}
-	return nil
+func (f *folder) readOverhead() (err error) {
+	f.overhead, err = overheadfile.Read(f.dir)
+	return err
 }
 
 func overheadSection(folders []*folder) section {
@@ -53,7 +42,7 @@ func overheadSection(folders []*folder) section {
 	return s
 }
 
-func partsTable(p overhead.Point, timerUS float64) table {
+func partsTable(p overheadfile.Point, timerUS float64) table {
 	t := table{
 		Title: "Time of each part", Header: []string{"Part", "Block kept", "Unit", "Median", "Mean", "p99", "Maximum"}, Names: 3,
 		Caption: fmt.Sprintf("From %s of tasks. Reading the clock costs %s µs, which keeping includes twice and the other parts once. "+
@@ -61,7 +50,7 @@ func partsTable(p overhead.Point, timerUS float64) table {
 			counted(p.Pairs, "pair"), amount(timerUS), amount(float64(p.HeldBytes)/1e6), amount(float64(p.SpilledBytes)/1e6)),
 	}
 	const perBatch, perBlock = "µs a batch", "ms a block"
-	add := func(part, kept, unit string, s overhead.Spread) {
+	add := func(part, kept, unit string, s overheadfile.Spread) {
 		t.add(part, kept, unit, amount(s.Median), amount(s.Mean), amount(s.P99), amount(s.Max))
 	}
 	add("Keeping", "yes", perBatch, p.On.KeepUS)
@@ -76,15 +65,15 @@ func partsTable(p overhead.Point, timerUS float64) table {
 	return t
 }
 
-func between(i overhead.Interval) string { return amount(i.Low) + " to " + amount(i.High) }
+func between(i overheadfile.Interval) string { return amount(i.Low) + " to " + amount(i.High) }
 
-func pairedTable(p overhead.Point) table {
+func pairedTable(p overheadfile.Point) table {
 	t := table{
 		Title: "What keeping adds", Header: []string{"To", "Unit", "Mean", "95% interval"}, Names: 2,
 		Caption: fmt.Sprintf("A task that keeps its block, less the other task of its pair, which took %s s on average. Page faults a batch: %s and %s.",
 			amount(p.Off.MeanTaskS), amount(p.On.PageFaultsPerBatch), amount(p.Off.PageFaultsPerBatch)),
 	}
-	add := func(name, unit string, i overhead.Interval) { t.add(name, unit, amount(i.Mean), between(i)) }
+	add := func(name, unit string, i overheadfile.Interval) { t.add(name, unit, amount(i.Mean), between(i)) }
 	add("The task's time", "%", p.SlowdownPct)
 	add("Keeping and computing", "µs a batch", p.WorkPerBatchUS)
 	add("The agent's CPU time", "µs a batch", p.CPUPerBatchUS)
@@ -108,7 +97,7 @@ func overheadTable(folders []*folder) table {
 
 var overheadKeys = []string{"Batch size", "Block size", "Link"}
 
-func overheadValues(p overhead.Point) []string {
+func overheadValues(p overheadfile.Point) []string {
 	return []string{topologies.Size(p.BatchBytes).String(), topologies.Size(p.BlockBytes).String(), fmt.Sprintf("%gMbit/s", p.LinkMbit)}
 }
 
@@ -119,7 +108,7 @@ func (f *folder) overheadSweep() []figure {
 		return nil
 	}
 	key := 0
-	for key < len(overheadKeys)-1 && !slices.ContainsFunc(points, func(p overhead.Point) bool { return overheadValues(p)[key] != overheadValues(points[0])[key] }) {
+	for key < len(overheadKeys)-1 && !slices.ContainsFunc(points, func(p overheadfile.Point) bool { return overheadValues(p)[key] != overheadValues(points[0])[key] }) {
 		key++
 	}
 	var values []string
@@ -127,7 +116,7 @@ func (f *folder) overheadSweep() []figure {
 		values = append(values, overheadValues(p)[key])
 	}
 	x, positions := sweepAxis(overheadKeys[key], values)
-	draw := func(title string, y func(overhead.Spread) float64) figure {
+	draw := func(title string, y func(overheadfile.Spread) float64) figure {
 		var curves []series
 		for i, p := range points {
 			others := slices.Delete(overheadValues(p), key, key+1)
@@ -141,7 +130,7 @@ func (f *folder) overheadSweep() []figure {
 		return figure{Title: f.prefixed(title), Kind: lines, X: x, Y: axis{Name: "Keeping (µs a batch)"}, Series: leftToRight(curves)}
 	}
 	return []figure{
-		draw("Median cost of keeping", func(s overhead.Spread) float64 { return s.Median }),
-		draw("p99 cost of keeping", func(s overhead.Spread) float64 { return s.P99 }),
+		draw("Median cost of keeping", func(s overheadfile.Spread) float64 { return s.Median }),
+		draw("p99 cost of keeping", func(s overheadfile.Spread) float64 { return s.P99 }),
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"slices"
 
 	"rundata/edgeagent/api"
+	"rundata/orchestrator/results"
+	"rundata/orchestrator/results/overheadfile"
 	"rundata/testbed"
 	"rundata/topologies"
 	"rundata/workloads/corpus"
@@ -38,40 +40,46 @@ type Task struct {
 	Validation *api.Validation
 }
 
+// Batches lists every batch of the tasks, as rows of batches.csv.
+func Batches(tasks []Task) (rows []results.Batch) {
+	for _, task := range tasks {
+		rows = append(rows, results.Batches(task.ID, task.Keep, task.Profile)...)
+	}
+	return rows
+}
+
 // Check refuses a setting that cannot be measured.
-func (s Setting) Check() error {
+func Check(s overheadfile.Setting) error {
 	switch {
 	case s.BatchBytes < 4<<10 || s.BatchBytes > 4<<20 || s.BatchBytes%(4<<10) != 0:
 		return fmt.Errorf("batch size %v: it must be a multiple of 4KiB, up to 4MiB", topologies.Size(s.BatchBytes))
 	case s.BlockBytes < max(s.BatchBytes, 64<<10) || s.BlockBytes > 128<<20:
 		return fmt.Errorf("block size %v: it must be at least 64KiB and one batch, and at most 128MiB", topologies.Size(s.BlockBytes))
 	case s.LinkMbit < 1 || s.LinkMbit > 10_000:
-		return fmt.Errorf("link rate %v: it must be from 1Mbit/s to 10Gbit/s", s.rate())
+		return fmt.Errorf("link rate %v: it must be from 1Mbit/s to 10Gbit/s", s.Rate())
 	}
 	return nil
 }
 
-func (s Setting) rate() topologies.Rate { return topologies.Rate(s.LinkMbit) * topologies.Mbit }
-
-func (s Setting) String() string {
-	return fmt.Sprintf("%v batches of a %v block at %v", topologies.Size(s.BatchBytes), topologies.Size(s.BlockBytes), s.rate())
-}
-
 // DefaultPairs is how many pairs the setting needs.
-func (s Setting) DefaultPairs() int {
+func DefaultPairs(s overheadfile.Setting) int {
 	batches := math.Ceil(float64(s.BlockBytes) / float64(s.BatchBytes))
 	return max(minPairs, int(math.Ceil(minBatches/batches)))
 }
 
 // Measure runs pairs of tasks. Tasks 2k and 2k+1 are a pair, and the one that
 // keeps goes first in every other pair, so that drift cancels.
-func Measure(ctx context.Context, cluster *testbed.Cluster, setting Setting, pairs int, done func(tasks int)) (Measurement, error) {
+func Measure(
+	ctx context.Context, cluster *testbed.Cluster, setting overheadfile.Setting, pairs int, done func(tasks int),
+) (Measurement, error) {
 	topology := cluster.Topology()
 	topology.Nodes = slices.Clone(topology.Nodes)
-	topology.Nodes[topologies.Master].Link, topology.Nodes[edge].Link = topologies.Symmetric(setting.rate()), topologies.Symmetric(setting.rate())
+	link := topologies.Symmetric(setting.Rate())
+	topology.Nodes[topologies.Master].Link = link
+	topology.Nodes[edge].Link = link
 	cluster.Tuning.BatchSize = int(setting.BatchBytes)
 	// The quotas are set for a core that keeps up with the link.
-	if err := cluster.Configure(ctx, topology, max(testbed.DefaultSpeed, setting.rate())); err != nil {
+	if err := cluster.Configure(ctx, topology, max(testbed.DefaultSpeed, setting.Rate())); err != nil {
 		return Measurement{}, err
 	}
 	block, err := corpus.Generate(1, 1, setting.BlockBytes).Read(0)

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"rundata/edgeagent/api"
+	"rundata/orchestrator/results/overheadfile"
 )
 
 func task(keep bool, took time.Duration, keepUS ...int) Task {
@@ -33,12 +34,12 @@ func TestDifferencesAreTakenWithinPairs(t *testing.T) {
 	assert.InDelta(t, 2, point.SlowdownPct.Mean, 1e-9)
 	assert.InDelta(t, 2+4.3027/1.73205, point.SlowdownPct.High, 1e-3)
 	assert.InDelta(t, 10, point.WorkPerBatchUS.Mean, 1e-9)
-	assert.Equal(t, Spread{Median: 2, Mean: 10, P99: 50, Max: 50}, point.On.KeepUS)
+	assert.Equal(t, overheadfile.Spread{Median: 2, Mean: 10, P99: 50, Max: 50}, point.On.KeepUS)
 	report.Points = nil
-	assert.Equal(t, Report{Format: 1, Batches: 6, KeepMedianUS: 2, KeepP99US: 50, SlowdownPct: point.SlowdownPct.Mean, TimerUS: 0.025}, report)
+	assert.Equal(t, overheadfile.Report{Format: 1, Batches: 6, KeepMedianUS: 2, KeepP99US: 50, SlowdownPct: point.SlowdownPct.Mean, TimerUS: 0.025}, report)
 }
 
 func TestTheDefaultKeepsAThousandBatches(t *testing.T) {
-	assert.Equal(t, 10, Setting{BatchBytes: 64 << 10, BlockBytes: 10_400_000}.DefaultPairs())
-	assert.Equal(t, 250, Setting{BatchBytes: 1 << 20, BlockBytes: 4 << 20}.DefaultPairs())
+	assert.Equal(t, 10, DefaultPairs(overheadfile.Setting{BatchBytes: 64 << 10, BlockBytes: 10_400_000}))
+	assert.Equal(t, 250, DefaultPairs(overheadfile.Setting{BatchBytes: 1 << 20, BlockBytes: 4 << 20}))
 }

@@ -1,4 +1,4 @@
-package overhead
+package overheadfile
 
 import (
 	"fmt"

@@ -1,10 +1,10 @@
-package overhead
+package overheadfile
 
-// Format is the version of overhead.json.
-const Format = 1
+import (
+	"fmt"
 
-// File is the report's name in its result folder.
-const File = "overhead.json"
+	"rundata/topologies"
+)
 
 // Report is overhead.json. Its times are real. The figures at its top are over
 // the kept batches, or the pairs, of every point.
@@ -25,6 +25,14 @@ type Setting struct {
 	BatchBytes int64   `json:"batch_bytes"`
 	BlockBytes int64   `json:"block_bytes"`
 	LinkMbit   float64 `json:"link_mbit"`
+}
+
+// Rate is the link's.
+func (s Setting) Rate() topologies.Rate { return topologies.Rate(s.LinkMbit) * topologies.Mbit }
+
+func (s Setting) String() string {
+	batch, block := topologies.Size(s.BatchBytes), topologies.Size(s.BlockBytes)
+	return fmt.Sprintf("%v batches of a %v block at %v", batch, block, s.Rate())
 }
 
 // Point is what one setting measured.
