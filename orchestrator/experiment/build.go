@@ -8,17 +8,17 @@ import (
 	"rundata/orchestrator/plugins"
 )
 
-// BuildPolicies builds each of the user's policies once, and ties the trials to
-// those builds until [RemoveBuilds]. The trials of a policy that does not build
-// fail with the error that it returns.
-func BuildPolicies(ctx context.Context, trials []Trial) error {
+// build builds each of the user's policies once, and returns the trials tied to
+// those builds, which the caller removes. The trials of a policy that does not
+// build are returned too, and fail with the error that build gives for it.
+func build(ctx context.Context, trials []Trial) ([]Trial, *plugins.Builds, error) {
+	trials = slices.Clone(trials)
 	builds := &plugins.Builds{}
 	var problems []error
 	for i := range trials {
-		trial := &trials[i]
-		specs, err := trial.policies()
+		specs, err := trials[i].policies()
 		if err != nil {
-			return err
+			return trials, builds, err
 		}
 		for j := range specs {
 			specs[j] = builds.Fix(ctx, specs[j])
@@ -26,16 +26,7 @@ func BuildPolicies(ctx context.Context, trials []Trial) error {
 				problems = append(problems, err)
 			}
 		}
-		trial.builds, trial.built = builds, specs
+		trials[i].built = specs
 	}
-	return errors.Join(problems...)
-}
-
-// RemoveBuilds deletes what [BuildPolicies] made.
-func RemoveBuilds(trials []Trial) {
-	for _, trial := range trials {
-		if trial.builds != nil {
-			trial.builds.Remove()
-		}
-	}
+	return trials, builds, errors.Join(problems...)
 }

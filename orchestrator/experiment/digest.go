@@ -12,11 +12,11 @@ import (
 	"rundata/workloads/corpus"
 )
 
-// Digest identifies all that decides the trials' results: their scenarios, their
+// digest identifies all that decides the trials' results: their scenarios, their
 // policies' code, this program, and whatever else the caller names: a corpus by its
 // text, and anything else as JSON. A result folder is resumed only under the
-// digest that began it. [BuildPolicies] comes first.
-func Digest(trials []Trial, others ...any) (string, error) {
+// digest that began it. The trials come from [build].
+func digest(trials []Trial, others []any) (string, error) {
 	hash := xxhash.New()
 	for _, other := range others {
 		if err := describe(hash, other); err != nil {

@@ -1,5 +1,9 @@
-// Package experiment turns what a user asked for into trials, and plays one
-// trial on any back end. Start with [Request].
+// Package experiment turns what a user asked for into trials, and runs them
+// on any [Backend].
+//
+// [Request] lists the trials. [New] and [Experiment.Run] run them into a result
+// folder, which they resume; [Measure] runs them for a caller that wants only
+// figures. Both go through the loop in loop.go.
 package experiment
 
 import (
@@ -38,9 +42,8 @@ type Trial struct {
 	Scenario workloads.Scenario
 	Policy   plugins.Spec
 
-	// built is the policy and its successors, once [BuildPolicies] has put them in builds.
-	built  []plugins.Spec
-	builds *plugins.Builds
+	// built is the policy and its successors, once they are tied to their builds.
+	built []plugins.Spec
 }
 
 // Name identifies the trial in results and messages.

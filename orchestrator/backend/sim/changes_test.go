@@ -110,7 +110,8 @@ func TestEveryPolicyComesThroughOutages(t *testing.T) {
 		Scenarios: []string{"paper-high"}, Policies: []string{"aggregation+", "delay+", "flutter", "frequency+:threshold=1", "rundata", "headroom"},
 		Overrides: []string{"jobs={count: 4, arrival: fixed, gap: 20s}", events, "sweep=[{key: model, values: [real, paper]}]"},
 	})
-	require.NoError(t, RunAll(t.Context(), trials, func(trial experiment.Trial, record results.Record, err error) error {
+	for _, trial := range trials {
+		record, err := Run(t.Context(), trial)
 		require.NoError(t, err, trial.Name())
 		assert.Len(t, record.Tasks, 2*85+2*90)
 		assert.Positive(t, results.Summarise(record).Interruptions, trial.Name())
@@ -121,6 +122,5 @@ func TestEveryPolicyComesThroughOutages(t *testing.T) {
 				}
 			}
 		}
-		return nil
-	}))
+	}
 }

@@ -1,9 +1,6 @@
 package sim
 
 import (
-	"context"
-	"errors"
-	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -97,42 +94,4 @@ func TestTheSeedOrdersSimultaneousEvents(t *testing.T) {
 	assert.Equal(t, first, order(1))
 	assert.NotEqual(t, first, order(2))
 	assert.ElementsMatch(t, first, order(2))
-}
-
-func TestRunAllKeepsOrderOnAnyNumberOfCores(t *testing.T) {
-	trials := trialsOf(t, experiment.Request{
-		Scenarios: []string{"facebook"}, Policies: []string{"delay+", "rundata", "flutter"}, Overrides: []string{"jobs.count=20"}, Repeat: 2,
-	})
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	var histories [2][]core.History
-	for i, cores := range []int{1, 4} {
-		runtime.GOMAXPROCS(cores)
-		require.NoError(t, RunAll(t.Context(), trials, func(trial experiment.Trial, record results.Record, err error) error {
-			assert.Equal(t, trials[len(histories[i])].Name(), trial.Name())
-			assert.Equal(t, trial.Name(), results.NewTrial(record.Scenario, record.Policy))
-			histories[i] = append(histories[i], record.History)
-			return err
-		}))
-	}
-	require.Len(t, histories[0], len(trials))
-	assert.Equal(t, histories[0], histories[1])
-}
-
-func TestRunAllStops(t *testing.T) {
-	trials := trialsOf(t, experiment.Request{Scenarios: []string{"smoke"}, Repeat: 1000})
-	enough := errors.New("enough")
-	for _, byContext := range []bool{false, true} {
-		ctx, cancel := context.WithCancelCause(t.Context())
-		calls := 0
-		err := RunAll(ctx, trials, func(experiment.Trial, results.Record, error) error {
-			if calls++; byContext {
-				cancel(enough)
-				return nil
-			}
-			return enough
-		})
-		cancel(nil)
-		require.ErrorIs(t, err, enough)
-		assert.Equal(t, 1, calls)
-	}
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -44,33 +43,12 @@ func (f *experimentFlags) list(scenarios []string, coming results.Summary) ([]ex
 	return trials, err
 }
 
-// identify completes the summary that the trials will have, and refuses a result folder that holds
-// another experiment. It writes nothing. others are what changes the results besides f's flags.
-func (f *experimentFlags) identify(summary results.Summary, trials []experiment.Trial, others ...any) (_ results.Summary, err error) {
-	summary.Version, summary.Trials = version, len(trials)
-	if summary.Experiment, err = experiment.Digest(trials, others...); err != nil {
-		return summary, err
-	}
-	if err := results.CheckResumable(f.out, summary); err != nil {
-		return summary, badInput(err)
-	}
-	return summary, nil
-}
-
-// open starts or resumes the result folder of a summary from identify, and returns the trials that it lacks.
-func (f *experimentFlags) open(summary results.Summary, trials []experiment.Trial, progress *progress) (*results.Folder, []experiment.Trial, error) {
-	folder, err := results.Open(f.out, summary)
-	if err != nil {
-		return nil, nil, badInput(err)
-	}
-	finished := map[string]bool{}
-	for _, run := range folder.Summary().Runs {
-		finished[run.String()] = true
-	}
-	if len(finished) > 0 {
-		progress.phase(fmt.Sprintf("Resuming: %s holds %d of the %d runs", f.out, len(finished), len(trials)))
-	}
-	return folder, slices.DeleteFunc(slices.Clone(trials), func(t experiment.Trial) bool { return finished[t.Name().String()] }), nil
+// config is what f's flags say of an experiment. summary gives its back end and corpus.
+func (f *experimentFlags) config(
+	backend experiment.Backend, trials []experiment.Trial, summary results.Summary,
+) experiment.Config {
+	summary.Version = version
+	return experiment.Config{Backend: backend, Trials: trials, Dir: f.out, Summary: summary}
 }
 
 // conclude closes a result folder, prints, judges and draws what it holds, and returns what
@@ -89,8 +67,8 @@ func (f *experimentFlags) conclude(cmd *cobra.Command, folder *results.Folder) e
 		writeErr = drawResults(cmd, folder.Dir())
 	}
 	if writeErr != nil {
-		problems = append(problems, fmt.Errorf("%w; %s holds %d of the %d runs, and the same command with --out %[2]s resumes",
-			writeErr, folder.Dir(), folder.SavedRuns(), summary.Trials))
+		problems = append(problems, fmt.Errorf("%w; %s holds %d of the %d runs, and %s",
+			writeErr, folder.Dir(), folder.SavedRuns(), summary.Trials, howToResume(folder.Dir())))
 	}
 	for _, failure := range summary.Failures {
 		problems = append(problems, fmt.Errorf("%v: %s", failure.Trial, failure.Error))

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/plugins"
 	"rundata/testbed"
 )
@@ -59,7 +60,8 @@ Exit status: 0 success, 1 a run, a check or an expectation failed, 2 bad input,
 		SilenceErrors: true,
 	}
 	root.AddCommand(
-		runCommand(), simCommand(), twinCommand(), reproduceCommand(), overheadCommand(), reportCommand(), initCommand(), validateCommand(), planCommand(), policyCommand(),
+		runCommand(), simCommand(), twinCommand(), reproduceCommand(), overheadCommand(), reportCommand(),
+		initCommand(), validateCommand(), planCommand(), policyCommand(),
 		doctorCommand(), upCommand(), statusCommand(), execCommand(), checkCommand(), downCommand(),
 	)
 	return root
@@ -87,7 +89,9 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if !stated {
 		exit = exitError{status: statusFailed, cause: err}
 	}
-	if _, mismatch := errors.AsType[testbed.MismatchError](err); mismatch {
+	_, mismatch := errors.AsType[testbed.MismatchError](err)
+	_, refused := errors.AsType[experiment.RefusedError](err)
+	if mismatch || refused {
 		exit.status = statusBadInput
 	}
 	if exit.cause != nil {

@@ -8,9 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rundata/orchestrator/backend/containers"
-	"rundata/orchestrator/core"
 	"rundata/orchestrator/experiment"
-	"rundata/orchestrator/plugins"
 	"rundata/orchestrator/results"
 	"rundata/orchestrator/results/verdict"
 	"rundata/workloads/corpus"
@@ -47,17 +45,25 @@ the same command resumes after an interruption.`,
 	cmd.Flag("out").Usage = "the result `folder`: new, empty, or that of the same command to resume" + defaultOutHelp
 	f.cluster.register(cmd)
 	f.tuning.register(cmd)
-	cmd.Flags().BoolVar(&f.batches, "batches", false, "record the times of every batch in batches.csv")
-	cmd.Flags().StringArrayVar(&f.corpus, "corpus", nil, "count the text of this file or folder, whole, in place of generated text; repeatable `path`")
-	cmd.Flags().StringArrayVar(&f.files, "file", nil, "copy this file to every node, into the folder where a workload's command runs; repeatable `path`")
-	cmd.Flags().Float64Var(&f.slowMotion, "slow-motion", 0, "slow links, slots and the clock down by this `factor`, so that a small host keeps up (default: picked for each run, by measuring the host)")
-	cmd.Flags().IntVar(&f.retries, "retries", defaultRetries, "repeat an unfaithful run up to this `number` of times, in slower motion if that is the remedy; 0 for never")
+	flags := cmd.Flags()
+	flags.BoolVar(&f.batches, "batches", false, "record the times of every batch in batches.csv")
+	flags.StringArrayVar(&f.corpus, "corpus", nil,
+		"count the text of this file or folder, whole, in place of generated text; repeatable `path`")
+	flags.StringArrayVar(&f.files, "file", nil,
+		"copy this file to every node, into the folder where a workload's command runs; repeatable `path`")
+	flags.Float64Var(&f.slowMotion, "slow-motion", 0,
+		"slow links, slots and the clock down by this `factor`, so that a small host keeps up "+
+			"(default: picked for each run, by measuring the host)")
+	flags.IntVar(&f.retries, "retries", defaultRetries,
+		"repeat an unfaithful run up to this `number` of times, in slower motion if that is the remedy; 0 for never")
 	return cmd
 }
 
 func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
-	ctx, progress := cmd.Context(), newProgress(cmd)
-	trials, err := f.list(scenarios, results.Summary{Backend: results.Testbed, Corpus: f.corpus})
+	ctx := cmd.Context()
+	progress := newProgress(cmd)
+	summary := results.Summary{Backend: results.Testbed, Corpus: f.corpus}
+	trials, err := f.list(scenarios, summary)
 	runner, runnerErr := f.newRunner(cmd, progress)
 	if err := errors.Join(err, runnerErr, nameOut(&f.out)); err != nil {
 		return badInput(err)
@@ -70,18 +76,15 @@ func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 		defer files.Close()
 		runner.Corpus = files
 	}
-	if err := checkEach(trials, runner.Check); err != nil {
-		return badInput(err)
-	}
-	defer experiment.RemoveBuilds(trials)
-	if err := experiment.BuildPolicies(ctx, trials); err != nil {
-		return err
-	}
+	config := f.config(runner, trials, summary)
+	config.RequireBuilds = true
 	// Slow motion and retries may differ on resuming, as each run records its own.
-	summary := results.Summary{Backend: results.Testbed, Corpus: f.corpus}
-	if summary, err = f.identify(summary, trials, runner.Corpus, runner.Files, f.batches, runner.Tuning); err != nil {
+	config.Inputs = []any{runner.Corpus, runner.Files, f.batches, runner.Tuning}
+	exp, err := experiment.New(ctx, config)
+	if err != nil {
 		return err
 	}
+	defer exp.Close()
 
 	if runner.Testbed, err = f.cluster.connect(ctx, progress); err != nil {
 		return err
@@ -93,13 +96,15 @@ func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 			return errors.Join(err, runner.Close(ctx))
 		}
 	}
-	folder, pending, err := f.open(summary, trials, progress)
+	outcome, err := exp.Run(ctx, containerObserver{runLines{progress, f.out}})
+	progress.endBar()
 	if err != nil {
 		return errors.Join(err, runner.Close(ctx))
 	}
-	progress.phase(fmt.Sprintf("Writing to %s; if this stops, the same command with --out %[1]s resumes", f.out))
-	err = runTrials(ctx, runner, pending, folder, progress)
-	return errors.Join(runner.Close(ctx), f.conclude(cmd, folder), err)
+	if outcome.Stopped {
+		err = neverRan(outcome.Left, f.out)
+	}
+	return errors.Join(runner.Close(ctx), f.conclude(cmd, outcome.Folder), err)
 }
 
 func (f *runFlags) newRunner(cmd *cobra.Command, progress *progress) (_ *containers.Runner, problems error) {
@@ -109,7 +114,8 @@ func (f *runFlags) newRunner(cmd *cobra.Command, progress *progress) (_ *contain
 		problems = errors.Join(problems, fmt.Errorf("--retries %d: it must be from 0 to %d", f.retries, maxRetries))
 	}
 	if cmd.Flags().Changed("slow-motion") && !(f.slowMotion >= 1 && f.slowMotion <= verdict.MaxSlowMotion) {
-		problems = errors.Join(problems, fmt.Errorf("--slow-motion %g: it must be from 1 to %d", f.slowMotion, verdict.MaxSlowMotion))
+		err := fmt.Errorf("--slow-motion %g: it must be from 1 to %d", f.slowMotion, verdict.MaxSlowMotion)
+		problems = errors.Join(problems, err)
 	}
 	var err error
 	if runner.Files, err = containers.ReadFiles(f.files); err != nil {
@@ -134,53 +140,9 @@ func (f *runFlags) openCorpus(ctx context.Context, trials []experiment.Trial) (*
 	return corpus.Open(ctx, f.corpus, blocks)
 }
 
-// runTrials goes on past a policy's fault or a block out of its reach, and stops at one of the
-// cluster. What went wrong in a trial or in the folder is left for conclude to report.
-func runTrials(ctx context.Context, runner *containers.Runner, pending []experiment.Trial, folder *results.Folder, progress *progress) error {
-	total := folder.Summary().Trials
-	for i, trial := range pending {
-		title := fmt.Sprintf("%d/%d %v", total-len(pending)+i+1, total, trial.Name())
-		result, err := runner.Run(ctx, trial, showJobs(progress, title, trial))
-		progress.endBar()
-		if ctx.Err() != nil {
-			err = errors.New("interrupted")
-		}
-		if err != nil {
-			progress.phase(title + ": failed")
-			_, policyFault := errors.AsType[*plugins.Error](err)
-			if folder.Fail(trial.Name(), err) != nil || !policyFault && !errors.Is(err, core.ErrUnreachable) {
-				return neverRan(pending[i+1:], folder.Dir())
-			}
-			continue
-		}
-		run, err := folder.Add(result)
-		if err != nil {
-			return nil //nolint:nilerr // the folder keeps it
-		}
-		line := fmt.Sprintf("%s: mean job time %s s", title, results.Seconds(run.MeanJCT))
-		if run.Verdict.SlowMotion > 1 {
-			line += fmt.Sprintf(" (slow motion %g)", run.Verdict.SlowMotion)
-		}
-		progress.phase(line)
-		if !run.Faithful {
-			progress.phase(fmt.Sprintf("Warning: that run is unfaithful: %v", run.Verdict))
-		}
-	}
-	return nil
-}
-
-// showJobs moves the bar as jobs arrive.
-func showJobs(progress *progress, title string, trial experiment.Trial) func(core.Event) {
-	return func(e core.Event) {
-		if e.Kind == core.StageArrived {
-			progress.show(title, int(e.Job), trial.Scenario.Jobs.Count)
-		}
-	}
-}
-
 // neverRan is the error for a command that stopped with trials left.
 func neverRan(left []experiment.Trial, out string) error {
-	resume := fmt.Sprintf("the same command with --out %s resumes", out)
+	resume := howToResume(out)
 	switch len(left) {
 	case 0:
 		return errors.New(resume)

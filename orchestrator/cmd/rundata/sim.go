@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
@@ -11,9 +10,6 @@ import (
 	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/results"
 )
-
-// maxListedRuns is the most runs that each get a line of progress.
-const maxListedRuns = 50
 
 type simFlags struct{ experimentFlags }
 
@@ -35,55 +31,28 @@ resumes a sweep that was interrupted.`,
 	return cmd
 }
 
-func checkForSim(trial experiment.Trial) error { return sim.Check(trial.Scenario) }
-
 func (f *simFlags) run(cmd *cobra.Command, scenarios []string) error {
-	ctx, progress := cmd.Context(), newProgress(cmd)
-	trials, err := f.list(scenarios, results.Summary{Backend: results.Sim})
+	ctx := cmd.Context()
+	progress := newProgress(cmd)
+	summary := results.Summary{Backend: results.Sim}
+	trials, err := f.list(scenarios, summary)
 	if err := errors.Join(err, nameOut(&f.out)); err != nil {
 		return badInput(err)
 	}
-	if err := checkEach(trials, checkForSim); err != nil {
-		return badInput(err)
-	}
-	defer experiment.RemoveBuilds(trials)
-	// A policy that does not build fails its own runs, and the others go ahead.
-	if err := experiment.BuildPolicies(ctx, trials); err != nil && ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	summary, err := f.identify(results.Summary{Backend: results.Sim}, trials)
+	exp, err := experiment.New(ctx, f.config(sim.Simulator{}, trials, summary))
 	if err != nil {
 		return err
 	}
-	folder, pending, err := f.open(summary, trials, progress)
-	if err != nil {
-		return err
-	}
+	defer exp.Close()
 
-	done := len(trials) - len(pending)
-	err = sim.RunAll(ctx, pending, func(trial experiment.Trial, record results.Record, err error) error {
-		done++
-		title := fmt.Sprintf("%d/%d %v", done, len(trials), trial.Name())
-		if err != nil {
-			progress.phase(title + ": failed")
-			return folder.Fail(trial.Name(), err)
-		}
-		run, err := folder.Add(record)
-		if err != nil {
-			return err
-		}
-		if len(trials) > maxListedRuns {
-			progress.show("Simulating", done, len(trials))
-		} else {
-			progress.phase(fmt.Sprintf("%s: mean job time %s s", title, results.Seconds(run.MeanJCT)))
-		}
-		return nil
-	})
+	outcome, err := exp.Run(ctx, simObserver{runLines{progress, f.out}})
 	progress.endBar()
-	if errors.Is(err, results.ErrIncomplete) {
-		err = nil // conclude reports it
-	} else if err != nil && ctx.Err() != nil {
-		err = fmt.Errorf("interrupted after %d of %d runs; the same command with --out %s resumes", done, len(trials), f.out)
+	if err != nil {
+		return err
 	}
-	return errors.Join(f.conclude(cmd, folder), err)
+	if outcome.Stopped {
+		done := len(trials) - len(outcome.Left)
+		err = fmt.Errorf("interrupted after %d of %d runs; %s", done, len(trials), howToResume(f.out))
+	}
+	return errors.Join(f.conclude(cmd, outcome.Folder), err)
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"rundata/orchestrator/backend/sim"
 	"rundata/orchestrator/results"
+	"rundata/orchestrator/results/twin"
 )
 
 func readFile(t *testing.T, dir, name string) string {
@@ -76,8 +76,8 @@ func TestTwinHoldsEachRunToItsTolerance(t *testing.T) {
 	summary, dir := play(t, 0, "sim", "paper-high", "--set", "jobs.count=2", "--policy", "rundata", "--policy", "delay", "--repeat", "3")
 	assert.Contains(t, rundata(t, 2, "twin", dir).stderr.String(), "not from containers")
 
-	// twin passes the simulated runs off as the containers', each slower by a factor.
-	twin := func(status int, factors ...float64) sim.Comparison {
+	// compare passes the simulated runs off as the containers', each slower by a factor.
+	compare := func(status int, factors ...float64) twin.Comparison {
 		forged := results.Summary{Format: results.Format, Backend: results.Testbed}
 		for i, factor := range factors {
 			forged.Runs = append(forged.Runs, summary.Runs[i])
@@ -86,15 +86,15 @@ func TestTwinHoldsEachRunToItsTolerance(t *testing.T) {
 		text, err := json.Marshal(forged)
 		require.NoError(t, err)
 		writeFile(t, dir, "summary.json", string(text))
-		return decode[sim.Comparison](t, rundata(t, status, "twin", dir, "--json"))
+		return decode[twin.Comparison](t, rundata(t, status, "twin", dir, "--json"))
 	}
-	for _, pair := range twin(0, 1, 1, 1, 1, 1, 1).Pairs {
+	for _, pair := range compare(0, 1, 1, 1, 1, 1, 1).Pairs {
 		assert.Zero(t, pair.Difference)
 	}
-	assert.InDelta(t, 1/1.04-1, twin(0, 1.04, 1.09).Pairs[0].Difference, 1e-9)
-	assert.False(t, twin(1, 0.94).Agree)
-	assert.False(t, twin(1, 1, 1.12).Pairs[1].Agree)
-	mean := twin(1, 1, 1.09, 1, 1.09, 1, 1.09).Pairs[6]
+	assert.InDelta(t, 1/1.04-1, compare(0, 1.04, 1.09).Pairs[0].Difference, 1e-9)
+	assert.False(t, compare(1, 0.94).Agree)
+	assert.False(t, compare(1, 1, 1.12).Pairs[1].Agree)
+	mean := compare(1, 1, 1.09, 1, 1.09, 1, 1.09).Pairs[6]
 	assert.Equal(t, []uint64{1, 2, 3}, mean.Seeds)
 	assert.False(t, mean.Agree)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rundata/orchestrator/backend/sim"
+	"rundata/orchestrator/results/twin"
 )
 
 func twinCommand() *cobra.Command {
@@ -20,11 +21,11 @@ policies that the folder names.`,
 		Example: "  rundata run smoke --out smoke\n  rundata twin smoke",
 		Args:    needs("a result folder that `rundata run` wrote", 1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			twin, err := sim.OpenTwin(args[0])
+			runs, err := twin.Open(args[0], sim.Simulator{})
 			if err != nil {
 				return badInput(err)
 			}
-			comparison, err := twin.Compare(cmd.Context())
+			comparison, err := runs.Compare(cmd.Context())
 			if err != nil {
 				return err
 			}

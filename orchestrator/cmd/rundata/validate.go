@@ -39,9 +39,9 @@ is printed. "doctor" checks the host, and "policy test" a policy's code.`,
 		RunE: func(cmd *cobra.Command, files []string) error {
 			var problems []error
 			for _, file := range files {
-				verdict, err := f.judge(file)
+				sentence, err := f.judge(file)
 				if problems = append(problems, err); err == nil {
-					fmt.Fprintln(cmd.OutOrStdout(), verdict)
+					fmt.Fprintln(cmd.OutOrStdout(), sentence)
 				}
 			}
 			return badInput(errors.Join(problems...))
@@ -84,7 +84,8 @@ func (f *validateFlags) read(file string) (kind string, against refusals, _ erro
 		}
 		topology, err := topologies.Load(file)
 		if err == nil {
-			against = refusals{run: testbed.CheckTopology(topology), sim: sim.Check(workloads.Scenario{Name: topology.Name, Topology: topology})}
+			against.run = testbed.CheckTopology(topology)
+			against.sim = sim.Check(workloads.Scenario{Name: topology.Name, Topology: topology})
 		}
 		return "topology", against, err
 	}
@@ -93,29 +94,7 @@ func (f *validateFlags) read(file string) (kind string, against refusals, _ erro
 	}
 	_, against.sim = expect.Prepare(trials, results.Summary{Backend: results.Sim})
 	_, against.run = expect.Prepare(trials, results.Summary{Backend: results.Testbed})
-	runner := containers.Runner{SlowMotion: 1}
-	against.run = errors.Join(against.run, checkEach(trials, runner.Check))
-	against.sim = errors.Join(against.sim, checkEach(trials, checkForSim))
+	against.run = errors.Join(against.run, experiment.Check(&containers.Runner{SlowMotion: 1}, trials))
+	against.sim = errors.Join(against.sim, experiment.Check(sim.Simulator{}, trials))
 	return "scenario", against, nil
-}
-
-// checkEach returns the first refusal of each scenario. A back end's limits do not depend on the policy.
-func checkEach(trials []experiment.Trial, check func(experiment.Trial) error) error {
-	var problems []error
-	refused, checked := map[string]bool{}, map[string]bool{}
-	for _, trial := range trials {
-		draw := fmt.Sprintln(trial.Name().Point(), trial.Scenario.Seed)
-		if refused[trial.Scenario.Name] || checked[draw] {
-			continue
-		}
-		checked[draw] = true
-		if err := check(trial); err != nil {
-			// Among several points, a refusal must say whose it is.
-			if point := trial.Name().Point(); trials[0].Name().Point() != trials[len(trials)-1].Name().Point() {
-				err = fmt.Errorf("%s: %w", point, err)
-			}
-			refused[trial.Scenario.Name], problems = true, append(problems, err)
-		}
-	}
-	return errors.Join(problems...)
 }

@@ -96,7 +96,7 @@ func byTrial(runs []results.Run) map[string]results.Run {
 
 func unfaithful(run results.Run) bool { return run.Checks != nil && !run.Faithful }
 
-func blame(t results.Trial, cause any) string {
+func withTrial(t results.Trial, cause any) string {
 	return fmt.Sprintf("%s, seed %d: %v", t.Policy, t.Seed, cause)
 }
 
@@ -107,11 +107,11 @@ func (e evidence) missing(trials []results.Trial) string {
 		failure, failed := e.failures[trial.String()]
 		switch {
 		case failed:
-			return blame(trial, failure)
+			return withTrial(trial, failure)
 		case !finished:
-			return blame(trial, "it was not run")
+			return withTrial(trial, "it was not run")
 		case run.Fault() != nil:
-			return blame(trial, run.Fault())
+			return withTrial(trial, run.Fault())
 		}
 	}
 	return ""
@@ -121,7 +121,7 @@ func (e evidence) missing(trials []results.Trial) string {
 func (e evidence) cutShort(trials []results.Trial) string {
 	for _, run := range e.group(trials).Runs {
 		if run.EventsLeft > 0 {
-			return blame(run.Trial, fmt.Sprintf("%d of the timed events never happened, as the last job ended first; "+
+			return withTrial(run.Trial, fmt.Sprintf("%d of the timed events never happened, as the last job ended first; "+
 				"make them earlier, or add jobs", run.EventsLeft))
 		}
 	}
@@ -132,7 +132,7 @@ func (e evidence) cutShort(trials []results.Trial) string {
 func (e evidence) doubted(trials []results.Trial) string {
 	runs := e.group(trials).Runs
 	if i := slices.IndexFunc(runs, unfaithful); i >= 0 {
-		return blame(runs[i].Trial, runs[i].Verdict)
+		return withTrial(runs[i].Trial, runs[i].Verdict)
 	}
 	return ""
 }

@@ -23,7 +23,7 @@ func (e Evidence) advice() string {
 	return fmt.Sprintf("run with --slow-motion %g", slower)
 }
 
-// busyHost reports whether other work may be to blame.
+// busyHost reports whether other work may be the cause.
 func (e Evidence) busyHost() bool {
 	return e.SpareCPU < 1-comfortableLoad || e.StolenCPU > maxStolenCPU
 }

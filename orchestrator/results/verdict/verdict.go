@@ -76,32 +76,37 @@ func (v Verdict) Faithful() bool { return len(v.Causes) == 0 }
 // Judge weighs the evidence.
 func Judge(e Evidence) Verdict {
 	v := Verdict{Evidence: e, Causes: []string{}}
-	blame := func(guilty bool, format string, args ...any) {
-		if guilty {
+	causeIf := func(holds bool, format string, args ...any) {
+		if holds {
 			v.Causes = append(v.Causes, fmt.Sprintf(format, args...))
 		}
 	}
-	blame(e.SlotLag > maxSlotLag, "tasks ran %.1f%% behind their pace", 100*e.SlotLag)
+	causeIf(e.SlotLag > maxSlotLag, "tasks ran %.1f%% behind their pace", 100*e.SlotLag)
 	late := e.addedTime() > maxAddedTime
-	blame(late && e.JobLag >= e.DecisionLag, "the host's delays made up %.1f%% of the jobs' time", 100*e.addedTime())
-	blame(late && e.JobLag < e.DecisionLag, "the scale magnified the policy's own time to %.1f%% of the jobs'", 100*e.DecisionLag)
+	causeIf(late && e.JobLag >= e.DecisionLag, "the host's delays made up %.1f%% of the jobs' time", 100*e.addedTime())
+	causeIf(late && e.JobLag < e.DecisionLag,
+		"the scale magnified the policy's own time to %.1f%% of the jobs'", 100*e.DecisionLag)
 	v.Causes = append(v.Causes, e.slowLinks()...)
-	blame(e.ArrivalLag > maxArrivalLag, "a job or event came late by %.1f%% of the mean job time", 100*e.ArrivalLag)
-	blame(e.Throttled > maxThrottled, "%s stood at its CPU quota for %.0f%% of the run", e.MostThrottled, 100*e.Throttled)
+	causeIf(e.ArrivalLag > maxArrivalLag, "a job or event came late by %.1f%% of the mean job time", 100*e.ArrivalLag)
+	causeIf(e.Throttled > maxThrottled,
+		"%s stood at its CPU quota for %.0f%% of the run", e.MostThrottled, 100*e.Throttled)
 	for _, h := range e.titledHosts() {
-		blame(h.SpareCPU < MinSpareCPU, "%s had %.0f%% of its CPU to spare", h.Name, 100*h.SpareCPU)
-		blame(h.StolenCPU > maxStolenCPU, "other virtual machines took %.0f%% of %s's CPU", 100*h.StolenCPU, h.Name)
+		causeIf(h.SpareCPU < MinSpareCPU, "%s had %.0f%% of its CPU to spare", h.Name, 100*h.SpareCPU)
+		causeIf(h.StolenCPU > maxStolenCPU, "other virtual machines took %.0f%% of %s's CPU", 100*h.StolenCPU, h.Name)
 	}
 	for _, r := range e.Routes {
-		blame(r.GotMbit < minRouteReached*r.WantMbit, "the network %s carried %.0f Mbit/s, and its links could send %.0f", r.ends(), r.GotMbit, r.WantMbit)
+		causeIf(r.GotMbit < minRouteReached*r.WantMbit,
+			"the network %s carried %.0f Mbit/s, and its links could send %.0f", r.ends(), r.GotMbit, r.WantMbit)
 	}
-	if v.HostTooSlow = !v.Faithful(); v.HostTooSlow {
+	// The causes so far are the host's, and those below are not.
+	v.HostTooSlow = !v.Faithful()
+	if v.HostTooSlow {
 		v.Advice = e.advice()
 	}
 	v.Causes = append(v.Causes, e.brokenLinks()...)
-	blame(len(e.LostNodes) > 0, "the scenario did not plan this: %s", strings.Join(e.LostNodes, ", "))
-	blame(e.FailedTasks > 0, "%d tasks failed and were run again", e.FailedTasks)
-	blame(e.FailedMoves > 0, "%d kept blocks did not move, for the reasons in moves.csv", e.FailedMoves)
+	causeIf(len(e.LostNodes) > 0, "the scenario did not plan this: %s", strings.Join(e.LostNodes, ", "))
+	causeIf(e.FailedTasks > 0, "%d tasks failed and were run again", e.FailedTasks)
+	causeIf(e.FailedMoves > 0, "%d kept blocks did not move, for the reasons in moves.csv", e.FailedMoves)
 	return v
 }
 

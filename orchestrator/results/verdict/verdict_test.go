@@ -9,7 +9,7 @@ import (
 
 var quiet = Evidence{SlotLag: 0.004, LinkReached: 0.999, WorstLink: "edge3", ArrivalLag: 0.001, SpareCPU: 0.6, SlowMotion: 1}
 
-func TestAQuietHostIsNotFaultd(t *testing.T) {
+func TestAQuietHostIsFaithful(t *testing.T) {
 	v := Judge(quiet)
 	assert.True(t, v.Faithful())
 	assert.Empty(t, v.String())

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"rundata/orchestrator/experiment"
+	"rundata/orchestrator/studies/simstudy"
 )
 
 // lab knows where the grid and the trace are.
@@ -35,7 +36,8 @@ type cell struct {
 
 type cells []cell
 
-func (l *lab) trials(s setting, policies []string) (all []experiment.Trial, _ error) {
+func (l *lab) trials(s setting, policies []string) ([]experiment.Trial, error) {
+	var requests []experiment.Request
 	for _, scenario := range s.scenarios {
 		set := s.set
 		if scenario == swim {
@@ -47,13 +49,9 @@ func (l *lab) trials(s setting, policies []string) (all []experiment.Trial, _ er
 		if filepath.Ext(scenario) != "" {
 			scenario = filepath.Join(l.grid, scenario)
 		}
-		trials, err := experiment.Request{Scenarios: []string{scenario}, Overrides: set, Policies: policies, Repeat: s.seeds}.Trials()
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, trials...)
+		requests = append(requests, experiment.Request{Scenarios: []string{scenario}, Overrides: set, Policies: policies})
 	}
-	return all, nil
+	return simstudy.Trials(s.seeds, requests...)
 }
 
 // run simulates headroom and the other policies.
@@ -62,7 +60,7 @@ func (l *lab) run(ctx context.Context, s setting, others ...string) (all cells, 
 	if err != nil {
 		return nil, err
 	}
-	outcomes, err := simulate(ctx, trials)
+	outcomes, err := simstudy.Simulate(ctx, trials, measure)
 	if err != nil {
 		return nil, err
 	}

@@ -13,28 +13,22 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"log"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"rundata/orchestrator/plugins"
+	"rundata/orchestrator/studies/simstudy"
 )
 
 func main() {
-	plugins.ServeIfChild()
-	log.SetFlags(0)
 	l := lab{grid: filepath.Join("workloads", "grid")}
-	flag.StringVar(&l.trace, "trace", "", "the `file` of SWIM's 2010 Facebook trace, with input paths; without it, those cells are left out")
-	flag.Parse()
-	if err := l.report(context.Background(), os.Stdout, flag.Args()); err != nil {
-		log.Fatal(err)
-	}
+	flag.StringVar(&l.trace, "trace", "",
+		"the `file` of SWIM's 2010 Facebook trace, with input paths; without it, those cells are left out")
+	simstudy.Main(l.write)
 }
 
-// report writes the named studies, or all of them, as Markdown.
-func (l *lab) report(ctx context.Context, w io.Writer, names []string) error {
+// write prints the named studies, or all of them, as Markdown.
+func (l *lab) write(ctx context.Context, w io.Writer, names []string) error {
 	var known []string
 	for _, s := range studies {
 		known = append(known, s.name)
@@ -52,14 +46,14 @@ func (l *lab) report(ctx context.Context, w io.Writer, names []string) error {
 		if len(names) > 0 && !slices.Contains(names, s.name) {
 			continue
 		}
-		var p page
+		var p simstudy.Page
 		if err := s.write(ctx, l, &p); err != nil {
 			return fmt.Errorf("study %s: %w", s.name, err)
 		}
-		if _, err := fmt.Fprintf(w, "## %s\n\n%s\n", s.name, &p.text); err != nil {
+		if _, err := fmt.Fprintf(w, "## %s\n\n%s\n", s.name, &p); err != nil {
 			return err
 		}
-		missed = append(missed, p.missed...)
+		missed = append(missed, p.Missed())
 	}
 	return errors.Join(missed...)
 }

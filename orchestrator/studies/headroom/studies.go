@@ -2,8 +2,12 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
+
+	"rundata/orchestrator/results"
+	"rundata/orchestrator/studies/simstudy"
 )
 
 const (
@@ -30,7 +34,7 @@ var (
 
 var studies = []struct {
 	name  string
-	write func(context.Context, *lab, *page) error
+	write func(context.Context, *lab, *simstudy.Page) error
 }{
 	{"grid", compare(grid, 0.75)},
 	{"stock", compare(stock, 0.75)},
@@ -42,47 +46,47 @@ var studies = []struct {
 }
 
 // compare holds headroom to a share of runData's mean job time, and to every other policy.
-func compare(s setting, share float64) func(context.Context, *lab, *page) error {
-	return func(ctx context.Context, l *lab, p *page) error {
+func compare(s setting, share float64) func(context.Context, *lab, *simstudy.Page) error {
+	return func(ctx context.Context, l *lab, p *simstudy.Page) error {
 		all, err := l.run(ctx, s, rivals...)
 		if err != nil {
 			return err
 		}
-		p.header("Cell", "Bound", code(ours), code("rundata"), "Best other", "p95 ×", "WAN ×")
+		p.Header("Cell", "Bound", simstudy.Code(ours), simstudy.Code("rundata"), "Best other", "p95 ×", "WAN ×")
 		for _, c := range all {
-			other := c.best(mean, rivals)
-			p.row(c.name, seconds(c.of[ours][bound]), seconds(c.of[ours][mean]), seconds(c.of[c.best(mean, runData)][mean]),
-				seconds(c.of[other][mean])+" "+code(other), times(against(p95, runData...)(c)), times(againstFastest(wan, runData...)(c)))
+			p.Row(c.name, results.Seconds(c.of[ours][bound]), c.seconds(ours), c.seconds(runData...), c.fastestRival(),
+				times(against(p95, runData...)(c)), times(againstFastest(wan, runData...)(c)))
 		}
-		p.target("Mean job time over rundata's, geometric mean", all.geometricMean(against(mean, runData...)), share)
-		p.target("Mean job time over the best other's, worst cell", all.worst(against(mean, rivals...)), 1.02)
-		p.target("p95 over rundata's, worst cell", all.worst(against(p95, runData...)), 1)
-		p.note("Mean job time over the best other's, geometric mean", all.geometricMean(against(mean, rivals...)))
-		p.note("Mean job time over the bound, geometric mean", all.geometricMean(overBound))
-		p.note("WAN bytes over rundata's, geometric mean", all.geometricMean(againstFastest(wan, runData...)))
-		p.note("First ten jobs over rundata's, geometric mean", all.geometricMean(against(first, runData...)))
-		p.note("First ten jobs over the best other's, worst cell", all.worst(against(first, rivals...)))
-		p.note("Longest job over rundata's, worst cell", all.worst(against(longest, runData...)))
+		p.Target("Mean job time over rundata's, geometric mean", all.geometricMean(against(mean, runData...)), share)
+		p.Target("Mean job time over the best other's, worst cell", all.worst(against(mean, rivals...)), 1.02)
+		p.Target("p95 over rundata's, worst cell", all.worst(against(p95, runData...)), 1)
+		p.Note("Mean job time over the best other's, geometric mean", all.geometricMean(against(mean, rivals...)))
+		p.Note("Mean job time over the bound, geometric mean", all.geometricMean(overBound))
+		p.Note("WAN bytes over rundata's, geometric mean", all.geometricMean(againstFastest(wan, runData...)))
+		p.Note("First ten jobs over rundata's, geometric mean", all.geometricMean(against(first, runData...)))
+		p.Note("First ten jobs over the best other's, worst cell", all.worst(against(first, rivals...)))
+		p.Note("Longest job over rundata's, worst cell", all.worst(against(longest, runData...)))
 		return nil
 	}
 }
 
-func badEstimates(ctx context.Context, l *lab, p *page) error {
+func badEstimates(ctx context.Context, l *lab, p *simstudy.Page) error {
 	s := grid.with("workload.estimate_error=50%")
 	s.seeds = 1
 	all, err := l.run(ctx, s, strong...)
 	if err != nil {
 		return err
 	}
-	p.note("Mean job time over rundata's, geometric mean", all.geometricMean(against(mean, runData...)))
-	p.target("Mean job time over the best other's, worst cell", all.worst(against(mean, strong...)), 1)
+	p.Note("Mean job time over rundata's, geometric mean", all.geometricMean(against(mean, runData...)))
+	p.Target("Mean job time over the best other's, worst cell", all.worst(against(mean, strong...)), 1)
 	return nil
 }
 
-func noReuse(ctx context.Context, l *lab, p *page) error {
+func noReuse(ctx context.Context, l *lab, p *simstudy.Page) error {
 	const spender = "headroom:thrift=off"
 	mixes := setting{scenarios: grid.scenarios[:2], seeds: 1}
-	p.header("No set is read twice", "WAN ×, worst cell", "WAN ×", "Job time ×", "WAN ×, `thrift=off`", "Job time ×, `thrift=off`")
+	p.Header("No set is read twice", "WAN ×, worst cell", "WAN ×", "Job time ×",
+		"WAN ×, `thrift=off`", "Job time ×, `thrift=off`")
 	worst := 0.0
 	for _, row := range []struct {
 		name string
@@ -99,18 +103,19 @@ func noReuse(ctx context.Context, l *lab, p *page) error {
 		values := []string{row.name, times(all.worst(against(wan, "localopt")))}
 		for _, policy := range []string{ours, spender} {
 			for _, f := range []figure{wan, mean} {
-				values = append(values, times(all.geometricMean(func(c cell) float64 { return c.of[policy][f] / c.of["localopt"][f] })))
+				overLocalOpt := func(c cell) float64 { return c.of[policy][f] / c.of["localopt"][f] }
+				values = append(values, times(all.geometricMean(overLocalOpt)))
 			}
 		}
-		p.row(values...)
+		p.Row(values...)
 		worst = max(worst, all.worst(against(wan, "localopt")))
 	}
-	p.target("WAN bytes over localopt's, worst cell", worst, 1.1)
+	p.Target("WAN bytes over localopt's, worst cell", worst, 1.1)
 	return nil
 }
 
 // ideas switches off one idea at a time.
-func ideas(ctx context.Context, l *lab, p *page) error {
+func ideas(ctx context.Context, l *lab, p *simstudy.Page) error {
 	var without []string
 	for _, idea := range []string{"hold", "order", "datacenter", "selective", "extra", "margin", "backlog", "thrift"} {
 		without = append(without, ours+":"+idea+"=off")
@@ -119,31 +124,33 @@ func ideas(ctx context.Context, l *lab, p *page) error {
 	highLoad.seeds = 1
 	facebook := setting{scenarios: []string{"facebook"}, seeds: 1}
 	var columns []cells
-	for _, s := range []setting{highLoad, facebook.with("workload.times=fixed"), facebook.with("topology.master.link=100MB/s"), paper} {
+	for _, s := range []setting{
+		highLoad, facebook.with("workload.times=fixed"), facebook.with("topology.master.link=100MB/s"), paper,
+	} {
 		all, err := l.run(ctx, s, without...)
 		if err != nil {
 			return err
 		}
 		columns = append(columns, all)
 	}
-	p.header("Without", "Grid at 80%", "Equal tasks", "Narrow datacenter", "`paper-*`")
+	p.Header("Without", "Grid at 80%", "Equal tasks", "Narrow datacenter", "`paper-*`")
 	for _, policy := range without {
-		values := []string{code(strings.TrimPrefix(policy, ours+":"))}
+		values := []string{simstudy.Code(strings.TrimPrefix(policy, ours+":"))}
 		for _, all := range columns {
 			effect := func(f figure) string { return change(1 / all.geometricMean(against(f, policy))) }
 			values = append(values, effect(mean)+" ("+effect(wan)+")")
 		}
-		p.row(values...)
+		p.Row(values...)
 	}
 	return nil
 }
 
 // losses shows the settings that were found to suit another policy better.
-func losses(ctx context.Context, l *lab, p *page) error {
+func losses(ctx context.Context, l *lab, p *simstudy.Page) error {
 	one := func(scenario string, set ...string) setting {
 		return setting{scenarios: []string{scenario}, set: set, seeds: paper.seeds}
 	}
-	p.header("Scenario", "With `--set`", code(ours), "Best other", code("rundata"))
+	p.Header("Scenario", "With `--set`", simstudy.Code(ours), "Best other", simstudy.Code("rundata"))
 	for _, s := range []setting{
 		one("paper-middle", "jobs.arrival=fixed", "jobs.gap=10s"),
 		one("paper-high", "model=paper"),
@@ -156,10 +163,21 @@ func losses(ctx context.Context, l *lab, p *page) error {
 		}
 		c, set := all[0], ""
 		if len(s.set) > 0 {
-			set = code(strings.Join(s.set, " "))
+			set = simstudy.Code(strings.Join(s.set, " "))
 		}
-		other := c.best(mean, rivals)
-		p.row(code(c.name), set, seconds(c.of[ours][mean]), seconds(c.of[other][mean])+" "+code(other), seconds(c.of[c.best(mean, runData)][mean]))
+		p.Row(simstudy.Code(c.name), set, c.seconds(ours), c.fastestRival(), c.seconds(runData...))
 	}
 	return nil
 }
+
+// seconds gives the least mean job time among the policies.
+func (c cell) seconds(policies ...string) string {
+	return results.Seconds(c.of[c.best(mean, policies)][mean])
+}
+
+func (c cell) fastestRival() string {
+	return c.seconds(rivals...) + " " + simstudy.Code(c.best(mean, rivals))
+}
+
+func times(ratio float64) string  { return fmt.Sprintf("%.2f", ratio) }
+func change(ratio float64) string { return fmt.Sprintf("%+.1f%%", 100*(ratio-1)) }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"io"
-	"math"
 	"os"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"rundata/orchestrator/plugins"
+	"rundata/orchestrator/studies/simstudy"
 	"rundata/orchestrator/studies/studytest"
 	"rundata/topologies"
 )
@@ -72,13 +72,8 @@ func TestBoundsWorkedByHand(t *testing.T) {
 	assert.InDelta(t, 3, edgeBound(edge, []reading{{1, fiveSeconds}}), 1e-9, "none leaves")
 }
 
-func TestAMissedTargetFails(t *testing.T) {
-	var p page
-	p.target("met", 0.75, 0.75)
-	p.target("over", 0.76, 0.75)
-	p.target("no number", math.NaN(), 0.75)
-	assert.Len(t, p.missed, 2)
-	require.ErrorContains(t, here.report(t.Context(), io.Discard, []string{"gird"}), `unknown study "gird"`)
+func TestAnUnknownStudyIsRefused(t *testing.T) {
+	require.ErrorContains(t, here.write(t.Context(), io.Discard, []string{"gird"}), `unknown study "gird"`)
 }
 
 func TestTheManualHasTheSimulatorsTables(t *testing.T) {
@@ -92,10 +87,10 @@ func TestTheManualHasTheSimulatorsTables(t *testing.T) {
 			case s.name == "ideas" && l.trace == "":
 				t.Skip("its means include the trace's cells")
 			}
-			var p page
+			var p simstudy.Page
 			require.NoError(t, s.write(t.Context(), &l, &p))
-			assert.Empty(t, p.missed)
-			for line := range strings.Lines(p.text.String()) {
+			require.NoError(t, p.Missed())
+			for line := range strings.Lines(p.String()) {
 				if strings.HasPrefix(line, "| ") {
 					manual.Has(t, line)
 				}

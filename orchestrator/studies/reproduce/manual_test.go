@@ -16,13 +16,13 @@ const (
 	manualSeeds = 5
 )
 
-// cells gives a figure and its verdict as the manual's table does.
+// cells gives a figure and its conclusion as the manual's table does.
 func cells(f Finding) string {
-	verdict := string(f.Verdict)
-	if f.Verdict == Fails {
-		verdict = "**" + verdict + "**"
+	conclusion := string(f.Conclusion)
+	if f.Conclusion == Fails {
+		conclusion = "**" + conclusion + "**"
 	}
-	return fmt.Sprintf("| %s | %s |", strings.ReplaceAll(f.Unit.interval(f.Ours), "-", "−"), verdict)
+	return fmt.Sprintf("| %s | %s |", strings.ReplaceAll(f.Unit.interval(f.Ours), "-", "−"), conclusion)
 }
 
 func TestTheManualHasEveryFinding(t *testing.T) {
@@ -46,13 +46,13 @@ func TestTheManualHasTheGainOfASecondRounding(t *testing.T) {
 		one.Runs = append(one.Runs, results.Summarise(simulate(t, "mixed", oneRounding, set...)))
 	}
 	gain, _ := results.PairedGain(two, one)
-	found := Finding{Ours: gain, Unit: shares, Verdict: positive(shares).judge(gain)}
+	found := Finding{Ours: gain, Unit: shares, Conclusion: positive(shares).judge(gain)}
 	manual.Has(t, "| two roundings beat one |  | > 0 "+cells(found))
 }
 
-func TestTheManualHasTheTallyOfItsVerdicts(t *testing.T) {
+func TestTheManualHasTheTallyOfItsConclusions(t *testing.T) {
 	manual := studytest.Open(t, manualPage)
-	count := func(verdict string) int { return strings.Count(string(manual), "| "+verdict+" |") }
+	count := func(conclusion string) int { return strings.Count(string(manual), "| "+conclusion+" |") }
 	holds, fails, unclear := count("holds"), count("**fails**"), count("unclear")
 	manual.Has(t, fmt.Sprintf("Of %d claims, %d hold, %d fail, and for %d ", holds+fails+unclear, holds, fails, unclear))
 }

@@ -35,7 +35,7 @@ func (u unit) interval(e results.Estimate) string {
 	return fmt.Sprintf("%.1f ± %.1f%s", factor*e.Mean, factor*e.CI95, suffix)
 }
 
-// Print writes the paper's two tables beside ours, and every claim with its verdict.
+// Print writes the paper's two tables beside ours, and every claim with its conclusion.
 func (r Result) Print(w io.Writer) error {
 	d := r.data
 	gains := newTable("Policy", "Without +", "With +", "Gain", "The paper")
@@ -55,10 +55,11 @@ func (r Result) Print(w io.Writer) error {
 		times.AppendRow(table.Row{thresholds[i], seconds.interval(results.NewEstimate(d.time("table4", "mixed", policy))), seconds.format(paperThresholdTimes[i])})
 	}
 
-	claims, count := newTable("Source", "Claim", "The paper", "Holds if", "Ours", "Verdict", "Deciding case"), map[Verdict]int{}
+	count := map[Conclusion]int{}
+	claims := newTable("Source", "Claim", "The paper", "Holds if", "Ours", "Verdict", "Deciding case")
 	for _, f := range r.Findings {
-		claims.AppendRow(table.Row{f.Source, f.Claim, f.Paper, f.Rule, f.Unit.interval(f.Ours), f.Verdict, f.Case})
-		count[f.Verdict]++
+		claims.AppendRow(table.Row{f.Source, f.Claim, f.Paper, f.Rule, f.Unit.interval(f.Ours), f.Conclusion, f.Case})
+		count[f.Conclusion]++
 	}
 	_, err := fmt.Fprintf(w, `Table 3: mean job time at 50%% utilisation
 %s

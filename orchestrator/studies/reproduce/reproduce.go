@@ -9,9 +9,9 @@ import (
 	"context"
 	"fmt"
 
-	"rundata/orchestrator/backend/sim"
 	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/results"
+	"rundata/orchestrator/studies/simstudy"
 )
 
 const format = 1
@@ -46,7 +46,7 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	var distinct []experiment.Trial
 	index := map[string]int{}
 	for _, s := range studies(options.Jobs) {
-		trials, err := s.trials(options.Seeds)
+		trials, err := simstudy.Trials(options.Seeds, s.requests...)
 		if err != nil {
 			return Result{}, fmt.Errorf("plan %s: %w", s.name, err)
 		}
@@ -57,25 +57,25 @@ func Run(ctx context.Context, options Options) (Result, error) {
 				return Result{}, err
 			}
 			if _, known := index[key]; !known {
-				index[key], distinct = len(distinct), append(distinct, trial)
+				index[key] = len(distinct)
+				distinct = append(distinct, trial)
 			}
 			d.runs = append(d.runs, run{study: s.name, trial: trial, measure: index[key]})
 		}
 	}
 
-	err := sim.RunAll(ctx, distinct, func(trial experiment.Trial, record results.Record, err error) error {
-		if err != nil {
-			return fmt.Errorf("simulate %v: %w", trial.Name(), err)
-		}
-		d.measures = append(d.measures, measureOf(record))
+	done := 0
+	measures, err := simstudy.Simulate(ctx, distinct, func(record results.Record) (measure, error) {
+		done++
 		if options.Progress != nil {
-			options.Progress(len(d.measures), len(distinct))
+			options.Progress(done, len(distinct))
 		}
-		return nil
+		return measureOf(record), nil
 	})
 	if err != nil {
 		return Result{}, err
 	}
+	d.measures = measures
 	result := Result{Format: format, Version: options.Version, Seeds: options.Seeds, data: d}
 	for _, c := range d.claims() {
 		result.Findings = append(result.Findings, c.judge())

@@ -17,6 +17,7 @@ import (
 	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/plugins"
 	"rundata/orchestrator/results"
+	"rundata/orchestrator/studies/simstudy"
 )
 
 func TestMain(m *testing.M) {
@@ -98,11 +99,11 @@ func TestABlockIsOneUploadHoweverOftenItIsSent(t *testing.T) {
 	assert.Empty(t, measureOf(simulate(t, "smoke", "locality")).uploads)
 }
 
-func TestVerdicts(t *testing.T) {
+func TestConclusions(t *testing.T) {
 	for _, c := range []struct {
 		rule       rule
 		mean, ci95 float64
-		want       Verdict
+		want       Conclusion
 	}{
 		{about(0.4), 0.45, 0.04, Holds},
 		{about(0.4), 0.45, 0.06, Unclear},
@@ -127,7 +128,7 @@ func TestTheWorstCaseDecides(t *testing.T) {
 		"wrong fails":   {noisy, wrong, wide},
 	} {
 		f := claim{rule: positive(seconds), cases: cases}.judge()
-		assert.Equal(t, want, fmt.Sprint(f.Case, " ", f.Verdict))
+		assert.Equal(t, want, fmt.Sprint(f.Case, " ", f.Conclusion))
 	}
 }
 
@@ -155,10 +156,10 @@ func TestClaimsPointThePapersWay(t *testing.T) {
 		}
 		return base[policy]
 	}
-	verdicts := func(of func(float64) float64) map[string]Verdict {
+	conclusions := func(of func(float64) float64) map[string]Conclusion {
 		d := data{jobs: 8, seeds: 2}
 		for _, s := range studies(d.jobs) {
-			trials, err := s.trials(d.seeds)
+			trials, err := simstudy.Trials(d.seeds, s.requests...)
 			require.NoError(t, err)
 			for _, trial := range trials {
 				r := run{s.name, trial, len(d.measures)}
@@ -166,17 +167,17 @@ func TestClaimsPointThePapersWay(t *testing.T) {
 				d.runs, d.measures = append(d.runs, r), append(d.measures, m)
 			}
 		}
-		all := map[string]Verdict{}
+		all := map[string]Conclusion{}
 		for _, c := range d.claims() {
 			if c.source != "Fig. 10" && !strings.Contains(c.text, "ε") {
-				all[c.text] = c.judge().Verdict
+				all[c.text] = c.judge().Conclusion
 			}
 		}
 		return all
 	}
-	agreeing, inverse := verdicts(func(x float64) float64 { return x }), verdicts(func(x float64) float64 { return 1 / x })
+	agreeing, inverse := conclusions(func(x float64) float64 { return x }), conclusions(func(x float64) float64 { return 1 / x })
 	require.Len(t, agreeing, 20)
-	for text, verdict := range agreeing {
-		assert.Equal(t, [2]Verdict{Holds, Fails}, [2]Verdict{verdict, inverse[text]}, text)
+	for text, conclusion := range agreeing {
+		assert.Equal(t, [2]Conclusion{Holds, Fails}, [2]Conclusion{conclusion, inverse[text]}, text)
 	}
 }

@@ -8,18 +8,18 @@ import (
 	"rundata/orchestrator/results"
 )
 
-// Verdict says whether our runs bear a claim out.
-type Verdict string
+// Conclusion says whether our runs bear a claim out.
+type Conclusion string
 
 // A claim holds if our 95% interval lies inside the range that it allows, and
 // fails if the interval lies outside. Otherwise the seeds cannot tell.
 const (
-	Holds   Verdict = "holds"
-	Unclear Verdict = "unclear"
-	Fails   Verdict = "fails"
+	Holds   Conclusion = "holds"
+	Unclear Conclusion = "unclear"
+	Fails   Conclusion = "fails"
 )
 
-// Finding is a claim with its verdict.
+// Finding is a claim with its conclusion.
 type Finding struct {
 	Source string `json:"source"`
 	Claim  string `json:"claim"`
@@ -31,8 +31,8 @@ type Finding struct {
 	// Unit is "share" or "s".
 	Unit unit `json:"unit"`
 	// Case names the one that decided a claim about several.
-	Case    string  `json:"case,omitempty"`
-	Verdict Verdict `json:"verdict"`
+	Case       string     `json:"case,omitempty"`
+	Conclusion Conclusion `json:"verdict"`
 }
 
 // rule is the closed range of values that bear a claim out.
@@ -61,7 +61,7 @@ func atMost(limit float64, u unit) rule {
 
 func positive(u unit) rule { return rule{math.SmallestNonzeroFloat64, math.Inf(1), u, "> 0"} }
 
-func (r rule) judge(e results.Estimate) Verdict {
+func (r rule) judge(e results.Estimate) Conclusion {
 	switch low, high := e.Mean-e.CI95, e.Mean+e.CI95; {
 	case low >= r.least && high <= r.most:
 		return Holds
@@ -93,14 +93,14 @@ func each(names []string, of func(name string) sample) []instance {
 	return cases
 }
 
-// judge reports the worst case: that with the worst verdict, and then the least margin.
+// judge reports the worst case: that with the worst conclusion, and then the least margin.
 func (c claim) judge() Finding {
 	findings := make([]Finding, len(c.cases))
 	for i, in := range c.cases {
 		ours := results.NewEstimate(in.sample)
 		findings[i] = Finding{c.source, c.text, c.paper, c.rule.text, ours, c.rule.unit, in.name, c.rule.judge(ours)}
 	}
-	rank := func(f Finding) int { return slices.Index([]Verdict{Fails, Unclear, Holds}, f.Verdict) }
+	rank := func(f Finding) int { return slices.Index([]Conclusion{Fails, Unclear, Holds}, f.Conclusion) }
 	margin := func(f Finding) float64 { return min(f.Ours.Mean-c.rule.least, c.rule.most-f.Ours.Mean) }
 	return slices.MinFunc(findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(margin(a), margin(b)))

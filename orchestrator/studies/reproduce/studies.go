@@ -60,19 +60,6 @@ type study struct {
 	requests []experiment.Request
 }
 
-func (s study) trials(seeds int) ([]experiment.Trial, error) {
-	var all []experiment.Trial
-	for _, request := range s.requests {
-		request.Repeat = seeds
-		trials, err := request.Trials()
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, trials...)
-	}
-	return all, nil
-}
-
 func sweep(axes ...string) string { return "sweep=[" + strings.Join(axes, ", ") + "]" }
 
 func over(key string, values ...string) string {

@@ -1,120 +1,47 @@
 // Command sensitivity prints the table of docs/differences.md: the paper's
 // Table 2 in the simulator, with one assumption or option changed at a time.
+// studies.go lists the changes.
 package main
 
 import (
 	"context"
 	"fmt"
 	"io"
-	"log"
-	"os"
 	"slices"
 	"strings"
 
-	"rundata/orchestrator/backend/sim"
 	"rundata/orchestrator/experiment"
-	"rundata/orchestrator/plugins"
 	"rundata/orchestrator/results"
-	"rundata/topologies"
+	"rundata/orchestrator/studies/simstudy"
 )
 
-const seeds = 5
+func main() { simstudy.Main(write) }
 
-var (
-	scenarios = []string{"paper-high", "paper-middle", "paper-low"}
-	policies  = []string{"locality", "delay", "aggregation", "localopt", "rundata"}
-	pareto    = []string{"workload.times=pareto", "workload.shape=1.259", "workload.cap=40"}
-	programs  = []string{"localopt", "rundata"}
-)
-
-// reading is one row.
-type reading struct {
-	name string
-	// set holds --set flags, and node changes what they cannot reach.
-	set  []string
-	node func(index int, node *topologies.Node)
-	// option is given to the policies in of. The others are not run.
-	option string
-	of     []string
-}
-
-func slowdown(factor float64) func(int, *topologies.Node) {
-	return func(index int, node *topologies.Node) {
-		if index != topologies.Master {
-			node.Slowdown = factor
-		}
+// write prints the table as Markdown.
+func write(ctx context.Context, w io.Writer, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("unknown argument %q: this study takes none", args[0])
 	}
-}
-
-func option(text string, of ...string) reading {
-	return reading{name: "`" + text + "`", option: text, of: of}
-}
-
-var readings = []reading{
-	{name: "Stock"},
-	{name: "γ = 2 (6 s on the master)", set: []string{"workload.speed=1.733333MB/s"}, node: slowdown(2)},
-	{name: "γ = 4 (3 s on the master)", set: []string{"workload.speed=3.466667MB/s"}, node: slowdown(4)},
-	{name: "10 s a task on an edge, γ = 3", set: []string{"workload.speed=3.12MB/s"}},
-	{name: "Blocks half as large, same task times", set: []string{"data.block_size=5.2MB", "workload.speed=1.3MB/s"}},
-	{name: "Blocks twice as large, same task times", set: []string{"data.block_size=20.8MB", "workload.speed=5.2MB/s"}},
-	{name: "115 blocks (1.2 GB)", set: []string{"data.blocks=115"}},
-	{name: "Blocks placed at random", set: []string{"data={blocks: 85, block_size: 10.4MB, placement: zipf, skew: 0}"}},
-	{name: "Master's link 100 Mbit/s", set: []string{"links.master=100Mbit/s"}},
-	{name: "Master's link open", set: []string{"links.master=10Gbit/s"}},
-	{name: "85 slots on the master", node: func(index int, node *topologies.Node) {
-		if index == topologies.Master {
-			node.Cores = 85
-		}
-	}},
-	{name: "5 jobs", set: []string{"jobs.count=5"}},
-	{name: "20 jobs", set: []string{"jobs.count=20"}},
-	{name: "The jobs share 2 data sets", set: []string{"data.sets=2"}},
-	{name: "A job every 40 s", set: []string{"jobs.arrival=fixed", "jobs.gap=40s"}},
-	{name: "Pareto task times, known exactly", set: slices.Concat(pareto, []string{"workload.estimate_error=0%"})},
-	{name: "Pareto task times, estimates 80% accurate", set: slices.Concat(pareto, []string{"workload.estimate_error=20%"})},
-	{name: "The paper's model", set: []string{"model=paper"}},
-	option("to=dc", "delay"),
-	option("wait=6s", "delay"),
-	option("slots=drawn", programs...),
-	option("ties=own", programs...),
-	option("sigma=idle", programs...),
-	option("roundings=1", programs...),
-	option("roundings=10", programs...),
-	option("epsilon=2s", "rundata"),
-	option("epsilon=20s", "rundata"),
-	option("theta=5s", "rundata"),
-	option("extra=slack", "rundata"),
-	option("extra=off", "rundata"),
-}
-
-func main() {
-	plugins.ServeIfChild()
-	if err := write(context.Background(), os.Stdout, seeds); err != nil {
-		log.Fatal(err)
-	}
-}
-
-func write(ctx context.Context, w io.Writer, seeds int) error {
-	fmt.Fprintf(w, "| Reading | %s | Widest ± |\n%s|\n", strings.Join(policies, " | "), strings.Repeat("|---", len(policies)+2))
+	var p simstudy.Page
+	p.Header(slices.Concat([]string{"Reading"}, policies, []string{"Widest ±"})...)
 	for _, r := range readings {
-		row, err := r.row(ctx, seeds)
-		if err != nil {
+		if err := r.write(ctx, seeds, &p); err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
-		fmt.Fprintln(w, row)
 	}
-	return nil
+	_, err := io.WriteString(w, p.String())
+	return err
 }
 
 func (r reading) trials(seeds int) ([]experiment.Trial, error) {
-	request := experiment.Request{Scenarios: scenarios, Overrides: r.set, Repeat: seeds}
+	request := experiment.Request{Scenarios: scenarios, Overrides: r.set}
 	if r.option == "" {
 		request.Policies = policies
 	}
 	for _, policy := range r.of {
 		request.Policies = append(request.Policies, policy+":"+r.option)
 	}
-	trials, err := request.Trials()
+	trials, err := simstudy.Trials(seeds, request)
 	if err != nil || r.node == nil {
 		return trials, err
 	}
@@ -128,20 +55,21 @@ func (r reading) trials(seeds int) ([]experiment.Trial, error) {
 	return trials, nil
 }
 
-func (r reading) row(ctx context.Context, seeds int) (string, error) {
+// write adds the reading's row to the table.
+func (r reading) write(ctx context.Context, seeds int, p *simstudy.Page) error {
 	trials, err := r.trials(seeds)
 	if err != nil {
-		return "", err
-	}
-	var runs []results.Run
-	err = sim.RunAll(ctx, trials, func(_ experiment.Trial, record results.Record, err error) error {
-		if err == nil {
-			runs = append(runs, results.Summarise(record))
-		}
 		return err
+	}
+	runs, err := simstudy.Simulate(ctx, trials, func(record results.Record) (results.Run, error) {
+		return results.Summarise(record), nil
 	})
+	if err != nil {
+		return err
+	}
 
-	means, widest := map[string][]string{}, 0.0
+	means := map[string][]string{}
+	widest := 0.0
 	for _, group := range results.Groups(runs) {
 		policy, _, _ := strings.Cut(group.Policy, ":")
 		means[policy] = append(means[policy], fmt.Sprintf("%.1f", group.MeanJCT.Mean))
@@ -151,5 +79,6 @@ func (r reading) row(ctx context.Context, seeds int) (string, error) {
 	for _, policy := range policies {
 		cells = append(cells, strings.Join(means[policy], " / "))
 	}
-	return fmt.Sprintf("| %s | %.1f |", strings.Join(cells, " | "), widest), err
+	p.Row(append(cells, fmt.Sprintf("%.1f", widest))...)
+	return nil
 }

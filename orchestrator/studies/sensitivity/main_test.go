@@ -9,12 +9,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"rundata/orchestrator/plugins"
+	"rundata/orchestrator/studies/simstudy"
 	"rundata/orchestrator/studies/studytest"
 )
 
 func TestMain(m *testing.M) {
 	plugins.ServeIfChild()
 	os.Exit(m.Run())
+}
+
+func rowOf(t *testing.T, r reading, seeds int) string {
+	t.Helper()
+	var p simstudy.Page
+	require.NoError(t, r.write(t.Context(), seeds, &p))
+	return p.String()
 }
 
 func TestEveryReadingLoadsAndIsInTheManual(t *testing.T) {
@@ -29,8 +37,7 @@ func TestEveryReadingLoadsAndIsInTheManual(t *testing.T) {
 
 // Changing γ must leave an edge's 12 s alone, and so Locality's column.
 func TestSlowdownChangesOnlyTheMaster(t *testing.T) {
-	row, err := readings[1].row(t.Context(), 1)
-	require.NoError(t, err)
+	row := rowOf(t, readings[1], 1)
 	assert.True(t, strings.HasPrefix(row, "| γ = 2 (6 s on the master) | 48.0 / 36.0 / 36.0 | "), row)
 }
 
@@ -38,9 +45,7 @@ func TestTheManualHasTheSimulatorsRows(t *testing.T) {
 	manual := studytest.Open(t, "../../../docs/differences.md")
 	for _, r := range readings {
 		if studytest.Whole() || r.name == "A job every 40 s" || r.option == "extra=slack" {
-			row, err := r.row(t.Context(), seeds)
-			require.NoError(t, err)
-			manual.Has(t, row)
+			manual.Has(t, rowOf(t, r, seeds))
 		}
 	}
 }

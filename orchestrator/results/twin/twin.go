@@ -1,14 +1,13 @@
-package sim
+// Package twin holds the simulator to the containers: it simulates the runs of a
+// result folder, and compares their mean job times. Start with [Open].
+package twin
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"path/filepath"
-
-	"github.com/jedib0t/go-pretty/v6/table"
 
 	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/plugins"
@@ -19,21 +18,22 @@ import (
 // How far a simulated mean job time may be from the containers', as a share of theirs.
 const (
 	tolerance = 0.05
-	// One run of delay turns on the order of simultaneous events. The mean of
+	// One run of an order-sensitive policy is allowed more. Its mean over
 	// severalSeeds is held to the usual tolerance.
-	delayTolerance = 0.10
-	severalSeeds   = 3
+	orderSensitiveTolerance = 0.10
+	severalSeeds            = 3
 )
 
 // Twin is the runs of a result folder from containers, ready to be simulated.
 type Twin struct {
-	runs   []results.Run
-	trials []experiment.Trial
+	simulator experiment.Backend
+	runs      []results.Run
+	trials    []experiment.Trial
 }
 
-// OpenTwin reads a folder's runs, each with its saved scenario, policy and seed, and
+// Open reads a folder's runs, each with its saved scenario, policy and seed, and
 // with the time that its moves took, which depends on its host and its scale.
-func OpenTwin(dir string) (Twin, error) {
+func Open(dir string, simulator experiment.Backend) (Twin, error) {
 	summary, err := results.ReadSummary(dir)
 	switch {
 	case err != nil:
@@ -47,24 +47,27 @@ func OpenTwin(dir string) (Twin, error) {
 	if err != nil {
 		return Twin{}, err
 	}
-	twin := Twin{runs: summary.Runs}
+	twin := Twin{simulator: simulator, runs: summary.Runs}
 	for _, run := range summary.Runs {
 		if !filepath.IsLocal(run.ScenarioFile) || !(run.MeanJCT > 0) {
-			return Twin{}, fmt.Errorf("%s: run %d lacks a mean job time, or a scenario file inside the folder", dir, run.ID)
+			return Twin{}, fmt.Errorf(
+				"%s: run %d lacks a mean job time, or a scenario file inside the folder", dir, run.ID)
 		}
 		scenario, scenarioErr := workloads.Load(filepath.Join(dir, run.ScenarioFile), nil)
 		spec, specErr := plugins.Parse(run.Policy)
-		if err := errors.Join(scenarioErr, specErr, Check(scenario)); err != nil {
+		trial := experiment.Trial{Scenario: scenario, Policy: spec}
+		if err := errors.Join(scenarioErr, specErr, simulator.Check(trial)); err != nil {
 			return Twin{}, fmt.Errorf("%s: run %d: %w", dir, run.ID, err)
 		}
 		if len(summary.Corpus) > 0 && len(scenario.Data.BlockSizes) == 0 {
-			return Twin{}, fmt.Errorf("%s was run with --corpus by a release that did not save the blocks' sizes; run it again", dir)
+			return Twin{}, fmt.Errorf(
+				"%s was run with --corpus by a release that did not save the blocks' sizes; run it again", dir)
 		}
-		scenario.Seed = run.Seed
+		trial.Scenario.Seed = run.Seed
 		if measured, moved := moveTimes[run.ID]; moved {
-			scenario.Data.MoveTime = &measured
+			trial.Scenario.Data.MoveTime = &measured
 		}
-		twin.trials = append(twin.trials, experiment.Trial{Scenario: scenario, Policy: spec})
+		twin.trials = append(twin.trials, trial)
 	}
 	return twin, nil
 }
@@ -94,37 +97,35 @@ type Pair struct {
 
 // Compare simulates every run.
 func (t Twin) Compare(ctx context.Context) (Comparison, error) {
-	defer experiment.RemoveBuilds(t.trials)
-	if err := experiment.BuildPolicies(ctx, t.trials); err != nil {
+	means, err := experiment.Measure(ctx, t.simulator, t.trials, func(record results.Record) (float64, error) {
+		return results.Summarise(record).MeanJCT, nil
+	})
+	if _, failed := errors.AsType[*experiment.TrialError](err); failed {
+		return Comparison{}, fmt.Errorf("simulate %w", err)
+	} else if err != nil {
 		return Comparison{}, err
 	}
-	simulated, next := map[string]float64{}, 0
-	err := RunAll(ctx, t.trials, func(trial experiment.Trial, record results.Record, err error) error {
-		if err != nil {
-			return fmt.Errorf("simulate %v: %w", trial.Name(), err)
-		}
-		simulated[t.runs[next].String()] = results.Summarise(record).MeanJCT
-		next++
-		return nil
-	})
-	if err != nil {
-		return Comparison{}, err
+	simulated := map[string]float64{}
+	for i, run := range t.runs {
+		simulated[run.String()] = means[i]
 	}
 
 	c := Comparison{Agree: true}
 	add := func(runs []results.Run, tolerance float64) {
-		p := newPair(runs, simulated, tolerance)
-		c.Pairs, c.Agree = append(c.Pairs, p), c.Agree && p.Agree
+		pair := newPair(runs, simulated, tolerance)
+		c.Pairs = append(c.Pairs, pair)
+		c.Agree = c.Agree && pair.Agree
 	}
 	for _, group := range results.Groups(t.runs) {
-		each, isDelay := tolerance, plugins.TraitsOf(group.Policy).OrderSensitive
-		if isDelay {
-			each = delayTolerance
+		orderSensitive := plugins.TraitsOf(group.Policy).OrderSensitive
+		forOneSeed := tolerance
+		if orderSensitive {
+			forOneSeed = orderSensitiveTolerance
 		}
 		for i := range group.Runs {
-			add(group.Runs[i:i+1], each)
+			add(group.Runs[i:i+1], forOneSeed)
 		}
-		if isDelay && len(group.Runs) >= severalSeeds {
+		if orderSensitive && len(group.Runs) >= severalSeeds {
 			add(group.Runs, tolerance)
 		}
 	}
@@ -133,7 +134,10 @@ func (t Twin) Compare(ctx context.Context) (Comparison, error) {
 
 func newPair(runs []results.Run, simulated map[string]float64, tolerance float64) Pair {
 	first := runs[0]
-	p := Pair{Scenario: first.Scenario, Setting: first.Setting, Policy: first.Policy, Tolerance: tolerance, Faithful: true, point: first.Point()}
+	p := Pair{
+		Scenario: first.Scenario, Setting: first.Setting, Policy: first.Policy, point: first.Point(),
+		Tolerance: tolerance, Faithful: true,
+	}
 	for _, run := range runs {
 		p.Seeds = append(p.Seeds, run.Seed)
 		p.Testbed += run.MeanJCT / float64(len(runs))
@@ -143,29 +147,4 @@ func newPair(runs []results.Run, simulated map[string]float64, tolerance float64
 	p.Difference = p.Simulated/p.Testbed - 1
 	p.Agree = math.Abs(p.Difference) <= tolerance
 	return p
-}
-
-// WriteText prints a row for each pair.
-func (c Comparison) WriteText(w io.Writer) error {
-	var rows []table.Row
-	note := ""
-	for _, p := range c.Pairs {
-		seed, testbed, verdict := fmt.Sprint(p.Seeds[0]), results.Seconds(p.Testbed), "ok"
-		if len(p.Seeds) > 1 {
-			seed = fmt.Sprintf("mean of %d", len(p.Seeds))
-		}
-		if !p.Faithful {
-			testbed, note = testbed+"*", "* The run on containers was unfaithful; its summary.json says why.\n"
-		}
-		if !p.Agree {
-			verdict = "too far"
-		}
-		rows = append(rows, table.Row{
-			p.point, p.Policy, seed, testbed, results.Seconds(p.Simulated),
-			fmt.Sprintf("%+.1f%%", 100*p.Difference), fmt.Sprintf("%.0f%%", 100*p.Tolerance), verdict,
-		})
-	}
-	header := table.Row{"scenario", "policy", "seed", "containers", "simulator", "difference", "allowed", ""}
-	_, err := fmt.Fprintf(w, "Mean job time in seconds\n%s\n%s", results.Table(header, rows), note)
-	return err
 }

@@ -1,0 +1,30 @@
+package sim
+
+import (
+	"context"
+
+	"rundata/orchestrator/core"
+	"rundata/orchestrator/experiment"
+	"rundata/orchestrator/results"
+)
+
+// Simulator is the [experiment.Backend]. Its runs share nothing, so they go side
+// by side. The program must call plugins.ServeIfChild first.
+type Simulator struct{}
+
+// Check refuses a trial whose scenario the simulator does not model.
+func (Simulator) Check(trial experiment.Trial) error { return Check(trial.Scenario) }
+
+// Prepare draws the trial's plan, which gives its size.
+func (Simulator) Prepare(trial experiment.Trial) experiment.Prepared {
+	plan := trial.Scenario.Plan()
+	return experiment.Prepared{
+		Size: plan.CountTasks() + trial.Scenario.Topology.Slots(),
+		Run: func(ctx context.Context, watch func(core.Event)) (results.Record, error) {
+			return play(ctx, trial, plan, watch)
+		},
+	}
+}
+
+// Survives is true of any failure.
+func (Simulator) Survives(error) bool { return true }
