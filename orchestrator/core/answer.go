@@ -49,6 +49,8 @@ func (c *Core) verify(p policy.Placement) error {
 	switch t := c.task(TaskID(p.Task)); {
 	case t.state == stranded:
 		return fmt.Errorf("placed task %d, which is withdrawn while %s is down", p.Task, c.holderOf(t).Name)
+	case t.state == blocked:
+		return fmt.Errorf("placed reducer %d, which is withdrawn while its input is made again", p.Task)
 	case t.state != unplaced:
 		return fmt.Errorf("placed task %d twice", p.Task)
 	case p.Node < 0 || p.Node >= len(c.nodes):
@@ -70,13 +72,16 @@ func (c *Core) place(p policy.Placement, now float64) {
 	id := TaskID(p.Task)
 	t := c.task(id)
 	t.Node, t.Slot = NodeID(p.Node), SlotID(p.Slot)
-	t.Keep = p.Keep
+	t.Keep = p.Keep && !t.Reduces()
 	t.Reason = p.Reason
 	t.Placed = now
 	t.shown = false
 	c.unplaced--
 	c.enqueue(id)
-	if b := c.block(t.Block); p.Keep && !b.isOn(t.Node) && b.carrier == none {
+	if !t.Keep {
+		return
+	}
+	if b := c.block(t.Block); !b.isOn(t.Node) && b.carrier == none {
 		c.setCarrier(b, id)
 	}
 }
@@ -84,14 +89,14 @@ func (c *Core) place(p policy.Placement, now float64) {
 func (c *Core) record(f policy.Figure) error {
 	h := &c.history
 	switch {
-	case f.Job < 0 || f.Job >= len(h.Stages):
+	case f.Job < 0 || f.Job >= len(c.numbered):
 		return fmt.Errorf("gave figure %q for unknown job %d", f.Name, f.Job)
 	case f.Name == "":
 		return fmt.Errorf("gave a figure with no name for job %d", f.Job)
 	case math.IsNaN(f.Value) || math.IsInf(f.Value, 0):
 		return fmt.Errorf("gave figure %q the value %g; figures must be finite", f.Name, f.Value)
 	case !f.PerTask:
-		stage := &h.Stages[f.Job]
+		stage := &h.Stages[c.numbered[f.Job]]
 		stage.Figures = slices.DeleteFunc(stage.Figures, func(old policy.Figure) bool { return old.Name == f.Name })
 		stage.Figures = append(stage.Figures, f)
 	case !c.config.TaskFigures:

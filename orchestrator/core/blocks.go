@@ -63,13 +63,17 @@ func (c *Core) bestCopy(b *block, reader NodeID) NodeID {
 func (c *Core) reachable(b *block) bool { return !c.nodes[c.bestCopy(b, none)].dead }
 
 // locate has a placed task read the copy that is best for it now.
-func (c *Core) locate(t *Task) { t.Inputs[0].From = c.bestCopy(c.block(t.Block), t.Node) }
+func (c *Core) locate(t *Task) {
+	if !t.Reduces() {
+		t.Inputs[0].From = c.bestCopy(c.block(t.Block), t.Node)
+	}
+}
 
 // refresh brings a task that has not started up to date with where its block is.
 func (c *Core) refresh(id TaskID) {
 	switch state := c.task(id).state; {
 	case state == unplaced:
-		c.unseen.tasks.add(id)
+		c.show(id)
 	case state.inQueue():
 		c.rebook(id)
 	}

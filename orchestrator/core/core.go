@@ -39,6 +39,8 @@ type Core struct {
 	blocks     []block
 	sets       []dataSet
 	estimators []estimator // of each workload
+	// numbered holds the stages that policies were told of, by the number that they know.
+	numbered []StageID
 
 	unplaced   int    // tasks that wait for the policy
 	unfinished int    // tasks of the stages that have arrived

@@ -53,27 +53,44 @@ func (c *Core) dispatch(now float64, launches []Launch) []Launch {
 func (c *Core) start(id TaskID, slot SlotID, now float64) Launch {
 	c.dequeue(id)
 	t := c.task(id)
-	b := c.block(t.Block)
-	b.wanted = without(b.wanted, id)
-
 	t.state = running
 	t.Slot = slot
 	t.Start = now
-	t.cutOff = false
-	c.locate(t)
-	c.decideKeep(id)
+	t.cutOff, t.outputLost, t.fetched = false, false, false
+	if !t.Reduces() {
+		b := c.block(t.Block)
+		b.wanted = without(b.wanted, id)
+		c.locate(t)
+		c.decideKeep(id)
+	}
 	c.startTransfers(t)
 
+	computeFrom := now
+	if t.Reduces() {
+		computeFrom = c.fetchEnd(t)
+	}
 	n := &c.nodes[t.Node]
 	s := n.edit(slot)
 	s.running = true
-	s.busyUntil = now + t.Estimate*n.Slowdown
+	s.busyUntil = computeFrom + t.Estimate*n.Slowdown
 	s.slowdown = n.Slowdown
 	c.notePause(id, now)
 	c.active++
+	return c.describeLaunch(id)
+}
 
-	return Launch{
-		Task: id, Stage: t.Stage, Spec: c.stageOf(t).Spec, Node: t.Node, Slot: slot,
+func (c *Core) describeLaunch(id TaskID) Launch {
+	t := c.task(id)
+	stage := c.stageOf(t)
+	l := Launch{
+		Task: id, Stage: t.Stage, Spec: stage.Spec, Node: t.Node, Slot: t.Slot,
 		Inputs: c.launchInputs.clone(t.Inputs...), Block: t.Block, Compute: c.computeTime(t), Keep: t.Keep,
 	}
+	if t.Reduces() {
+		c.describePart(&l)
+	}
+	if output := stage.Spec.Output; output != nil {
+		l.OutputBytes = output.Of(stage.indexOf(id), t.Bytes())
+	}
+	return l
 }

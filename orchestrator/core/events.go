@@ -67,7 +67,9 @@ func (c *Core) Observe(e Event) error {
 	switch {
 	case e.Kind == TaskEnded && c.inState(e.Task, running):
 		return c.endAttempt(e)
-	case e.Kind == MoveEnded && c.inState(e.Task, done) && c.block(c.task(e.Task).Block).carrier == e.Task:
+	case e.Kind == FetchEnded && c.isFetching(e.Task):
+		c.endFetch(e)
+	case e.Kind == MoveEnded && c.isValidating(e.Task):
 		c.endMove(e)
 	case e.Kind == NodeDown && e.Node == master:
 		return fmt.Errorf("%s went down, and no block can be found without it: %s", c.nodes[master].Name, e.Error)
@@ -85,22 +87,39 @@ func (c *Core) inState(id TaskID, s state) bool {
 	return id >= 0 && int(id) < len(c.history.Tasks) && c.task(id).state == s
 }
 
+func (c *Core) isFetching(id TaskID) bool {
+	return c.inState(id, running) && c.task(id).Reduces() && !c.task(id).fetched
+}
+
+func (c *Core) isValidating(id TaskID) bool {
+	return c.inState(id, done) && c.task(id).Keep && c.block(c.task(id).Block).carrier == id
+}
+
 func (c *Core) isEdge(node NodeID) bool { return node > master && int(node) < len(c.nodes) }
 
 func (c *Core) endAttempt(e Event) error {
 	t := c.task(e.Task)
-	c.endTransfers(t)
+	if !t.fetched {
+		c.endTransfers(t)
+	}
 	c.free(t.Node, t.Slot)
 	c.active--
 	delete(c.paused, e.Task)
 
+	stage := c.stageOf(t)
 	t.WANBytes += e.WANBytes
-	c.stageOf(t).WANBytes += e.WANBytes
-	ended := &c.unseen.outcomes.EndedTasks
-	*ended = append(*ended, policy.TaskEnd{
-		Task: int(e.Task), Job: int(t.Stage), Node: int(t.Node),
-		Start: t.Start, End: e.At, Compute: e.Compute, Failed: e.Error != "",
-	})
+	if t.Reduces() {
+		stage.ShuffleBytes += e.WANBytes
+	} else {
+		stage.WANBytes += e.WANBytes
+	}
+	if !c.hidden(stage) {
+		ended := &c.unseen.outcomes.EndedTasks
+		*ended = append(*ended, policy.TaskEnd{
+			Task: int(e.Task), Job: stage.number, Node: int(t.Node),
+			Start: t.Start, End: e.At, Compute: e.Compute, Failed: e.Error != "",
+		})
+	}
 	if e.Error != "" {
 		return c.failTask(e)
 	}
@@ -113,39 +132,67 @@ func (c *Core) finishTask(e Event) {
 	t.state = done
 	t.End = e.At
 	t.Compute = e.Compute
-	// On containers, a block can move between a task's launch and its read.
-	t.Inputs[0].From = e.Source
-	if t.Keep {
-		c.active++ // until the move is validated
-	}
 
 	stage := c.stageOf(t)
-	c.estimators[stage.Spec.Workload].learn(t.Bytes(), e.Compute, c.nodes[t.Node].slots[t.Slot].slowdown)
 	stage.End = max(stage.End, e.At)
-	if t.remoteBytes(t.Node) > 0 {
-		stage.RemoteEnd = max(stage.RemoteEnd, e.At)
+	if t.Reduces() {
+		stage.InputBytes[stage.indexOf(e.Task)] = e.InputBytes
+	} else {
+		c.finishRead(t, e)
 	}
 	c.unfinished--
 	stage.unfinished--
+	if stage.OutputBytes != nil {
+		c.takeOutput(e)
+	}
 	if stage.unfinished == 0 {
 		c.endStage(t.Stage)
 	}
 }
 
+func (c *Core) finishRead(t *Task, e Event) {
+	// On containers, a block can move between a task's launch and its read.
+	t.Inputs[0].From = e.Source
+	if t.Keep {
+		c.active++ // until the move is validated
+	}
+	stage := c.stageOf(t)
+	c.estimators[stage.Spec.Workload].learn(t.Bytes(), e.Compute, c.nodes[t.Node].slots[t.Slot].slowdown)
+	if t.remoteBytes(t.Node) > 0 {
+		stage.RemoteEnd = max(stage.RemoteEnd, e.At)
+	}
+}
+
+func (c *Core) takeOutput(e Event) {
+	t := c.task(e.Task)
+	stage := c.stageOf(t)
+	stage.OutputBytes[stage.indexOf(e.Task)] = e.OutputBytes
+	// On containers, the news of a task's end can come after that of its node's.
+	if t.outputLost {
+		c.lose(e.Task)
+		c.remakeOutputs(stage.Job, e.At)
+	}
+}
+
 func (c *Core) failTask(e Event) error {
 	t := c.task(e.Task)
-	c.abortTransfers(t, e.WANBytes, e.At)
+	if !t.fetched {
+		c.abortTransfers(t, e.WANBytes, e.At)
+	}
 	if t.cutOff {
 		t.Interruptions++
 		c.stageOf(t).Interrupted = true
 	} else {
 		t.Failures++
 	}
-	if t.Failures == maxFailures || int(t.Interruptions) == c.outages.planned+maxSurprises {
+	if t.Failures == maxFailures || int(t.Interruptions) >= c.outages.planned+maxSurprises {
 		return fmt.Errorf("task %d of %v failed %d times, last on %s: %s",
 			e.Task, c.stageOf(t).Spec, t.Failures+t.Interruptions, c.nodes[t.Node].Name, e.Error)
 	}
 	c.want(e.Task, e.At)
+	if t.state == blocked {
+		c.remakeOutputs(c.stageOf(t).Job, e.At)
+	}
 	if t.Keep {
 		c.endCarry(c.block(t.Block), t.Node)
 	}

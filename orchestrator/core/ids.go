@@ -4,7 +4,7 @@ import "rundata/topologies"
 
 // IDs count from 0, and each is an index into the list of its kind. Jobs, stages
 // and tasks are numbered as they arrive. Policies see the same numbers, and call
-// a stage a job.
+// a stage a job. One that is shown no reducers does not count their stages.
 type (
 	// JobID is an index into [History.Jobs], and into the plan's jobs.
 	JobID int32

@@ -11,7 +11,7 @@ import (
 type Totals struct {
 	Tasks        int
 	Arrival, End float64
-	// RemoteEnd is when the last task that read over the WAN ended, or 0 if none did.
+	// RemoteEnd is when the last task that read a block over the WAN ended, or 0 if none did.
 	RemoteEnd float64
 	// WANBytes is the block data that crossed the WAN, and ShuffleBytes the reducers' input that did.
 	WANBytes, ShuffleBytes int64
@@ -31,10 +31,11 @@ func (t *Totals) add(part Totals) {
 	t.End = max(t.End, part.End)
 	t.RemoteEnd = max(t.RemoteEnd, part.RemoteEnd)
 	t.WANBytes += part.WANBytes
+	t.ShuffleBytes += part.ShuffleBytes
 	t.Interrupted = t.Interrupted || part.Interrupted
 }
 
-// Job is a graph of stages. Its totals are those of the stages that have ended.
+// Job is a graph of stages. Its totals are as of the last end of one.
 type Job struct {
 	Totals
 	// Stages is in the plan's order. One that has not arrived is -1.
@@ -54,10 +55,19 @@ type Stage struct {
 	Figures []policy.Figure
 	// OutputBytes is the size of each task's output, if a later stage reads that.
 	OutputBytes []int64
+	// InputBytes is what each reducer read, as the back end reported it.
+	InputBytes []int64
 	// ByRule says that the plan's rule, and not the policy, placed some of its reducers.
 	ByRule bool
 
+	// number is what policies know it by, or none if they were not told of it.
+	number     int
 	unfinished int
+	// shuffle is what its reducers read, or nil while some of that is missing and they are blocked.
+	shuffle *shuffle
+	blocked []TaskID
+	// lost holds its tasks that are done, and whose output is gone.
+	lost []TaskID
 	// turns counts the tasks that have lined up to read over each path.
 	turns map[ends]int32
 }
@@ -87,41 +97,89 @@ func (c *Core) submit(at float64) {
 	}
 }
 
-// addStage makes a task for each block that the stage reads.
+// addStage makes a stage's reducers, or a task for each block that it reads.
 func (c *Core) addStage(spec *workloads.JobStage, at float64) {
 	h := &c.history
 	id, job := StageID(len(h.Stages)), JobID(spec.Job)
-	tasks := spec.Blocks
-	if spec.Grows {
-		tasks += c.sets[spec.Set].added
-	}
 	h.Jobs[job].Stages[spec.Index] = id
 	h.Stages = append(h.Stages, Stage{
-		Totals: Totals{Tasks: tasks, Arrival: at},
-		Job:    job, Spec: spec, FirstTask: TaskID(len(h.Tasks)), unfinished: tasks,
+		Totals: Totals{Tasks: c.countTasks(spec), Arrival: at},
+		Job:    job, Spec: spec, FirstTask: TaskID(len(h.Tasks)), number: none,
 	})
-	c.ready.Events = append(c.ready.Events, Event{Kind: StageArrived, At: at, Job: job, Stage: id})
-	c.unseen.arrivals = append(c.unseen.arrivals, policy.Arrival{Job: int(id), At: at})
+	stage := &h.Stages[id]
+	if spec.Output != nil {
+		stage.OutputBytes = make([]int64, stage.Tasks)
+	}
+	if spec.Reduce != nil {
+		stage.InputBytes = make([]int64, stage.Tasks)
+	}
+	c.addUnfinished(stage, stage.Tasks)
 
+	c.ready.Events = append(c.ready.Events, Event{Kind: StageArrived, At: at, Job: job, Stage: id})
+	if spec.Reduce == nil || c.placesReducers() {
+		stage.number = len(c.numbered)
+		c.numbered = append(c.numbered, id)
+		c.unseen.arrivals = append(c.unseen.arrivals, policy.Arrival{
+			Job: stage.number, At: at, Submission: int(job), StagesLeft: c.stagesLeft(&h.Jobs[job]),
+		})
+	}
+
+	for i := range stage.Tasks {
+		if spec.Reduce != nil {
+			c.want(c.addReducer(id), at)
+		} else {
+			c.want(c.addTask(id, BlockID{Set: spec.Set, Index: i}), at)
+		}
+	}
+}
+
+func (c *Core) countTasks(spec *workloads.JobStage) int {
+	switch {
+	case spec.Reduce != nil:
+		return len(spec.Reduce.Partitions)
+	case spec.Grows:
+		return spec.Blocks + c.sets[spec.Set].added
+	}
+	return spec.Blocks
+}
+
+func (c *Core) addUnfinished(stage *Stage, tasks int) {
+	stage.unfinished += tasks
 	c.unfinished += tasks
 	if c.config.UnlimitedDatacenter {
 		c.nodes[master].grow(c.unfinished)
 		c.unseen.nodes.add(master)
 	}
-	for i := range tasks {
-		c.want(c.addTask(id, BlockID{Set: spec.Set, Index: i}), at)
-	}
 }
 
-// endStage releases the stages that waited only for this one.
+// stagesLeft counts those that have not arrived, or have tasks to finish.
+func (c *Core) stagesLeft(job *Job) (left int) {
+	for _, id := range job.Stages {
+		if id == none || c.history.Stages[id].unfinished > 0 {
+			left++
+		}
+	}
+	return left
+}
+
+// endStage releases the stages that waited only for this one. A stage ends again once its lost outputs are remade.
 func (c *Core) endStage(id StageID) {
 	stage := &c.history.Stages[id]
 	stage.turns = nil
-	c.unseen.outcomes.EndedJobs = append(c.unseen.outcomes.EndedJobs, policy.JobEnd{Job: int(id), At: stage.End})
+	stage.shuffle = nil
+	if !c.hidden(stage) {
+		ended := &c.unseen.outcomes.EndedJobs
+		*ended = append(*ended, policy.JobEnd{Job: stage.number, At: stage.End})
+	}
+	c.unblockReaders(stage)
 
 	job := &c.history.Jobs[stage.Job]
-	job.add(stage.Totals)
-	for i := range job.graph {
+	job.Totals = Totals{Arrival: job.Arrival}
+	for i, id := range job.Stages {
+		if id != none {
+			job.add(c.history.Stages[id].Totals)
+			continue
+		}
 		child := &job.graph[i]
 		if !slices.Contains(child.After, stage.Spec.Index) {
 			continue

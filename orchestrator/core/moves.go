@@ -27,15 +27,16 @@ func (c *Core) comingTo(b *block, node NodeID) bool {
 // carriedFor reports whether another task will fetch a placed task's block for it.
 func (c *Core) carriedFor(id TaskID) bool {
 	t := c.task(id)
+	if t.Reduces() {
+		return false
+	}
 	b := c.block(t.Block)
 	return b.carrier != id && c.comingTo(b, t.Node)
 }
 
 // mustWait reports whether that other task has started.
 func (c *Core) mustWait(id TaskID) bool {
-	t := c.task(id)
-	b := c.block(t.Block)
-	return c.comingTo(b, t.Node) && c.task(b.carrier).state >= running
+	return c.carriedFor(id) && c.task(c.block(c.task(id).Block).carrier).state >= running
 }
 
 // setCarrier records who brings a block over, and what that changes for the other tasks that want it.

@@ -52,12 +52,16 @@ func (c *Core) overdue(now float64) error {
 func (c *Core) holderOf(t *Task) *node { return &c.nodes[c.bestCopy(c.block(t.Block), none)] }
 
 func (c *Core) giveUp(t *Task, why string) error {
-	return fmt.Errorf("%v gave up after %gs (give_up_after): block %d of %s %w, as %s",
-		c.stageOf(t).Spec, c.plan.Patience, t.Block.Index, c.plan.Sets[t.Block.Set].Name, ErrUnreachable, why)
+	what := "a reducer's input"
+	if !t.Reduces() {
+		what = fmt.Sprintf("block %d of %s", t.Block.Index, c.plan.Sets[t.Block.Set].Name)
+	}
+	return fmt.Errorf("%v gave up after %gs (give_up_after): %s %w, as %s",
+		c.stageOf(t).Spec, c.plan.Patience, what, ErrUnreachable, why)
 }
 
-// takeDown empties an edge's queues, and sets aside every task that cannot do
-// without its blocks. Running tasks keep their slots until the back end reports their end.
+// takeDown empties an edge's queues, and sets aside every task that cannot do without
+// its blocks or outputs. Running tasks keep their slots until the back end reports their end.
 func (c *Core) takeDown(edge NodeID, now float64, cause string) {
 	n := &c.nodes[edge]
 	if !n.dead {
@@ -66,20 +70,44 @@ func (c *Core) takeDown(edge NodeID, now float64, cause string) {
 	n.dead = true
 	n.cause = cause
 	c.announce(edge)
+
+	jobs := c.loseOutputs(edge)
 	for id, t := range c.underWay {
-		switch b := c.block(t.Block); {
+		switch {
 		case t.state == running:
-			t.cutOff = t.cutOff || t.Node == edge || t.ReadsFrom(edge)
-		case t.state == stranded:
-		case !c.reachable(b):
-			c.recall(id)
-			c.strand(id, now)
-		case t.state.inQueue() && t.Node == edge:
-			c.recall(id)
-			c.offer(id)
-		case b.isOn(edge):
-			c.refresh(id)
+			t.outputLost = t.outputLost || t.Node == edge
+			t.cutOff = t.cutOff || t.Node == edge || t.ReadsFrom(edge) && !t.fetched
+		case t.state == stranded || t.state == blocked:
+		case t.Reduces():
+			c.rerouteReducer(id, edge)
+		default:
+			c.reroute(id, edge, now)
 		}
+	}
+	for _, job := range jobs {
+		c.remakeOutputs(job, now)
+	}
+}
+
+// reroute sees to a task that has not started, after an edge went down.
+func (c *Core) reroute(id TaskID, edge NodeID, now float64) {
+	t := c.task(id)
+	switch b := c.block(t.Block); {
+	case !c.reachable(b):
+		c.recall(id)
+		c.strand(id, now)
+	case t.state.inQueue() && t.Node == edge:
+		c.recall(id)
+		c.offer(id)
+	case b.isOn(edge):
+		c.refresh(id)
+	}
+}
+
+func (c *Core) rerouteReducer(id TaskID, edge NodeID) {
+	if t := c.task(id); t.ReadsFrom(edge) || t.state == queued && t.Node == edge {
+		c.recall(id)
+		c.wantReducer(id)
 	}
 }
 
@@ -98,6 +126,9 @@ func (c *Core) recall(id TaskID) {
 	c.dequeue(id)
 	c.startable.add(t.Node) // it may have held up its slot's queue
 	c.unseen.opening = true
+	if t.Reduces() {
+		return
+	}
 	if b := c.block(t.Block); b.carrier == id {
 		b.carrier = none // and all who wait for the block are recalled too
 	}

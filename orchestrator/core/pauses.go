@@ -4,6 +4,9 @@ import "fmt"
 
 // pausedLink returns the first paused link that a running task reads over, or nil.
 func (c *Core) pausedLink(t *Task) *link {
+	if t.fetched {
+		return nil
+	}
 	for _, in := range t.Inputs {
 		for _, id := range c.path(in.From, t.Node) {
 			if l := &c.links[id]; l.paused() {

@@ -57,7 +57,10 @@ func remainder(total, work float64, tasksLeft int) float64 {
 func (c *Core) lineUp(id TaskID) {
 	t := c.task(id)
 	t.state = queued
-	source := c.bestCopy(c.block(t.Block), t.Node)
+	source := t.Node // Reducers go in order of ID.
+	if !t.Reduces() {
+		source = c.bestCopy(c.block(t.Block), t.Node)
+	}
 	entry := lineEntry{stage: t.Stage, source: source, task: id, ticket: t.ticket}
 	if source != t.Node {
 		entry.turn = c.stageOf(t).takeTurn(ends{source, t.Node})

@@ -37,6 +37,7 @@ func (c *Core) Ready(now float64) (*Ready, error) {
 	}
 
 	c.playDue(now)
+	c.placeByRule(now)
 	// Dispatching first keeps a slot that has a queue from being shown as idle.
 	r.Launches = c.dispatch(now, r.Launches)
 

@@ -1,6 +1,16 @@
 package core
 
-import "rundata/workloads"
+import (
+	"slices"
+
+	"rundata/orchestrator/policy"
+	"rundata/workloads"
+)
+
+// A task whose stage is read by a later one leaves its output on its node. Each
+// reducer reads the same share, its partition, of every output. So a reducer has
+// one input for each node and not for each map, and a shuffle costs as much to
+// schedule for a thousand maps as for ten.
 
 // ParallelFetches is how many nodes a reducer fetches from at once, as in Hadoop.
 const ParallelFetches = 5
@@ -17,4 +27,119 @@ type Part struct {
 type Output struct {
 	Task TaskID
 	Node NodeID
+}
+
+// shuffle is where the outputs lie that a stage reads. It never changes: if one is lost, the stage gets another.
+type shuffle struct {
+	outputs []Output
+	// held is their total on each node that has any, in order of node.
+	held Inputs
+}
+
+// noBlock is the block of a reducer.
+var noBlock = BlockID{Set: none, Index: none}
+
+// Reduces reports whether the task is a reducer.
+func (t *Task) Reduces() bool { return t.Block == noBlock }
+
+// indexOf is a task's position in its stage.
+func (s *Stage) indexOf(id TaskID) int { return int(id - s.FirstTask) }
+
+func (c *Core) addReducer(stage StageID) TaskID {
+	c.history.Tasks = append(c.history.Tasks, Task{Stage: stage, Block: noBlock})
+	return TaskID(len(c.history.Tasks) - 1)
+}
+
+// wantReducer takes in a reducer that is new, or must run again or elsewhere.
+func (c *Core) wantReducer(id TaskID) {
+	t := c.task(id)
+	stage := c.stageOf(t)
+	if !c.locateOutputs(stage) {
+		t.state = blocked
+		stage.blocked = append(stage.blocked, id)
+		return
+	}
+	reduce, index := stage.Spec.Reduce, stage.indexOf(id)
+	t.Inputs = c.taskInputs.clone(stage.shuffle.held...)
+	for i, held := range t.Inputs {
+		t.Inputs[i].Bytes = reduce.Partitions[index].Of(held.Bytes)
+	}
+	t.Estimate = reduce.Time(index, t.Bytes())
+	c.offer(id)
+}
+
+// locateOutputs gives a stage its shuffle, unless some output is missing.
+func (c *Core) locateOutputs(reader *Stage) bool {
+	if reader.shuffle != nil {
+		return true
+	}
+	var sources []*Stage
+	for _, index := range reader.Spec.Reduce.Reads {
+		source := &c.history.Stages[c.history.Jobs[reader.Job].Stages[index]]
+		if source.unfinished > 0 || len(source.lost) > 0 {
+			return false
+		}
+		sources = append(sources, source)
+	}
+
+	found := &shuffle{}
+	held := map[NodeID]int64{}
+	for _, source := range sources {
+		for i, bytes := range source.OutputBytes {
+			id := source.FirstTask + TaskID(i)
+			found.outputs = append(found.outputs, Output{Task: id, Node: c.task(id).Node})
+			held[c.task(id).Node] += bytes
+		}
+	}
+	for node, bytes := range held {
+		found.held = append(found.held, Input{From: node, Bytes: bytes})
+	}
+	slices.SortFunc(found.held, func(a, b Input) int { return int(a.From - b.From) })
+	reader.shuffle = found
+	return true
+}
+
+// describePart completes a reducer's launch.
+func (c *Core) describePart(l *Launch) {
+	stage := &c.history.Stages[l.Stage]
+	index := stage.indexOf(l.Task)
+	l.Part = &Part{Partition: stage.Spec.Reduce.Partitions[index], Outputs: stage.shuffle.outputs}
+
+	// Each reducer begins where the one before left off, so that they draw on all links at once.
+	inputs := c.task(l.Task).Inputs
+	for i := range inputs {
+		l.Inputs[i] = inputs[(index*ParallelFetches+i)%len(inputs)]
+	}
+}
+
+// fetchEnd is the earliest that the links can have brought a running reducer its inputs.
+func (c *Core) fetchEnd(t *Task) float64 {
+	end := t.Start
+	for _, in := range t.Inputs {
+		for _, id := range c.path(in.From, t.Node) {
+			end = max(end, c.links[id].BusyUntil)
+		}
+	}
+	return end
+}
+
+func (c *Core) endFetch(e Event) {
+	t := c.task(e.Task)
+	c.endTransfers(t)
+	t.fetched = true
+	delete(c.paused, e.Task)
+
+	s := c.nodes[t.Node].edit(t.Slot)
+	s.busyUntil = e.At + t.Estimate*s.slowdown
+	c.unseen.nodes.add(t.Node)
+}
+
+func (c *Core) reducerView(id TaskID) policy.Reducer {
+	t := c.task(id)
+	view := policy.Reducer{ID: int(id), Job: c.stageOf(t).number, Estimate: t.Estimate}
+	view.Inputs = make([]policy.Input, len(t.Inputs))
+	for i, in := range t.Inputs {
+		view.Inputs[i] = policy.Input{Node: int(in.From), Bytes: in.Bytes}
+	}
+	return view
 }

@@ -57,14 +57,18 @@ type Task struct {
 	Compute float64
 	// WANBytes is what all its attempts read from other nodes.
 	WANBytes int64
-	// Failures counts the attempts that failed, but for the Interruptions: those whose node or source went down.
+	// Failures counts the attempts that failed, but for the Interruptions: those
+	// whose node or source went down, and those whose output was lost and needed.
 	Failures, Interruptions int32
 
 	state  state
-	shown  bool  // the policy has it among its unplaced tasks
-	cutOff bool  // its node or a source went down during this attempt
-	booked bool  // its inputs count as waiting on their links
-	ticket int32 // tells the task's entry in a node's line from its stale ones
+	shown  bool // the policy has it among its unplaced tasks
+	booked bool // its inputs count as waiting on their links
+	// These are about the present attempt or, once the task is done, the last.
+	cutOff     bool  // its node or a source that it needed went down
+	outputLost bool  // its node went down
+	fetched    bool  // it is a reducer, and has its inputs
+	ticket     int32 // tells the task's entry in a node's line from its stale ones
 }
 
 // state is where a task is in its life. docs/architecture.md has the picture.
@@ -73,6 +77,7 @@ type state uint8
 const (
 	unplaced state = iota // before the policy
 	stranded              // kept from the policy until its block can be reached
+	blocked               // a reducer, kept from the policy until lost outputs are remade
 	queued                // waiting for a slot
 	held                  // out of its node's line until its block has arrived
 	running
@@ -96,8 +101,12 @@ func (c *Core) addTask(stage StageID, id BlockID) TaskID {
 	return TaskID(len(c.history.Tasks) - 1)
 }
 
-// want takes in a task that is new or has failed.
+// want takes in a task that is new, has failed, or has lost its output.
 func (c *Core) want(id TaskID, now float64) {
+	if c.task(id).Reduces() {
+		c.wantReducer(id)
+		return
+	}
 	b := c.block(c.task(id).Block)
 	b.wanted = append(b.wanted, id)
 	if c.reachable(b) {
@@ -111,11 +120,14 @@ func (c *Core) want(id TaskID, now float64) {
 func (c *Core) offer(id TaskID) {
 	c.task(id).state = unplaced
 	c.unplaced++
-	c.unseen.tasks.add(id)
+	c.show(id)
 }
 
 // computeTime is how long a running task's slot needs for it, if it never waits for its inputs.
 func (c *Core) computeTime(t *Task) float64 {
-	seconds, _, _ := c.plan.Times(c.stageOf(t).Spec, t.Block.Index)
+	seconds := t.Estimate // A reducer's is exact.
+	if !t.Reduces() {
+		seconds, _, _ = c.plan.Times(c.stageOf(t).Spec, t.Block.Index)
+	}
 	return seconds * c.nodes[t.Node].slots[t.Slot].slowdown
 }

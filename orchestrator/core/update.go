@@ -10,6 +10,7 @@ import (
 type unseen struct {
 	nodes     idSet[NodeID]
 	tasks     idSet[TaskID]
+	reducers  idSet[TaskID]
 	arrivals  []policy.Arrival
 	withdrawn []int
 	outcomes  policy.Outcomes
@@ -30,22 +31,32 @@ func (c *Core) announce(node NodeID) {
 	c.unseen.opening = true
 }
 
-// update returns what to send the policy, or nil if no call is due.
-func (c *Core) update(now float64) *policy.Update {
-	tasks := c.changedTasks()
-	opening := c.unseen.opening && c.unplaced > 0
-	c.unseen.opening = false
-	if len(tasks) == 0 && !opening && now < c.calls.wakeAt() {
-		return nil
+// show has the next update hold an unplaced task.
+func (c *Core) show(id TaskID) {
+	if c.task(id).Reduces() {
+		c.unseen.reducers.add(id)
+	} else {
+		c.unseen.tasks.add(id)
 	}
-	return c.takeUnseen(now, tasks)
 }
 
-func (c *Core) takeUnseen(now float64, tasks []policy.Task) *policy.Update {
+// update returns what to send the policy, or nil if no call is due.
+func (c *Core) update(now float64) *policy.Update {
+	tasks := viewUnplaced(c, &c.unseen.tasks, c.unseen.last.Tasks[:0], c.taskView)
+	reducers := viewUnplaced(c, &c.unseen.reducers, c.unseen.last.Reducers[:0], c.reducerView)
+	opening := c.unseen.opening && c.unplaced > 0
+	c.unseen.opening = false
+	if len(tasks)+len(reducers) == 0 && !opening && now < c.calls.wakeAt() {
+		return nil
+	}
+	return c.takeUnseen(now, tasks, reducers)
+}
+
+func (c *Core) takeUnseen(now float64, tasks []policy.Task, reducers []policy.Reducer) *policy.Update {
 	u := &c.unseen
 	spare := u.last.Outcomes
 	u.last = policy.Update{
-		Now: now, Nodes: c.changedNodes(), Tasks: tasks,
+		Now: now, Nodes: c.changedNodes(), Tasks: tasks, Reducers: reducers,
 		Arrivals: u.arrivals, Withdrawn: u.withdrawn, Outcomes: u.outcomes,
 	}
 	u.arrivals, u.withdrawn = nil, nil
@@ -56,19 +67,19 @@ func (c *Core) takeUnseen(now float64, tasks []policy.Task) *policy.Update {
 }
 
 func (c *Core) lastUpdates(now float64) []policy.Update {
-	last := *c.takeUnseen(now, nil)
+	last := *c.takeUnseen(now, nil, nil)
 	last.Last = true
 	return append(c.unseen.retired, last)
 }
 
-func (c *Core) changedTasks() []policy.Task {
-	changed := c.unseen.tasks.drain()
+// viewUnplaced empties a set, and appends a view of each task in it that is still unplaced, in order of ID.
+func viewUnplaced[View any](c *Core, set *idSet[TaskID], views []View, view func(TaskID) View) []View {
+	changed := set.drain()
 	slices.Sort(changed)
-	views := c.unseen.last.Tasks[:0]
 	for _, id := range changed {
 		if t := c.task(id); t.state == unplaced {
 			t.shown = true
-			views = append(views, c.taskView(id))
+			views = append(views, view(id))
 		}
 	}
 	return views
@@ -78,7 +89,7 @@ func (c *Core) taskView(id TaskID) policy.Task {
 	t := c.task(id)
 	b := c.block(t.Block)
 	return policy.Task{
-		ID: int(id), Job: int(t.Stage), Estimate: t.Estimate,
+		ID: int(id), Job: c.stageOf(t).number, Estimate: t.Estimate,
 		Block: c.blockNumber(t.Block), DataSet: t.Block.Set, Bytes: b.bytes,
 		At: int(c.bestCopy(b, none)), Moving: b.carrier != none, Accesses: t.Accesses,
 	}
@@ -143,7 +154,7 @@ func (c *Core) swapPolicy(now float64) {
 		if t.shown {
 			t.shown = false
 			c.stageOf(t).Interrupted = true
-			u.tasks.add(id)
+			c.show(id)
 		}
 	}
 }
