@@ -23,52 +23,16 @@ const (
 
 var never = math.Inf(1)
 
-// network carries blocks to the tasks that read them.
+// network carries transfers.
 type network interface {
-	send(now float64, t *task)
-	// next is when the next block will have arrived if nothing more is sent, or never.
+	send(now float64, x *transfer)
+	// next is when the next transfer will have arrived if nothing more is sent, or never.
 	next() float64
-	// deliver moves on to that time, and says whose block it is and when that task ends.
-	deliver() (t *task, end float64)
+	// deliver moves on to that time, and says which it is and when its task has read it.
+	deliver() (x *transfer, read float64)
 	setRates(now float64, node core.NodeID, up, down topologies.Rate)
-	// sever drops the transfers from and to a node, and notes what each task misses.
-	sever(now float64, node core.NodeID) []*task
-}
-
-// task is a launch on its way through the network and then the calendar.
-type task struct {
-	id    core.TaskID
-	stage core.StageID
-	ends
-	bytes int64
-	keep  bool
-	// compute is its time on its slot if the block were there.
-	compute float64
-	// computed is the earliest that it could have read the block, given how that has arrived so far.
-	computed float64
-	// started is when its transfer began, and missing the bytes that a pause or an outage has kept from it.
-	started, missing float64
-	// It is next reported as kind, at due.
-	kind core.Kind
-	due  float64
-	member[*task]
-}
-
-// speed is the bytes a second that the task reads.
-func (t *task) speed() float64 { return float64(t.bytes) / t.compute }
-
-func (e ends) touches(node core.NodeID) bool { return e.from == node || e.to == node }
-
-// report is the task's next event.
-func (t *task) report(now float64) core.Event {
-	event := core.Event{Kind: t.kind, At: now, Task: t.id}
-	if t.kind == core.TaskEnded {
-		event.Source, event.Compute = t.from, t.compute
-		if t.from != t.to {
-			event.WANBytes = t.bytes - int64(math.Round(t.missing))
-		}
-	}
-	return event
+	// sever drops some transfers, and notes what each misses.
+	sever(now float64, chosen func(*transfer) bool) []*transfer
 }
 
 // backend is a simulated cluster.
@@ -95,20 +59,45 @@ func New(scenario workloads.Scenario) runloop.Backend {
 func (b *backend) Now() float64 { return b.now }
 
 func (b *backend) Launch(l core.Launch) error {
-	if !(l.Compute > 0 && l.Compute < never) {
+	// A reducer with no input takes no time.
+	if !(l.Compute > 0 && l.Compute < never || l.Compute == 0 && l.Part != nil) {
 		return fmt.Errorf("simulate task %d: it would take %g s", l.Task, l.Compute)
 	}
 	t := b.newTask()
 	*t = task{
-		id: l.Task, stage: l.Stage, ends: ends{l.Source(), l.Node}, bytes: l.Bytes(), keep: l.Keep,
-		compute: l.Compute, started: b.now, kind: core.TaskEnded, member: member[*task]{value: t},
+		id: l.Task, node: l.Node, keep: l.Keep, compute: l.Compute, inputs: l.Inputs, outputBytes: l.OutputBytes,
+		kind: core.TaskEnded, member: member[*task]{value: t},
 	}
-	if t.from == t.to {
+	switch {
+	case l.Part != nil:
+		t.fetch = newFetch(t, l.Stage)
+		b.fetchMore(t)
+	case l.Source() == l.Node:
 		b.schedule(t, core.TaskEnded, b.now+t.compute)
-	} else {
-		b.network.send(b.now, t)
+	default:
+		t.block = transfer{task: t, stage: l.Stage, ends: ends{l.Source(), l.Node}, bytes: l.Bytes(), compute: l.Compute}
+		b.send(&t.block)
 	}
 	return nil
+}
+
+func (b *backend) send(x *transfer) {
+	x.value = x
+	x.task.wanBytes += x.bytes
+	b.network.send(b.now, x)
+}
+
+// fetchMore begins as many of a reducer's transfers as it may have at once, or finds that it has all its inputs.
+func (b *backend) fetchMore(t *task) {
+	f := t.fetch
+	for f.moving < core.ParallelFetches && len(f.waiting) > 0 {
+		b.send(&f.waiting[0])
+		f.waiting = f.waiting[1:]
+		f.moving++
+	}
+	if f.moving == 0 {
+		b.schedule(t, core.FetchEnded, b.now)
+	}
 }
 
 func (b *backend) newTask() *task {
@@ -145,16 +134,20 @@ func (b *backend) Wait(ctx context.Context, deadline float64) ([]core.Event, err
 	t := b.calendar[0].value
 	b.now = max(b.now, t.due)
 	b.event[0] = t.report(b.now)
-	if t.kind == core.TaskEnded && t.keep {
-		b.schedule(t, core.MoveEnded, b.now+moveTime(b.scenario, t.bytes).Seconds())
-	} else {
+	switch {
+	case t.kind == core.FetchEnded:
+		t.fetch.reported = true
+		b.schedule(t, core.TaskEnded, b.now+t.compute)
+	case t.kind == core.TaskEnded && t.keep:
+		b.schedule(t, core.MoveEnded, b.now+moveTime(b.scenario, t.inputs.Bytes()).Seconds())
+	default:
 		b.calendar.remove(&t.member)
 		b.spare = append(b.spare, t)
 	}
 	return b.event[:], nil
 }
 
-// deliverUntil moves the tasks whose blocks arrive into the calendar. It stops at
+// deliverUntil moves the tasks whose inputs arrive into the calendar. It stops at
 // the deadline or the calendar's first event, since either may start more transfers.
 func (b *backend) deliverUntil(deadline float64) {
 	for {
@@ -162,8 +155,13 @@ func (b *backend) deliverUntil(deadline float64) {
 		if arrival == never || arrival > min(deadline, b.calendar.least()) {
 			return
 		}
-		t, end := b.network.deliver()
+		x, read := b.network.deliver()
 		b.now = max(b.now, arrival)
-		b.schedule(t, core.TaskEnded, end)
+		if t := x.task; t.fetch == nil {
+			b.schedule(t, core.TaskEnded, read)
+		} else {
+			t.fetch.moving--
+			b.fetchMore(t)
+		}
 	}
 }

@@ -4,8 +4,8 @@ package sim
 type bundle struct {
 	// bottleneck is the link that limits the bundle.
 	bottleneck, other *link
-	// transfers orders tasks by the value of served at which their block has arrived.
-	transfers queue[*task]
+	// transfers orders them by the value of served at which each has arrived.
+	transfers queue[*transfer]
 	// offset is the bundle's served less its bottleneck's.
 	offset float64
 	// rate is each transfer's, as the other link last heard, and booked is their total.
@@ -25,19 +25,27 @@ func newBundle(up, down *link) *bundle {
 // served is what a transfer would have received had it always been in the bundle.
 func (b *bundle) served(now float64) float64 { return b.bottleneck.servedBy(now) + b.offset }
 
-func (b *bundle) add(t *task, served, now float64) {
-	t.computed = now + t.compute
-	b.transfers.set(&t.member, served+float64(t.bytes))
-	b.bracket(t.speed(), b.rate)
+func (b *bundle) add(x *transfer, served, now float64) {
+	x.computed = now + x.compute
+	b.transfers.set(&x.member, served+float64(x.bytes))
+	b.bracket(x.speed(), b.rate)
 }
 
-func (b *bundle) takeFirst() *task {
-	t := b.transfers[0].value
-	b.transfers.remove(&t.member)
-	return t
+func (b *bundle) takeFirst() *transfer {
+	x := b.transfers[0].value
+	b.transfers.remove(&x.member)
+	return x
 }
 
-// pace keeps each task's computed up to date.
+// drop takes transfers out, and notes what each misses.
+func (b *bundle) drop(transfers []*transfer, served float64) {
+	for _, x := range transfers {
+		x.missing = b.transfers.keyOf(&x.member) - served
+		b.transfers.remove(&x.member)
+	}
+}
+
+// pace keeps each transfer's computed up to date.
 //
 // A task reads while its block arrives, and cannot make up for time that it spent
 // starved. So at any moment, it cannot end sooner than then plus the time to read
@@ -50,10 +58,10 @@ func (b *bundle) pace(rate, now float64) {
 	}
 	b.slower, b.faster = 0, never
 	served := b.served(now)
-	for _, transfer := range b.transfers {
-		t := transfer.value
-		t.computed = max(t.computed, now+(transfer.key-served)/t.speed())
-		b.bracket(t.speed(), rate)
+	for _, entry := range b.transfers {
+		x := entry.value
+		x.computed = max(x.computed, now+(entry.key-served)/x.speed())
+		b.bracket(x.speed(), rate)
 	}
 }
 

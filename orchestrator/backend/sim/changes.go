@@ -36,23 +36,30 @@ func (b *backend) Apply(e workloads.Event) error {
 	return nil
 }
 
-// takeDown ends what the containers would: every task that runs on the edge or
-// reads from it, even if its block has arrived, and every move from it.
+// takeDown ends what the containers would: every task and move that needs the edge.
 func (b *backend) takeDown(node core.NodeID, cause string) {
 	// An edge that goes down at the instant of its return was never up.
 	b.reports = slices.DeleteFunc(b.reports, func(e core.Event) bool { return e.Kind == core.NodeUp && e.Node == node })
 	b.reports = append(b.reports, core.Event{Kind: core.NodeDown, At: b.now, Node: node, Error: cause})
 
-	lost := b.network.sever(b.now, node)
-	for _, t := range b.calendar.matching(func(t *task) bool { return t.touches(node) }) {
+	lost := b.calendar.matching(func(t *task) bool { return t.needs(node) })
+	for _, t := range lost {
 		b.calendar.remove(&t.member)
-		lost = append(lost, t)
+	}
+	for _, x := range b.network.sever(b.now, func(x *transfer) bool { return x.task.needs(node) }) {
+		x.task.miss(x)
+		lost = append(lost, x.task)
 	}
 	slices.SortFunc(lost, func(a, b *task) int { return int(a.id - b.id) })
+
 	why := fmt.Sprintf("%s went down: %s", b.scenario.Topology.Nodes[node].Name, cause)
-	for _, t := range lost {
+	for _, t := range slices.Compact(lost) {
+		if t.kind == core.FetchEnded {
+			t.kind = core.TaskEnded
+		}
 		event := t.report(b.now)
-		event.Error, event.Compute = why, 0
+		event.Error = why
+		event.Compute, event.OutputBytes = 0, 0
 		b.reports = append(b.reports, event)
 		b.spare = append(b.spare, t)
 	}

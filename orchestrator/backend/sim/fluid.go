@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"rundata/orchestrator/core"
@@ -44,18 +45,18 @@ func newFluid(topology topologies.Topology) *fluid {
 	return n
 }
 
-func (n *fluid) send(now float64, t *task) {
+func (n *fluid) send(now float64, x *transfer) {
 	n.now = now
-	b := n.bundles[t.ends]
+	b := n.bundles[x.ends]
 	if b == nil {
-		up, down := &n.up[t.from], &n.down[t.to]
+		up, down := &n.up[x.from], &n.down[x.to]
 		n.renewLoneBooking(up)
 		n.renewLoneBooking(down)
 		b = newBundle(up, down)
-		n.bundles[t.ends] = b
+		n.bundles[x.ends] = b
 		n.attach(b, 0)
 	}
-	n.edit(b, func(served float64) { b.add(t, served, now) })
+	n.edit(b, func(served float64) { b.add(x, served, now) })
 }
 
 func (n *fluid) setRates(now float64, node core.NodeID, up, down topologies.Rate) {
@@ -70,26 +71,22 @@ func (n *fluid) resize(l *link, rate topologies.Rate) {
 	n.unsettle(l)
 }
 
-func (n *fluid) sever(now float64, node core.NodeID) (severed []*task) {
+func (n *fluid) sever(now float64, chosen func(*transfer) bool) (severed []*transfer) {
 	n.now = now
-	var touched []ends
-	for e := range n.bundles {
-		if e.touches(node) {
-			touched = append(touched, e)
-		}
-	}
 	// The order decides how sums are rounded, and a map's differs from run to run.
-	slices.SortFunc(touched, func(a, b ends) int { return int(cmp.Or(a.from-b.from, a.to-b.to)) })
-	for _, e := range touched {
+	inOrder := func(a, b ends) int { return int(cmp.Or(a.from-b.from, a.to-b.to)) }
+	for _, e := range slices.SortedFunc(maps.Keys(n.bundles), inOrder) {
 		b := n.bundles[e]
-		served := n.detach(b)
-		delete(n.bundles, e)
-		for len(b.transfers) > 0 {
-			missing := b.transfers.least() - served
-			t := b.takeFirst()
-			t.missing = missing
-			severed = append(severed, t)
+		dropped := b.transfers.matching(chosen)
+		switch len(dropped) {
+		case 0:
+		case len(b.transfers):
+			b.drop(dropped, n.detach(b))
+			delete(n.bundles, e)
+		default:
+			n.edit(b, func(served float64) { b.drop(dropped, served) })
 		}
+		severed = append(severed, dropped...)
 	}
 	return severed
 }
@@ -103,15 +100,15 @@ func (n *fluid) next() float64 {
 	return n.deliveries.least()
 }
 
-func (n *fluid) deliver() (t *task, end float64) {
+func (n *fluid) deliver() (x *transfer, read float64) {
 	n.now = max(n.now, n.deliveries.least())
 	b := n.deliveries[0].value.limited[0].value
-	n.edit(b, func(float64) { t = b.takeFirst() })
+	n.edit(b, func(float64) { x = b.takeFirst() })
 	if len(b.transfers) == 0 {
 		n.detach(b)
-		delete(n.bundles, t.ends)
+		delete(n.bundles, x.ends)
 	}
 	// A batch is counted once all of it is there.
-	lastBatch := min(t.bytes, batchSize)
-	return t, max(t.computed, n.now) + float64(lastBatch)/t.speed()
+	lastBatch := min(x.bytes, batchSize)
+	return x, max(x.computed, n.now) + float64(lastBatch)/x.speed()
 }

@@ -17,10 +17,10 @@ type reserved struct {
 	inFlight []int
 
 	now     float64
-	leaving []*task // at now
-	arrival queue[*task]
+	leaving []*transfer // at now
+	arrival queue[*transfer]
 	// held holds the transfers whose path is paused.
-	held []*task
+	held []*transfer
 }
 
 func newReserved(topology topologies.Topology) *reserved {
@@ -31,23 +31,23 @@ func newReserved(topology topologies.Topology) *reserved {
 	return n
 }
 
-func (n *reserved) send(now float64, t *task) {
-	t.missing = float64(t.bytes)
-	n.start(now, t)
+func (n *reserved) send(now float64, x *transfer) {
+	x.missing = float64(x.bytes)
+	n.start(now, x)
 }
 
-// start sends what a task misses, unless its path is paused.
-func (n *reserved) start(now float64, t *task) {
-	if n.paused(t) {
-		n.held = append(n.held, t)
+// start sends what a transfer misses, unless its path is paused.
+func (n *reserved) start(now float64, x *transfer) {
+	if n.paused(x) {
+		n.held = append(n.held, x)
 		return
 	}
-	n.now, t.started = now, now
-	n.leaving = append(n.leaving, t)
+	n.now, x.started = now, now
+	n.leaving = append(n.leaving, x)
 }
 
-func (n *reserved) paused(t *task) bool {
-	return n.links[t.from].Up == topologies.Paused || n.links[t.to].Down == topologies.Paused
+func (n *reserved) paused(x *transfer) bool {
+	return n.links[x.from].Up == topologies.Paused || n.links[x.to].Down == topologies.Paused
 }
 
 func (n *reserved) setRates(now float64, node core.NodeID, up, down topologies.Rate) {
@@ -57,31 +57,30 @@ func (n *reserved) setRates(now float64, node core.NodeID, up, down topologies.R
 		unsent = append(unsent, n.stop(now, n.paused)...)
 	}
 	n.leaving, n.held = nil, nil
-	for _, t := range unsent {
-		n.start(now, t)
+	for _, x := range unsent {
+		n.start(now, x)
 	}
 }
 
-func (n *reserved) sever(now float64, node core.NodeID) []*task {
+func (n *reserved) sever(now float64, chosen func(*transfer) bool) []*transfer {
 	n.next()
-	touches := func(t *task) bool { return t.touches(node) }
-	severed := n.stop(now, touches)
-	for _, t := range n.held {
-		if touches(t) {
-			severed = append(severed, t)
+	severed := n.stop(now, chosen)
+	for _, x := range n.held {
+		if chosen(x) {
+			severed = append(severed, x)
 		}
 	}
-	n.held = slices.DeleteFunc(n.held, touches)
+	n.held = slices.DeleteFunc(n.held, chosen)
 	return severed
 }
 
 // stop takes some of the transfers under way off their links, and notes what each still misses.
-func (n *reserved) stop(now float64, chosen func(*task) bool) []*task {
+func (n *reserved) stop(now float64, chosen func(*transfer) bool) []*transfer {
 	stopped := n.arrival.matching(chosen)
-	for _, t := range stopped {
-		t.missing = t.missing * (t.due - now) / (t.due - t.started)
-		n.arrival.remove(&t.member)
-		n.inFlight[t.from]--
+	for _, x := range stopped {
+		x.missing = x.missing * (x.due - now) / (x.due - x.started)
+		n.arrival.remove(&x.member)
+		n.inFlight[x.from]--
 	}
 	return stopped
 }
@@ -105,32 +104,32 @@ func (n *reserved) reserve() {
 		bytes, rate float64
 	}
 	batches, senders, paths := map[end]batch{}, map[end]int{}, map[[2]end]bool{}
-	for _, t := range n.leaving {
-		from, to := end{t.stage, t.from}, end{t.stage, t.to}
+	for _, x := range n.leaving {
+		from, to := end{x.stage, x.from}, end{x.stage, x.to}
 		b, begun := batches[from]
 		if !begun {
-			b.rate = float64(n.links[t.from].Up.Payload()) / float64(1+n.inFlight[t.from])
+			b.rate = float64(n.links[x.from].Up.Payload()) / float64(1+n.inFlight[x.from])
 		}
-		batches[from] = batch{b.bytes + t.missing, b.rate}
-		n.inFlight[t.from]++
+		batches[from] = batch{b.bytes + x.missing, b.rate}
+		n.inFlight[x.from]++
 		if !paths[[2]end{from, to}] {
 			paths[[2]end{from, to}] = true
 			senders[to]++
 		}
 	}
-	for _, t := range n.leaving {
-		b := batches[end{t.stage, t.from}]
-		rate := min(b.rate, float64(n.links[t.to].Down.Payload())/float64(senders[end{t.stage, t.to}]))
-		t.due = n.now + b.bytes/rate
-		n.arrival.set(&t.member, t.due)
+	for _, x := range n.leaving {
+		b := batches[end{x.stage, x.from}]
+		rate := min(b.rate, float64(n.links[x.to].Down.Payload())/float64(senders[end{x.stage, x.to}]))
+		x.due = n.now + b.bytes/rate
+		n.arrival.set(&x.member, x.due)
 	}
 	n.leaving = n.leaving[:0]
 }
 
-func (n *reserved) deliver() (t *task, end float64) {
-	at, t := n.arrival.least(), n.arrival[0].value
-	n.arrival.remove(&t.member)
-	n.inFlight[t.from]--
-	t.missing = 0
-	return t, at + t.compute
+func (n *reserved) deliver() (x *transfer, read float64) {
+	at, x := n.arrival.least(), n.arrival[0].value
+	n.arrival.remove(&x.member)
+	n.inFlight[x.from]--
+	x.missing = 0
+	return x, at + x.compute
 }

@@ -68,6 +68,9 @@ func (q queue[T]) matching(test func(T) bool) (values []T) {
 	return values
 }
 
+// keyOf is the key of a member that is in the queue.
+func (q queue[T]) keyOf(m *member[T]) float64 { return q[m.place-1].key }
+
 // least is the first key, or +Inf if there is none.
 func (q queue[T]) least() float64 {
 	if len(q) == 0 {

@@ -1,0 +1,97 @@
+package sim
+
+import (
+	"math"
+
+	"rundata/orchestrator/core"
+)
+
+// task is a launch on its way through the network and then the calendar.
+type task struct {
+	id   core.TaskID
+	node core.NodeID
+	keep bool
+	// compute is its time on its slot if its inputs were there.
+	compute     float64
+	inputs      core.Inputs
+	outputBytes int64
+	// wanBytes counts every transfer that has begun as whole, until it is severed.
+	wanBytes int64
+
+	// A task has the one transfer of its block, or else a fetch.
+	block transfer
+	fetch *fetch
+
+	// It is next reported as kind, at due.
+	kind core.Kind
+	due  float64
+	member[*task]
+}
+
+// fetch is a reducer's progress through its inputs.
+type fetch struct {
+	// waiting holds the transfers that have not begun, and moving counts those under way.
+	waiting []transfer
+	moving  int
+	// reported says that the core has been told of its end.
+	reported bool
+}
+
+// transfer is bytes on their way from one node to another.
+type transfer struct {
+	task  *task
+	stage core.StageID
+	ends
+	bytes int64
+	// compute is the time that the task needs to read them, which it does as they come. It is 0 for a reducer.
+	compute float64
+	// computed is the earliest that the task could have read them, given how they have arrived so far.
+	computed float64
+	// missing is the bytes that a pause or an outage has kept from it.
+	missing float64
+	// started and due are when it begins and ends, in the paper's model.
+	started, due float64
+	member[*transfer]
+}
+
+// speed is the bytes a second that the task reads, which may be +Inf.
+func (x *transfer) speed() float64 { return float64(x.bytes) / x.compute }
+
+func newFetch(t *task, stage core.StageID) *fetch {
+	f := &fetch{waiting: make([]transfer, 0, len(t.inputs))}
+	for _, in := range t.inputs {
+		if in.From != t.node && in.Bytes > 0 {
+			f.waiting = append(f.waiting, transfer{task: t, stage: stage, ends: ends{in.From, t.node}, bytes: in.Bytes})
+		}
+	}
+	return f
+}
+
+// needs reports whether the task cannot go on without a node. One that reads a
+// block needs its source to the end, as on containers, and so does its move.
+func (t *task) needs(node core.NodeID) bool {
+	if t.fetch != nil && t.fetch.reported {
+		return t.node == node
+	}
+	return t.node == node || t.inputs.ReadsFrom(node)
+}
+
+// miss takes note of a transfer that was severed.
+func (t *task) miss(x *transfer) { t.wanBytes -= int64(math.Round(x.missing)) }
+
+// report is the task's next event.
+func (t *task) report(now float64) core.Event {
+	event := core.Event{Kind: t.kind, At: now, Task: t.id}
+	if t.kind != core.TaskEnded {
+		return event
+	}
+	event.Compute = t.compute
+	event.WANBytes = t.wanBytes
+	event.OutputBytes = t.outputBytes
+	if t.fetch != nil {
+		event.InputBytes = t.inputs.Bytes()
+	} else {
+		event.Source = t.inputs.Source()
+	}
+	return event
+}
