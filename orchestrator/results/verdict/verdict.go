@@ -13,14 +13,15 @@ const MinSpareCPU = 0.10
 
 // The other limits of a faithful run.
 const (
-	// A policy that meets delays also decides worse, so a job loses up to three times what its tasks do.
-	maxSlotLag = 0.015
+	// A policy that meets delays also decides worse, so a job can lose twice what its tasks do.
+	maxSlotLag = 0.02
 	// maxAddedTime leaves room, in the 5% within which a faithful run must be,
 	// for those decisions and for the 0.8% that HDFS's checksums take.
-	maxAddedTime  = 0.02
+	maxAddedTime  = 0.025
 	maxArrivalLag = 0.03
 	maxThrottled  = 0.15 // validating a burst of blocks takes a quiet master to 5%
-	maxStolenCPU  = 0.05
+	// maxStolenCPU is for a run at full speed. Slow motion shrinks every stall, and raises it in proportion.
+	maxStolenCPU = 0.05
 )
 
 // Evidence is what was measured beside the run. Its shares are fractions of 1.
@@ -92,7 +93,8 @@ func Judge(e Evidence) Verdict {
 		"%s stood at its CPU quota for %.0f%% of the run", e.MostThrottled, 100*e.Throttled)
 	for _, h := range e.titledHosts() {
 		causeIf(h.SpareCPU < MinSpareCPU, "%s had %.0f%% of its CPU to spare", h.Name, 100*h.SpareCPU)
-		causeIf(h.StolenCPU > maxStolenCPU, "other virtual machines took %.0f%% of %s's CPU", 100*h.StolenCPU, h.Name)
+		causeIf(h.StolenCPU > maxStolenCPU*max(1, e.SlowMotion),
+			"other virtual machines took %.0f%% of %s's CPU", 100*h.StolenCPU, h.Name)
 	}
 	for _, r := range e.Routes {
 		causeIf(r.GotMbit < minRouteReached*r.WantMbit,

@@ -17,13 +17,13 @@ func TestAQuietHostIsFaithful(t *testing.T) {
 
 func TestEachFaultAloneIsNamed(t *testing.T) {
 	for want, spoil := range map[string]func(*Evidence){
-		"tasks ran 3.0% behind their pace; run with --slow-motion 4": func(e *Evidence) { e.SlotLag = 0.03 },
+		"tasks ran 3.0% behind their pace; run with --slow-motion 3": func(e *Evidence) { e.SlotLag = 0.03 },
 		"the link of edge3 reached 80% of its rate":                  func(e *Evidence) { e.LinkReached = 0.8 },
 		"delays made up 8.0%":                                        func(e *Evidence) { e.JobLag = 0.08 },
 		"came late by 10.0%":                                         func(e *Evidence) { e.ArrivalLag = 0.1 },
 		"2% of its CPU to spare; stop other work on the host, or run with --slow-motion 6": func(e *Evidence) { e.SpareCPU, e.SlowMotion = 0.02, 3 },
 		"other virtual machines took 20%":                                                  func(e *Evidence) { e.StolenCPU = 0.2 },
-		"policy's own time to 9.0% of the jobs'; run with --slow-motion 9":                 func(e *Evidence) { e.DecisionLag = 0.09 },
+		"policy's own time to 9.0% of the jobs'; run with --slow-motion 8":                 func(e *Evidence) { e.DecisionLag = 0.09 },
 		"edge2 stood at its CPU quota for 30%":                                             func(e *Evidence) { e.Throttled, e.MostThrottled = 0.3, "edge2" },
 		"no --slow-motion would be enough":                                                 func(e *Evidence) { e.SlotLag = 2 },
 		"did not plan this: edge1: lost":                                                   func(e *Evidence) { e.LostNodes = []string{"edge1: lost"} },
@@ -49,4 +49,12 @@ func TestASaturatedHostIsAdvisedByItsLoad(t *testing.T) {
 	saturated := quiet
 	saturated.SpareCPU, saturated.SlotLag = 0, 0.45
 	assert.Regexp(t, "--slow-motion 3$", Judge(saturated).Advice)
+}
+
+func TestSlowMotionAllowsMoreStolenTime(t *testing.T) {
+	shared := quiet
+	shared.StolenCPU, shared.SlowMotion = 0.15, 2
+	assert.False(t, Judge(shared).Faithful())
+	shared.SlowMotion = 4
+	assert.True(t, Judge(shared).Faithful())
 }
