@@ -34,6 +34,11 @@ func randomUpdates(t *testing.T, count int) []policy.Update {
 		for i := range u.Tasks {
 			u.Tasks[i].ID = 5*i + random.Intn(5)
 		}
+		for i := range u.Reducers {
+			r := &u.Reducers[i]
+			r.ID = 5*i + random.Intn(5)
+			r.Inputs = append([]policy.Input(nil), r.Inputs...)
+		}
 		for i := range u.Withdrawn {
 			u.Withdrawn[i] = random.Intn(50)
 		}

@@ -32,17 +32,34 @@ func (e *encoder) encode(u policy.Update) *policyv1.Update {
 			At: int64(t.At), Moving: t.Moving, Accesses: int64(t.Accesses),
 		}
 	}
+	m.Reducers = resize(m.Reducers, len(u.Reducers))
+	for i := range u.Reducers {
+		encodeReducer(m.Reducers[i], &u.Reducers[i])
+	}
 	m.Withdrawn = m.Withdrawn[:0]
 	for _, id := range u.Withdrawn {
 		m.Withdrawn = append(m.Withdrawn, int64(id))
 	}
 	m.Arrivals = resize(m.Arrivals, len(u.Arrivals))
 	for i, a := range u.Arrivals {
-		*m.Arrivals[i] = policyv1.Arrival{Job: int64(a.Job), At: a.At}
+		*m.Arrivals[i] = policyv1.Arrival{
+			Job: int64(a.Job), At: a.At, Submission: int64(a.Submission), StagesLeft: int64(a.StagesLeft),
+		}
 	}
 	e.encodeOutcomes(u.Outcomes)
 	m.Last = u.Last
 	return m
+}
+
+func encodeReducer(m *policyv1.Reducer, r *policy.Reducer) {
+	*m = policyv1.Reducer{
+		Id: int64(r.ID), Job: int64(r.Job), Estimate: r.Estimate,
+		InputNode: m.InputNode[:0], InputBytes: m.InputBytes[:0],
+	}
+	for _, input := range r.Inputs {
+		m.InputNode = append(m.InputNode, int64(input.Node))
+		m.InputBytes = append(m.InputBytes, input.Bytes)
+	}
 }
 
 func (e *encoder) encodeOutcomes(o policy.Outcomes) {

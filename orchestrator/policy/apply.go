@@ -3,18 +3,21 @@ package policy
 import (
 	"cmp"
 	"slices"
-	"sort"
 )
 
 // Apply brings the state up to date, and sets its Changes. The state shares the
-// update's arrivals and outcomes from then on.
+// update's arrivals, outcomes and reducers' inputs from then on.
 func (s *State) Apply(u Update) {
 	s.Now = u.Now
 	s.Arrivals = u.Arrivals
 	s.Changes = Changes{Outcomes: u.Outcomes}
 	s.applyNodes(u.Nodes)
-	s.withdraw(u.Withdrawn, u.Tasks)
-	s.merge(u.Tasks)
+
+	c := &s.Changes
+	s.Tasks, c.Withdrawn = withdraw(s.Tasks, u.Withdrawn, u.Tasks)
+	s.Tasks, c.Offered, c.Changed = merge(s.Tasks, u.Tasks)
+	s.Reducers, c.WithdrawnReducers = withdraw(s.Reducers, u.Withdrawn, u.Reducers)
+	s.Reducers, c.OfferedReducers, c.ChangedReducers = merge(s.Reducers, u.Reducers)
 }
 
 func (s *State) applyNodes(updates []NodeUpdate) {
@@ -53,96 +56,9 @@ func (u *NodeUpdate) appliedTo(old *Node) Node {
 	return n
 }
 
-// withdraw takes tasks out, but for those that the same update offers again.
-// To the policy those never left, and count as changed.
-func (s *State) withdraw(ids []int, offered []Task) {
-	if len(ids) == 0 {
-		return
-	}
-	var gone []Task
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
-		at, found := search(s.Tasks, id)
-		if _, back := search(offered, id); found && !back {
-			gone = append(gone, s.Tasks[at])
-		}
-	}
-	s.drop(len(gone), func(i int) int { return gone[i].ID })
-	s.Changes.Withdrawn = gone
-}
-
-// Remove takes the placed tasks out of Tasks. It skips those that are not there.
+// Remove takes the placed ones out of Tasks and Reducers. It skips those that are not there.
 func (s *State) Remove(placed []Placement) {
-	s.drop(len(placed), func(i int) int { return placed[i].Task })
-}
-
-// search returns where the task is in tasks, or where it belongs.
-func search(tasks []Task, id int) (int, bool) {
-	at := sort.Search(len(tasks), func(i int) bool { return tasks[i].ID >= id })
-	return at, at < len(tasks) && tasks[at].ID == id
-}
-
-// merge replaces the tasks that are known and inserts the rest, moving each
-// waiting task at most once.
-func (s *State) merge(tasks []Task) {
-	var inserted []Task
-	for len(tasks) > 0 && len(s.Tasks) > 0 && tasks[0].ID <= s.Tasks[len(s.Tasks)-1].ID {
-		if at, found := search(s.Tasks, tasks[0].ID); found {
-			s.Tasks[at] = tasks[0]
-			s.Changes.Changed = append(s.Changes.Changed, tasks[0])
-		} else {
-			inserted = append(inserted, tasks[0])
-		}
-		tasks = tasks[1:]
-	}
-	s.Changes.Offered = slices.Concat(inserted, tasks)
-
-	// What is left of tasks comes after all that wait. The others go in from the back.
-	end := len(s.Tasks)
-	s.Tasks = append(s.Tasks, inserted...)
-	for i, task := range slices.Backward(inserted) {
-		at, _ := search(s.Tasks[:end], task.ID)
-		copy(s.Tasks[at+i+1:], s.Tasks[at:end])
-		s.Tasks[at+i] = task
-		end = at
-	}
-	s.Tasks = append(s.Tasks, tasks...)
-}
-
-// drop closes the gaps from the nearer end, so that placing the oldest tasks
-// costs nothing however many wait behind them.
-func (s *State) drop(count int, id func(int) int) {
-	gaps := make([]int, 0, 64)
-	for i := range count {
-		if at, found := search(s.Tasks, id(i)); found {
-			gaps = append(gaps, at)
-		}
-	}
-	if len(gaps) == 0 {
-		return
-	}
-	slices.Sort(gaps)
-	gaps = slices.Compact(gaps)
-
-	switch {
-	case len(gaps) == len(s.Tasks):
-		s.Tasks = s.Tasks[:0]
-	case gaps[len(gaps)-1] < len(s.Tasks)-gaps[0]:
-		for i, gap := range slices.Backward(gaps) {
-			start := 0
-			if i > 0 {
-				start = gaps[i-1] + 1
-			}
-			copy(s.Tasks[start+len(gaps)-i:], s.Tasks[start:gap])
-		}
-		s.Tasks = s.Tasks[len(gaps):]
-	default:
-		for i, gap := range gaps {
-			end := len(s.Tasks)
-			if i+1 < len(gaps) {
-				end = gaps[i+1]
-			}
-			copy(s.Tasks[gap-i:], s.Tasks[gap+1:end])
-		}
-		s.Tasks = s.Tasks[:len(s.Tasks)-len(gaps)]
-	}
+	id := func(i int) int { return placed[i].Task }
+	s.Tasks = drop(s.Tasks, len(placed), id)
+	s.Reducers = drop(s.Reducers, len(placed), id)
 }

@@ -118,3 +118,24 @@ func TestWhatAnUpdateLeavesOutOfANodeStays(t *testing.T) {
 		Slots: []Slot{{Tasks: 1}, {Tasks: 5}, {Tasks: 3}, {Tasks: 6}},
 	}}, state.Nodes)
 }
+
+func TestReducersAreOfferedWithdrawnAndPlacedBesideTasks(t *testing.T) {
+	reducer := func(id, node int) Reducer { return Reducer{ID: id, Job: 1, Inputs: []Input{{Node: node, Bytes: 9}}} }
+	var state State
+	first := []Reducer{reducer(4, 1), reducer(5, 1), reducer(6, 1), reducer(7, 1)}
+	state.Apply(Update{Tasks: []Task{{ID: 8, Job: 2}, {ID: 9, Job: 2}}, Reducers: first})
+	require.Equal(t, first, state.Changes.OfferedReducers)
+	state.Remove([]Placement{{Task: 8}, {Task: 4}})
+
+	// Node 1's outputs are lost, so a task of a job that had ended is back.
+	state.Apply(Update{Withdrawn: []int{5, 6, 9}, Tasks: []Task{{ID: 0}}, Reducers: []Reducer{reducer(4, 2), reducer(6, 2)}})
+	require.Equal(t, []Task{{ID: 0}}, state.Tasks)
+	require.Equal(t, []Reducer{reducer(4, 2), reducer(6, 2), reducer(7, 1)}, state.Reducers)
+	require.Equal(t, Changes{
+		Offered:           []Task{{ID: 0}},
+		Withdrawn:         []Task{{ID: 9, Job: 2}},
+		OfferedReducers:   []Reducer{reducer(4, 2)},
+		ChangedReducers:   []Reducer{reducer(6, 2)},
+		WithdrawnReducers: []Reducer{reducer(5, 1)},
+	}, state.Changes)
+}

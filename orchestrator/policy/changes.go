@@ -3,7 +3,7 @@ package policy
 // Changes is what has happened since the last call. It saves a policy that
 // keeps plans from comparing each state with the one before.
 //
-// The three lists of tasks are in order of ID, and no task is in two of them.
+// The lists of tasks and reducers are in order of ID, and none is in two of them.
 // They leave out the policy's own placements.
 type Changes struct {
 	// Nodes are those that changed in any way, if only by a slot falling idle.
@@ -14,6 +14,9 @@ type Changes struct {
 	Changed []Task
 	// Withdrawn tasks have left, as they were last seen. Their block cannot be reached for now.
 	Withdrawn []Task
+	// These three say the same of [State.Reducers]. A reducer is withdrawn when
+	// some of its input is lost, and changed if that has been made again since.
+	OfferedReducers, ChangedReducers, WithdrawnReducers []Reducer
 	Outcomes
 }
 

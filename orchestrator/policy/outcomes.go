@@ -7,7 +7,7 @@ type Outcomes struct {
 	Overruled  []Overrule
 }
 
-// TaskEnd is the end of one attempt at a task.
+// TaskEnd is the end of one attempt at a task or a reducer.
 type TaskEnd struct {
 	Task, Job int
 	// Node is where it ran.
@@ -19,7 +19,9 @@ type TaskEnd struct {
 	Failed bool
 }
 
-// JobEnd is the end of a job's last task.
+// JobEnd is the end of a job's last task. It need not be the last of the job: a
+// task whose output is lost before reducers have read it is offered again, with
+// no new [Arrival], and the job then ends again.
 type JobEnd struct {
 	Job int
 	At  float64

@@ -18,6 +18,7 @@ type Policy interface {
 	// unplaced task's block starts or stops moving; when a slot falls idle or a
 	// node changes while tasks are unplaced; and at the time that the last decision
 	// asked for. It must not change the state, or hold on to it after it returns.
+	// For a [ReducerPlacer], reducers count as tasks in all of this.
 	Decide(*State) (Decision, error)
 }
 
@@ -52,18 +53,18 @@ type Decision struct {
 	Figures []Figure
 }
 
-// Placement puts a task in a queue. It is offered again only if it fails, or if
-// its node or its block's goes down. While its block moves, rundata may change
-// it: see [Overrule]. Make one with [Place].
+// Placement puts a task in a queue. It is offered again only if it fails, if its
+// node or its input's goes down, or if its output is lost. While its block moves,
+// rundata may change it: see [Overrule]. Make one with [Place].
 type Placement struct {
-	// Task is a [Task.ID].
+	// Task is a [Task.ID] or a [Reducer.ID].
 	Task int
 	// Node is an index into [State.Nodes]. It must be alive.
 	Node int
 	// Slot is an index into [Node.Slots], or [AnySlot]. Left out, it is slot 0.
 	Slot int
 	// Keep makes the bytes that the task fetches the block's one copy
-	// (piggybacking). Only the datacenter keeps blocks.
+	// (piggybacking). Only the datacenter keeps blocks. A reducer ignores it.
 	Keep bool
 	// Reason is a few words for whoever reads the results.
 	Reason string

@@ -24,3 +24,21 @@ type Input struct {
 	Node  int
 	Bytes int64
 }
+
+// Bytes is the size of the reducer's whole input.
+func (r *Reducer) Bytes() (bytes int64) {
+	for _, input := range r.Inputs {
+		bytes += input.Bytes
+	}
+	return bytes
+}
+
+// BytesAt is how much of its input lies on the node, and is not fetched if it runs there.
+func (r *Reducer) BytesAt(node int) int64 {
+	for _, input := range r.Inputs {
+		if input.Node == node {
+			return input.Bytes
+		}
+	}
+	return 0
+}

@@ -67,6 +67,9 @@ func (s *server) Start(_ context.Context, setup *policyv1.Setup) (*policyv1.Read
 	if _, finishes := s.policy.(Finisher); finishes {
 		ready.Features = append(ready.Features, policyv1.FeatureLast)
 	}
+	if placer, isPlacer := s.policy.(ReducerPlacer); err == nil && isPlacer && placer.PlacesReducers() {
+		ready.Features = append(ready.Features, policyv1.FeatureShuffle)
+	}
 	return ready, err
 }
 

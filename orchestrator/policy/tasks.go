@@ -5,10 +5,10 @@ import (
 	"sort"
 )
 
-// ByJob splits tasks that are in order of ID, such as [State.Tasks], and yields
-// each job's, the earliest job first.
-func ByJob(tasks []Task) iter.Seq[[]Task] {
-	return func(yield func([]Task) bool) {
+// ByJob splits tasks or reducers that are in order of ID, such as [State.Tasks]
+// or [State.Reducers], and yields each job's, the earliest job first.
+func ByJob[T unplaced](tasks []T) iter.Seq[[]T] {
+	return func(yield func([]T) bool) {
 		for rest := tasks; len(rest) > 0; {
 			size := firstJobSize(rest)
 			if !yield(rest[:size:size]) {
@@ -19,14 +19,14 @@ func ByJob(tasks []Task) iter.Seq[[]Task] {
 	}
 }
 
-func firstJobSize(tasks []Task) int {
-	job := tasks[0].Job
+func firstJobSize[T unplaced](tasks []T) int {
+	job := tasks[0].job()
 	// Doubling first keeps the search near a small job's own tasks.
 	span := 1
-	for span < len(tasks) && tasks[span].Job == job {
+	for span < len(tasks) && tasks[span].job() == job {
 		span *= 2
 	}
-	return sort.Search(min(span, len(tasks)), func(i int) bool { return tasks[i].Job != job })
+	return sort.Search(min(span, len(tasks)), func(i int) bool { return tasks[i].job() != job })
 }
 
 // LocalNode is where the task runs without fetching its block: the node that

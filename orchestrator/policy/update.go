@@ -10,8 +10,8 @@ type Update struct {
 	Tasks []Task
 	// Reducers are unplaced reducers that are new or offered again, in order of ID.
 	Reducers []Reducer
-	// Withdrawn holds the IDs of unplaced tasks whose block can no longer be reached.
-	// They come in Tasks again once it can, which may be in the same update.
+	// Withdrawn holds the IDs of unplaced tasks and reducers whose input can no longer
+	// be reached. They are sent again once it can, which may be in the same update.
 	Withdrawn []int
 	Arrivals  []Arrival
 	Outcomes

@@ -17,7 +17,7 @@ type decoder struct {
 }
 
 // decode returns an update that is valid until the next call, but for its
-// arrivals and outcomes, which State shares.
+// arrivals, outcomes and reducers, which State shares.
 func (d *decoder) decode(m *policyv1.Update) Update {
 	u := Update{Now: m.Now, Nodes: d.last.Nodes[:0], Tasks: d.last.Tasks[:0], Withdrawn: d.last.Withdrawn[:0]}
 	d.slots, d.slotNumbers = d.slots[:0], d.slotNumbers[:0]
@@ -31,15 +31,29 @@ func (d *decoder) decode(m *policyv1.Update) Update {
 			At: int(t.At), Moving: t.Moving, Accesses: int(t.Accesses),
 		})
 	}
+	for _, r := range m.Reducers {
+		u.Reducers = append(u.Reducers, decodeReducer(r))
+	}
 	for _, id := range m.Withdrawn {
 		u.Withdrawn = append(u.Withdrawn, int(id))
 	}
 	for _, a := range m.Arrivals {
-		u.Arrivals = append(u.Arrivals, Arrival{Job: int(a.Job), At: a.At})
+		u.Arrivals = append(u.Arrivals, Arrival{
+			Job: int(a.Job), At: a.At, Submission: int(a.Submission), StagesLeft: int(a.StagesLeft),
+		})
 	}
 	u.Outcomes = decodeOutcomes(m)
 	d.last = u
 	return u
+}
+
+func decodeReducer(m *policyv1.Reducer) Reducer {
+	r := Reducer{ID: int(m.Id), Job: int(m.Job), Estimate: m.Estimate}
+	r.Inputs = slices.Grow(r.Inputs, len(m.InputNode))
+	for i, node := range m.InputNode {
+		r.Inputs = append(r.Inputs, Input{Node: int(node), Bytes: m.InputBytes[i]})
+	}
+	return r
 }
 
 func decodeOutcomes(m *policyv1.Update) (o Outcomes) {

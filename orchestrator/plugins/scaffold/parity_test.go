@@ -42,8 +42,17 @@ func randomUpdate(r *rand.Rand, first bool) policy.Update {
 			u.Tasks = append(u.Tasks, policy.Task{ID: id, Job: id / 3, At: r.IntN(4), Moving: coin(), Estimate: r.Float64()})
 		}
 	}
+	for id := 20; id < 30; id++ {
+		reducer := policy.Reducer{ID: id, Job: id / 3, Estimate: r.Float64()}
+		for node := r.IntN(3); node < 4; node += 1 + r.IntN(2) {
+			reducer.Inputs = append(reducer.Inputs, policy.Input{Node: node, Bytes: r.Int64N(100)})
+		}
+		if r.IntN(3) == 0 {
+			u.Reducers = append(u.Reducers, reducer)
+		}
+	}
 	for range r.IntN(3) {
-		u.Withdrawn = append(u.Withdrawn, r.IntN(20), r.IntN(20), r.IntN(20))
+		u.Withdrawn = append(u.Withdrawn, r.IntN(30), r.IntN(30), r.IntN(30))
 		u.EndedTasks = append(u.EndedTasks, policy.TaskEnd{
 			Task: r.Int(), Job: r.Int(), Node: r.Int(), Start: r.Float64(), End: r.Float64(), Compute: r.Float64(), Failed: coin(),
 		})
@@ -59,6 +68,8 @@ type helped struct {
 	Local                 []int
 	Idle, Spare, NextFree []int
 	Backlogs              [][]float64
+	// Reducers holds, job by job, each one's ID, its bytes, and those on node 1.
+	Reducers [][][3]int64
 }
 
 func applyHelpers(state *policy.State) (h helped) {
@@ -69,6 +80,13 @@ func applyHelpers(state *policy.State) (h helped) {
 			h.Local = append(h.Local, task.LocalNode())
 		}
 		h.Jobs = append(h.Jobs, ids)
+	}
+	for job := range policy.ByJob(state.Reducers) {
+		var rows [][3]int64
+		for _, r := range job {
+			rows = append(rows, [3]int64{int64(r.ID), r.Bytes(), r.BytesAt(1)})
+		}
+		h.Reducers = append(h.Reducers, rows)
 	}
 	for _, node := range state.Nodes {
 		backlogs := node.SlotBacklogs(state.Now)
@@ -82,6 +100,8 @@ func applyHelpers(state *policy.State) (h helped) {
 
 func compareChangesAndHelpers(t *testing.T, dir string) {
 	process := start(t, dir+":do=helpers")
+	require.True(t, process.PlacesReducers())
+	require.False(t, start(t, dir+":do=answer").PlacesReducers())
 	r := rand.New(rand.NewPCG(1, 2))
 	var state policy.State
 	for step := range 500 {

@@ -29,7 +29,9 @@ func TestThePythonAPIAgreesWithGo(t *testing.T) {
 		first := twoTasks()
 		first.Tasks = []policy.Task{{ID: 0}, {ID: 1}, {ID: 2}, {ID: 3}, {ID: 4}, {ID: 6}}
 		second := policy.Update{
-			Now: 21.5, Nodes: []policy.NodeUpdate{{Index: 1, Node: node}}, Arrivals: []policy.Arrival{{Job: 22, At: 23.5}},
+			Now: 21.5, Nodes: []policy.NodeUpdate{{Index: 1, Node: node}},
+			Arrivals:  []policy.Arrival{{Job: 22, At: 23.5, Submission: 26, StagesLeft: 27}},
+			Reducers:  []policy.Reducer{{ID: 28, Job: 29, Estimate: 30.5, Inputs: []policy.Input{{Node: 31, Bytes: 1 << 41}}}},
 			Withdrawn: []int{2, 5}, Tasks: []policy.Task{{ID: 1}, task, {ID: 7}},
 		}
 		// Only its second slot changes, and it gains a third.
@@ -47,7 +49,7 @@ func TestThePythonAPIAgreesWithGo(t *testing.T) {
 		assert.Equal(t, policy.Setup{Seed: seed, Options: map[string]string{"do": "mirror"}, Explain: true}, got.Setup)
 		got.State.Changes = policy.Changes{} // They have their own test.
 		assert.Equal(t, policy.State{
-			Now: 21.5, Nodes: []policy.Node{first.Nodes[0].Node, node}, Arrivals: second.Arrivals,
+			Now: 21.5, Nodes: []policy.Node{first.Nodes[0].Node, node}, Arrivals: second.Arrivals, Reducers: second.Reducers,
 			Tasks: []policy.Task{{ID: 0}, {ID: 1}, task, {ID: 6}, {ID: 7}},
 		}, got.State)
 	})

@@ -117,6 +117,9 @@ type Ready struct {
 	//
 	//	"outcomes"  Updates hold ended_tasks, ended_jobs and overruled.
 	//	"last"      One more update, marked last, follows the end of the run.
+	//	"shuffle"   Updates hold reducers, which the policy places as it does tasks.
+	//	            Without it, rundata places them by the scenario's rule, and
+	//	            the policy hears nothing of their jobs.
 	Features      []string `protobuf:"bytes,1,rep,name=features,proto3" json:"features,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -168,7 +171,8 @@ type Update struct {
 	Nodes []*Node `protobuf:"bytes,2,rep,name=nodes,proto3" json:"nodes,omitempty"`
 	// Unplaced tasks that are new, offered again or changed, in order of ID.
 	Tasks []*Task `protobuf:"bytes,3,rep,name=tasks,proto3" json:"tasks,omitempty"`
-	// IDs of unplaced tasks whose block is out of reach for now. Apply these first.
+	// IDs of unplaced tasks and reducers whose input is out of reach for now.
+	// Apply these first.
 	Withdrawn []int64 `protobuf:"varint,4,rep,packed,name=withdrawn,proto3" json:"withdrawn,omitempty"`
 	// The jobs that arrived since the last update.
 	Arrivals []*Arrival `protobuf:"bytes,5,rep,name=arrivals,proto3" json:"arrivals,omitempty"`
@@ -179,7 +183,10 @@ type Update struct {
 	Overruled  []*Overrule `protobuf:"bytes,8,rep,name=overruled,proto3" json:"overruled,omitempty"`
 	// With the feature "last": the run is over. Answer with an empty decision
 	// once all is saved, since the policy is then shut down.
-	Last          bool `protobuf:"varint,9,opt,name=last,proto3" json:"last,omitempty"`
+	Last bool `protobuf:"varint,9,opt,name=last,proto3" json:"last,omitempty"`
+	// With the feature "shuffle": unplaced reducers that are new or offered again,
+	// in order of ID.
+	Reducers      []*Reducer `protobuf:"bytes,10,rep,name=reducers,proto3" json:"reducers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -275,6 +282,13 @@ func (x *Update) GetLast() bool {
 		return x.Last
 	}
 	return false
+}
+
+func (x *Update) GetReducers() []*Reducer {
+	if x != nil {
+		return x.Reducers
+	}
+	return nil
 }
 
 // EndedTasks is a table, with an entry in each list for each attempt at a task
@@ -374,7 +388,9 @@ func (x *EndedTasks) GetFailed() []bool {
 	return nil
 }
 
-// JobEnd is the end of a job's last task.
+// JobEnd is the end of a job's last task. It need not be the last of the job: a
+// task whose output is lost before reducers have read it is offered again, with
+// no new Arrival, and the job then ends again.
 type JobEnd struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Job           int64                  `protobuf:"varint,1,opt,name=job,proto3" json:"job,omitempty"`
@@ -489,11 +505,16 @@ func (x *Overrule) GetKeep() bool {
 	return false
 }
 
+// Arrival is the submission of a job. Each stage of a job is a job of its own here.
 type Arrival struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Counts from 0 in order of arrival. A policy that takes over starts higher.
-	Job           int64   `protobuf:"varint,1,opt,name=job,proto3" json:"job,omitempty"`
-	At            float64 `protobuf:"fixed64,2,opt,name=at,proto3" json:"at,omitempty"`
+	Job int64   `protobuf:"varint,1,opt,name=job,proto3" json:"job,omitempty"`
+	At  float64 `protobuf:"fixed64,2,opt,name=at,proto3" json:"at,omitempty"`
+	// The same for the stages of one submitted job. It counts from 0.
+	Submission int64 `protobuf:"varint,3,opt,name=submission,proto3" json:"submission,omitempty"`
+	// That job's stages that have not ended, this one included.
+	StagesLeft    int64 `protobuf:"varint,4,opt,name=stages_left,json=stagesLeft,proto3" json:"stages_left,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -538,6 +559,20 @@ func (x *Arrival) GetJob() int64 {
 func (x *Arrival) GetAt() float64 {
 	if x != nil {
 		return x.At
+	}
+	return 0
+}
+
+func (x *Arrival) GetSubmission() int64 {
+	if x != nil {
+		return x.Submission
+	}
+	return 0
+}
+
+func (x *Arrival) GetStagesLeft() int64 {
+	if x != nil {
+		return x.StagesLeft
 	}
 	return 0
 }
@@ -658,6 +693,87 @@ func (x *Task) GetAccesses() int64 {
 	return 0
 }
 
+// Reducer fetches its part of what earlier stages put out, and then computes.
+type Reducer struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unique among tasks and reducers. A job has only the one kind or the other.
+	Id  int64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Job int64 `protobuf:"varint,2,opt,name=job,proto3" json:"job,omitempty"`
+	// The time that it computes on a datacenter core, after fetching.
+	Estimate float64 `protobuf:"fixed64,3,opt,name=estimate,proto3" json:"estimate,omitempty"`
+	// These two lists have an entry for each node that holds some of its part, in
+	// order of node.
+	InputNode     []int64 `protobuf:"varint,4,rep,packed,name=input_node,json=inputNode,proto3" json:"input_node,omitempty"`
+	InputBytes    []int64 `protobuf:"varint,5,rep,packed,name=input_bytes,json=inputBytes,proto3" json:"input_bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reducer) Reset() {
+	*x = Reducer{}
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reducer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reducer) ProtoMessage() {}
+
+func (x *Reducer) ProtoReflect() protoreflect.Message {
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reducer.ProtoReflect.Descriptor instead.
+func (*Reducer) Descriptor() ([]byte, []int) {
+	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Reducer) GetId() int64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Reducer) GetJob() int64 {
+	if x != nil {
+		return x.Job
+	}
+	return 0
+}
+
+func (x *Reducer) GetEstimate() float64 {
+	if x != nil {
+		return x.Estimate
+	}
+	return 0
+}
+
+func (x *Reducer) GetInputNode() []int64 {
+	if x != nil {
+		return x.InputNode
+	}
+	return nil
+}
+
+func (x *Reducer) GetInputBytes() []int64 {
+	if x != nil {
+		return x.InputBytes
+	}
+	return nil
+}
+
 // Node is a machine and its link. A name, rack, slot or link that it leaves out
 // stays as it was.
 type Node struct {
@@ -693,7 +809,7 @@ type Node struct {
 
 func (x *Node) Reset() {
 	*x = Node{}
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[8]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -705,7 +821,7 @@ func (x *Node) String() string {
 func (*Node) ProtoMessage() {}
 
 func (x *Node) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[8]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -718,7 +834,7 @@ func (x *Node) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Node.ProtoReflect.Descriptor instead.
 func (*Node) Descriptor() ([]byte, []int) {
-	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{8}
+	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Node) GetIndex() int64 {
@@ -829,7 +945,7 @@ type Link struct {
 
 func (x *Link) Reset() {
 	*x = Link{}
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[9]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -841,7 +957,7 @@ func (x *Link) String() string {
 func (*Link) ProtoMessage() {}
 
 func (x *Link) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[9]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -854,7 +970,7 @@ func (x *Link) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Link.ProtoReflect.Descriptor instead.
 func (*Link) Descriptor() ([]byte, []int) {
-	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{9}
+	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Link) GetRate() float64 {
@@ -899,7 +1015,7 @@ type Decision struct {
 
 func (x *Decision) Reset() {
 	*x = Decision{}
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[10]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -911,7 +1027,7 @@ func (x *Decision) String() string {
 func (*Decision) ProtoMessage() {}
 
 func (x *Decision) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[10]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -924,7 +1040,7 @@ func (x *Decision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Decision.ProtoReflect.Descriptor instead.
 func (*Decision) Descriptor() ([]byte, []int) {
-	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{10}
+	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Decision) GetPlacements() []*Placement {
@@ -948,17 +1064,18 @@ func (x *Decision) GetFigures() []*Figure {
 	return nil
 }
 
-// Placement puts a task in a queue. It is offered again only if it fails, or if
-// its node or its block's goes down. While its block moves, rundata may change
-// it: see Overrule.
+// Placement puts a task in a queue. It is offered again only if it fails, if its
+// node or its input's goes down, or if its output is lost. While its block moves,
+// rundata may change it: see Overrule.
 type Placement struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Task  int64                  `protobuf:"varint,1,opt,name=task,proto3" json:"task,omitempty"`
-	Node  int64                  `protobuf:"varint,2,opt,name=node,proto3" json:"node,omitempty"`
+	// The ID of a task or of a reducer.
+	Task int64 `protobuf:"varint,1,opt,name=task,proto3" json:"task,omitempty"`
+	Node int64 `protobuf:"varint,2,opt,name=node,proto3" json:"node,omitempty"`
 	// Counts from 0. Without it, the task takes the node's next free slot.
 	Slot *int64 `protobuf:"varint,3,opt,name=slot,proto3,oneof" json:"slot,omitempty"`
 	// Makes the bytes that the task fetches the block's one copy. Only the
-	// datacenter keeps blocks.
+	// datacenter keeps blocks. A reducer ignores it.
 	Keep bool `protobuf:"varint,4,opt,name=keep,proto3" json:"keep,omitempty"`
 	// A few words for whoever reads the results.
 	Reason        string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
@@ -968,7 +1085,7 @@ type Placement struct {
 
 func (x *Placement) Reset() {
 	*x = Placement{}
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[11]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -980,7 +1097,7 @@ func (x *Placement) String() string {
 func (*Placement) ProtoMessage() {}
 
 func (x *Placement) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[11]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -993,7 +1110,7 @@ func (x *Placement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Placement.ProtoReflect.Descriptor instead.
 func (*Placement) Descriptor() ([]byte, []int) {
-	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{11}
+	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Placement) GetTask() int64 {
@@ -1045,7 +1162,7 @@ type Figure struct {
 
 func (x *Figure) Reset() {
 	*x = Figure{}
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[12]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1057,7 +1174,7 @@ func (x *Figure) String() string {
 func (*Figure) ProtoMessage() {}
 
 func (x *Figure) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_policy_v1_policy_proto_msgTypes[12]
+	mi := &file_rundata_policy_v1_policy_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1070,7 +1187,7 @@ func (x *Figure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Figure.ProtoReflect.Descriptor instead.
 func (*Figure) Descriptor() ([]byte, []int) {
-	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{12}
+	return file_rundata_policy_v1_policy_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Figure) GetJob() int64 {
@@ -1114,7 +1231,7 @@ const file_rundata_policy_v1_policy_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"#\n" +
 	"\x05Ready\x12\x1a\n" +
-	"\bfeatures\x18\x01 \x03(\tR\bfeatures\"\x97\x03\n" +
+	"\bfeatures\x18\x01 \x03(\tR\bfeatures\"\xcf\x03\n" +
 	"\x06Update\x12\x10\n" +
 	"\x03now\x18\x01 \x01(\x01R\x03now\x12-\n" +
 	"\x05nodes\x18\x02 \x03(\v2\x17.rundata.policy.v1.NodeR\x05nodes\x12-\n" +
@@ -1126,7 +1243,9 @@ const file_rundata_policy_v1_policy_proto_rawDesc = "" +
 	"\n" +
 	"ended_jobs\x18\a \x03(\v2\x19.rundata.policy.v1.JobEndR\tendedJobs\x129\n" +
 	"\toverruled\x18\b \x03(\v2\x1b.rundata.policy.v1.OverruleR\toverruled\x12\x12\n" +
-	"\x04last\x18\t \x01(\bR\x04last\"\xa0\x01\n" +
+	"\x04last\x18\t \x01(\bR\x04last\x126\n" +
+	"\breducers\x18\n" +
+	" \x03(\v2\x1a.rundata.policy.v1.ReducerR\breducers\"\xa0\x01\n" +
 	"\n" +
 	"EndedTasks\x12\x12\n" +
 	"\x04task\x18\x01 \x03(\x03R\x04task\x12\x10\n" +
@@ -1142,10 +1261,15 @@ const file_rundata_policy_v1_policy_proto_rawDesc = "" +
 	"\bOverrule\x12\x12\n" +
 	"\x04task\x18\x01 \x01(\x03R\x04task\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\x03R\x04node\x12\x12\n" +
-	"\x04keep\x18\x03 \x01(\bR\x04keep\"+\n" +
+	"\x04keep\x18\x03 \x01(\bR\x04keep\"l\n" +
 	"\aArrival\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\x03R\x03job\x12\x0e\n" +
-	"\x02at\x18\x02 \x01(\x01R\x02at\"\xcf\x01\n" +
+	"\x02at\x18\x02 \x01(\x01R\x02at\x12\x1e\n" +
+	"\n" +
+	"submission\x18\x03 \x01(\x03R\n" +
+	"submission\x12\x1f\n" +
+	"\vstages_left\x18\x04 \x01(\x03R\n" +
+	"stagesLeft\"\xcf\x01\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x10\n" +
 	"\x03job\x18\x02 \x01(\x03R\x03job\x12\x1a\n" +
@@ -1155,7 +1279,15 @@ const file_rundata_policy_v1_policy_proto_rawDesc = "" +
 	"\x05bytes\x18\x06 \x01(\x03R\x05bytes\x12\x0e\n" +
 	"\x02at\x18\a \x01(\x03R\x02at\x12\x16\n" +
 	"\x06moving\x18\b \x01(\bR\x06moving\x12\x1a\n" +
-	"\baccesses\x18\t \x01(\x03R\baccesses\"\x99\x03\n" +
+	"\baccesses\x18\t \x01(\x03R\baccesses\"\x87\x01\n" +
+	"\aReducer\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x10\n" +
+	"\x03job\x18\x02 \x01(\x03R\x03job\x12\x1a\n" +
+	"\bestimate\x18\x03 \x01(\x01R\bestimate\x12\x1d\n" +
+	"\n" +
+	"input_node\x18\x04 \x03(\x03R\tinputNode\x12\x1f\n" +
+	"\vinput_bytes\x18\x05 \x03(\x03R\n" +
+	"inputBytes\"\x99\x03\n" +
 	"\x04Node\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\x03R\x05index\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
@@ -1214,7 +1346,7 @@ func file_rundata_policy_v1_policy_proto_rawDescGZIP() []byte {
 	return file_rundata_policy_v1_policy_proto_rawDescData
 }
 
-var file_rundata_policy_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_rundata_policy_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_rundata_policy_v1_policy_proto_goTypes = []any{
 	(*Setup)(nil),      // 0: rundata.policy.v1.Setup
 	(*Ready)(nil),      // 1: rundata.policy.v1.Ready
@@ -1224,34 +1356,36 @@ var file_rundata_policy_v1_policy_proto_goTypes = []any{
 	(*Overrule)(nil),   // 5: rundata.policy.v1.Overrule
 	(*Arrival)(nil),    // 6: rundata.policy.v1.Arrival
 	(*Task)(nil),       // 7: rundata.policy.v1.Task
-	(*Node)(nil),       // 8: rundata.policy.v1.Node
-	(*Link)(nil),       // 9: rundata.policy.v1.Link
-	(*Decision)(nil),   // 10: rundata.policy.v1.Decision
-	(*Placement)(nil),  // 11: rundata.policy.v1.Placement
-	(*Figure)(nil),     // 12: rundata.policy.v1.Figure
-	nil,                // 13: rundata.policy.v1.Setup.OptionsEntry
+	(*Reducer)(nil),    // 8: rundata.policy.v1.Reducer
+	(*Node)(nil),       // 9: rundata.policy.v1.Node
+	(*Link)(nil),       // 10: rundata.policy.v1.Link
+	(*Decision)(nil),   // 11: rundata.policy.v1.Decision
+	(*Placement)(nil),  // 12: rundata.policy.v1.Placement
+	(*Figure)(nil),     // 13: rundata.policy.v1.Figure
+	nil,                // 14: rundata.policy.v1.Setup.OptionsEntry
 }
 var file_rundata_policy_v1_policy_proto_depIdxs = []int32{
-	13, // 0: rundata.policy.v1.Setup.options:type_name -> rundata.policy.v1.Setup.OptionsEntry
-	8,  // 1: rundata.policy.v1.Update.nodes:type_name -> rundata.policy.v1.Node
+	14, // 0: rundata.policy.v1.Setup.options:type_name -> rundata.policy.v1.Setup.OptionsEntry
+	9,  // 1: rundata.policy.v1.Update.nodes:type_name -> rundata.policy.v1.Node
 	7,  // 2: rundata.policy.v1.Update.tasks:type_name -> rundata.policy.v1.Task
 	6,  // 3: rundata.policy.v1.Update.arrivals:type_name -> rundata.policy.v1.Arrival
 	3,  // 4: rundata.policy.v1.Update.ended_tasks:type_name -> rundata.policy.v1.EndedTasks
 	4,  // 5: rundata.policy.v1.Update.ended_jobs:type_name -> rundata.policy.v1.JobEnd
 	5,  // 6: rundata.policy.v1.Update.overruled:type_name -> rundata.policy.v1.Overrule
-	9,  // 7: rundata.policy.v1.Node.up:type_name -> rundata.policy.v1.Link
-	9,  // 8: rundata.policy.v1.Node.down:type_name -> rundata.policy.v1.Link
-	11, // 9: rundata.policy.v1.Decision.placements:type_name -> rundata.policy.v1.Placement
-	12, // 10: rundata.policy.v1.Decision.figures:type_name -> rundata.policy.v1.Figure
-	0,  // 11: rundata.policy.v1.Policy.Start:input_type -> rundata.policy.v1.Setup
-	2,  // 12: rundata.policy.v1.Policy.Decide:input_type -> rundata.policy.v1.Update
-	1,  // 13: rundata.policy.v1.Policy.Start:output_type -> rundata.policy.v1.Ready
-	10, // 14: rundata.policy.v1.Policy.Decide:output_type -> rundata.policy.v1.Decision
-	13, // [13:15] is the sub-list for method output_type
-	11, // [11:13] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	8,  // 7: rundata.policy.v1.Update.reducers:type_name -> rundata.policy.v1.Reducer
+	10, // 8: rundata.policy.v1.Node.up:type_name -> rundata.policy.v1.Link
+	10, // 9: rundata.policy.v1.Node.down:type_name -> rundata.policy.v1.Link
+	12, // 10: rundata.policy.v1.Decision.placements:type_name -> rundata.policy.v1.Placement
+	13, // 11: rundata.policy.v1.Decision.figures:type_name -> rundata.policy.v1.Figure
+	0,  // 12: rundata.policy.v1.Policy.Start:input_type -> rundata.policy.v1.Setup
+	2,  // 13: rundata.policy.v1.Policy.Decide:input_type -> rundata.policy.v1.Update
+	1,  // 14: rundata.policy.v1.Policy.Start:output_type -> rundata.policy.v1.Ready
+	11, // 15: rundata.policy.v1.Policy.Decide:output_type -> rundata.policy.v1.Decision
+	14, // [14:16] is the sub-list for method output_type
+	12, // [12:14] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_rundata_policy_v1_policy_proto_init() }
@@ -1259,15 +1393,15 @@ func file_rundata_policy_v1_policy_proto_init() {
 	if File_rundata_policy_v1_policy_proto != nil {
 		return
 	}
-	file_rundata_policy_v1_policy_proto_msgTypes[11].OneofWrappers = []any{}
 	file_rundata_policy_v1_policy_proto_msgTypes[12].OneofWrappers = []any{}
+	file_rundata_policy_v1_policy_proto_msgTypes[13].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_rundata_policy_v1_policy_proto_rawDesc), len(file_rundata_policy_v1_policy_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -6,12 +6,21 @@ since the run began and sizes are bytes, both at full scale.
 """
 
 from ._changes import Changes, JobEnd, NodeChange, Overrule, TaskEnd
-from ._decision import Decision, Factory, Figure, Finisher, Placement, Policy, Setup
+from ._decision import (
+    Decision,
+    Factory,
+    Figure,
+    Finisher,
+    Placement,
+    Policy,
+    ReducerPlacer,
+    Setup,
+)
 from ._draw import draw
 from ._nodes import next_free
 from ._options import AUTO, Option, Options
 from ._state import DATACENTER, Arrival, Link, Node, Slot, State, Task
-from ._tasks import by_job
+from ._tasks import Input, Reducer, by_job
 
 __all__ = [
     "AUTO",
@@ -22,6 +31,7 @@ __all__ = [
     "Factory",
     "Figure",
     "Finisher",
+    "Input",
     "JobEnd",
     "Link",
     "Node",
@@ -31,6 +41,8 @@ __all__ = [
     "Overrule",
     "Placement",
     "Policy",
+    "Reducer",
+    "ReducerPlacer",
     "Setup",
     "Slot",
     "State",

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ._tasks import Task
+from ._tasks import Reducer, Task
 
 
 @dataclass(slots=True)
@@ -23,7 +23,7 @@ class NodeChange:
 
 @dataclass(slots=True)
 class TaskEnd:
-    """The end of one attempt at a task."""
+    """The end of one attempt at a task or a reducer."""
 
     task: int
     job: int
@@ -39,7 +39,11 @@ class TaskEnd:
 
 @dataclass(slots=True)
 class JobEnd:
-    """The end of a job's last task."""
+    """The end of a job's last task.
+
+    It need not be the last of the job: a task whose output is lost before reducers
+    have read it is offered again, with no new `Arrival`, and the job then ends again.
+    """
 
     job: int
     at: float
@@ -62,9 +66,9 @@ class Overrule:
 class Changes:
     """What has happened since the last call.
 
-    `offered`, `changed` and `withdrawn` are in order of ID, and no task is in two
-    of them. They leave out the policy's own placements. The lists after them are
-    in order of time.
+    The lists of tasks and reducers are in order of ID, and none is in two of them.
+    They leave out the policy's own placements. `ended_tasks`, `ended_jobs` and
+    `overruled` are in order of time.
     """
 
     nodes: list[NodeChange] = field(default_factory=list)
@@ -75,6 +79,12 @@ class Changes:
     """Tasks that were there already. Their block may have started or stopped moving."""
     withdrawn: list[Task] = field(default_factory=list)
     """Tasks that have left, as last seen. Their block cannot be reached for now."""
+    offered_reducers: list[Reducer] = field(default_factory=list)
+    """Reducers that have joined `State.reducers`."""
+    changed_reducers: list[Reducer] = field(default_factory=list)
+    """Reducers that were there already, and whose input has been made again."""
+    withdrawn_reducers: list[Reducer] = field(default_factory=list)
+    """Reducers that have left, as last seen. Some of their input is lost."""
     ended_tasks: list[TaskEnd] = field(default_factory=list)
     ended_jobs: list[JobEnd] = field(default_factory=list)
     overruled: list[Overrule] = field(default_factory=list)

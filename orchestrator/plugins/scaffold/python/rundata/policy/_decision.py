@@ -23,12 +23,12 @@ class Setup:
 class Placement:
     """Puts a task in a queue.
 
-    It is offered again only if it fails, or if its node or its block's goes down.
-    While its block moves, rundata may change it: see `Overrule`.
+    It is offered again only if it fails, if its node or its input's goes down, or if
+    its output is lost. While its block moves, rundata may change it: see `Overrule`.
     """
 
     task: int
-    """A `Task.id`."""
+    """A `Task.id` or a `Reducer.id`."""
     node: int
     """An index into `State.nodes`. It must be alive."""
     slot: int | None = None
@@ -70,6 +70,7 @@ class Policy(Protocol):
         It is called when a job arrives, a task is offered again, or an unplaced
         task's block starts or stops moving; when a slot falls idle or a node changes
         while tasks are unplaced; and at the time that the last decision asked for.
+        For a `ReducerPlacer`, reducers count as tasks in all of this.
         """
 
 
@@ -82,6 +83,18 @@ class Finisher(Protocol):
 
         It is not called if the run fails.
         """
+
+
+@runtime_checkable
+class ReducerPlacer(Protocol):
+    """A policy that places reducers too.
+
+    Any other is never shown one, nor the arrival or end of their stage, and the
+    scenario's rule places them.
+    """
+
+    def places_reducers(self) -> bool:
+        """Say whether it does. It is asked once, before the run."""
 
 
 Factory = Callable[[Setup], Policy]

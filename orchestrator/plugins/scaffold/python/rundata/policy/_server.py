@@ -15,7 +15,7 @@ from urllib.parse import quote
 import grpc
 
 from . import _wire
-from ._decision import Decision, Factory, Finisher, Policy, Setup
+from ._decision import Decision, Factory, Finisher, Policy, ReducerPlacer, Setup
 from ._state import State
 from .v1 import policy_pb2 as pb
 
@@ -32,9 +32,7 @@ class _Service:
             # A message's map has no fixed order, and one seed must give one run.
             options = dict(sorted(setup.options.items()))
             self._policy = self._factory(Setup(setup.seed, options, setup.explain))
-        features = ["outcomes"]
-        if isinstance(self._policy, Finisher):
-            features.append("last")
+            features = _features(self._policy)
         return pb.Ready(features=features)
 
     def decide(
@@ -45,7 +43,7 @@ class _Service:
             _wire.apply(state, update)
             with _user_code(context):
                 answer = _wire.encode(self._call(state, update.last))
-            _wire.remove(state, (p.task for p in answer.placements))
+            _wire.remove(state, [p.task for p in answer.placements])
             yield answer
 
     def _call(self, state: State, last: bool) -> Decision:
@@ -58,6 +56,15 @@ class _Service:
     def shutdown(self, _request: bytes, _context: grpc.ServicerContext) -> bytes:
         self.stopped.set()
         return b""
+
+
+def _features(policy: Policy) -> list[str]:
+    features = ["outcomes"]
+    if isinstance(policy, Finisher):
+        features.append("last")
+    if isinstance(policy, ReducerPlacer) and policy.places_reducers():
+        features.append("shuffle")
+    return features
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from ._changes import Changes
 from ._nodes import Link, Node, Slot
-from ._tasks import DATACENTER, Arrival, Task
+from ._tasks import DATACENTER, Arrival, Reducer, Task
 
 __all__ = ["DATACENTER", "Arrival", "Link", "Node", "Slot", "State", "Task"]
 
@@ -25,3 +25,8 @@ class State:
     """The jobs that arrived since the last call."""
     changes: Changes = field(default_factory=Changes)
     """All else that has happened since then."""
+    reducers: list[Reducer] = field(default_factory=list)
+    """Every unplaced reducer in order of ID, for a `ReducerPlacer`.
+
+    A reducer is left out for as long as some of its input is being made again.
+    """

@@ -1,10 +1,10 @@
 """Tasks, and the jobs that they come in."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
-from typing import Final
+from typing import Final, TypeVar
 
 DATACENTER: Final = 0
 """The index of the master in `State.nodes`."""
@@ -19,6 +19,10 @@ class Arrival:
 
     job: int
     at: float
+    submission: int = 0
+    """The same for the stages of one submitted job. It counts from 0."""
+    stages_left: int = 1
+    """Counts that job's stages that have not ended, this one included."""
 
 
 @dataclass(slots=True)
@@ -51,7 +55,45 @@ class Task:
         return DATACENTER if self.moving else self.at
 
 
-def by_job(tasks: Iterable[Task]) -> Iterator[list[Task]]:
-    """Yield each job's tasks, the earliest job first, from tasks in order of ID."""
+@dataclass(slots=True)
+class Input:
+    """The bytes that a reducer reads from one node."""
+
+    node: int
+    bytes: int
+
+
+@dataclass(slots=True)
+class Reducer:
+    """A task that fetches its part of what earlier stages put out, and then computes.
+
+    Place it as any task, by its ID.
+    """
+
+    id: int
+    """Unique among tasks and reducers. A job has only the one kind or the other."""
+    job: int = 0
+    estimate: float = 0.0
+    """The time that it computes on a datacenter core, after fetching."""
+    inputs: list[Input] = field(default_factory=list)
+    """An entry for each node that holds some of its part, in order of node."""
+
+    def bytes(self) -> int:
+        """Return the size of its whole input."""
+        return sum(part.bytes for part in self.inputs)
+
+    def bytes_at(self, node: int) -> int:
+        """Return how much lies on the node, and is not fetched if it runs there."""
+        return next((part.bytes for part in self.inputs if part.node == node), 0)
+
+
+Unplaced = TypeVar("Unplaced", Task, Reducer)
+
+
+def by_job(tasks: Iterable[Unplaced]) -> Iterator[list[Unplaced]]:
+    """Yield each job's tasks or reducers, the earliest job first.
+
+    They must be in order of ID, as in `State.tasks` and `State.reducers`.
+    """
     for _, job in groupby(tasks, attrgetter("job")):
         yield list(job)

@@ -1,12 +1,13 @@
 """Turns the protocol's messages into the API's types, and back."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from operator import attrgetter
 
 from ._changes import Changes, JobEnd, NodeChange, Overrule, TaskEnd
 from ._decision import Decision
 from ._state import Arrival, Link, Node, Slot, State, Task
+from ._tasks import Input, Reducer, Unplaced
 from .v1 import policy_pb2 as pb
 
 _task_id = attrgetter("id")
@@ -15,13 +16,20 @@ _task_id = attrgetter("id")
 def apply(state: State, update: pb.Update) -> None:
     """Bring the state up to date, and set its changes."""
     state.now = update.now
-    state.arrivals = [Arrival(a.job, a.at) for a in update.arrivals]
-    state.changes = _outcomes(update)
+    state.arrivals = [_arrival(a) for a in update.arrivals]
+    c = state.changes = _outcomes(update)
     _apply_nodes(state, update.nodes)
     if update.withdrawn:
         # To the policy, a task that the same update offers again never left.
-        _withdraw(state, set(update.withdrawn) - {task.id for task in update.tasks})
-    _merge(state, update.tasks)
+        gone = set(update.withdrawn)
+        gone -= {task.id for task in update.tasks}
+        gone -= {reducer.id for reducer in update.reducers}
+        c.withdrawn = _withdraw(state.tasks, gone)
+        c.withdrawn_reducers = _withdraw(state.reducers, gone)
+    _merge(state.tasks, map(_task, update.tasks), c.offered, c.changed)
+    if update.reducers:
+        sent = map(_reducer, update.reducers)
+        _merge(state.reducers, sent, c.offered_reducers, c.changed_reducers)
 
 
 def _outcomes(update: pb.Update) -> Changes:
@@ -59,30 +67,44 @@ def _compare(index: int, before: Node, after: Node) -> NodeChange:
     )
 
 
-def _withdraw(state: State, ids: set[int]) -> None:
-    for task_id in sorted(ids):
-        state.changes.withdrawn += state.tasks[_find(state.tasks, task_id)]
-    remove(state, ids)
+def _withdraw(tasks: list[Unplaced], ids: set[int]) -> list[Unplaced]:
+    """Take tasks out of the list, and return those that were there."""
+    gone = [task for task_id in sorted(ids) for task in tasks[_find(tasks, task_id)]]
+    _drop(tasks, ids)
+    return gone
 
 
-def _merge(state: State, tasks: Iterable[pb.Task]) -> None:
-    for task in map(_task, tasks):
-        if not state.tasks or state.tasks[-1].id < task.id:  # the usual case
-            state.tasks.append(task)
-            state.changes.offered.append(task)
+def _merge(
+    tasks: list[Unplaced],
+    sent: Iterable[Unplaced],
+    offered: list[Unplaced],
+    changed: list[Unplaced],
+) -> None:
+    """Put each task that was sent in the list, and in `offered` or `changed`."""
+    for task in sent:
+        if not tasks or tasks[-1].id < task.id:  # the usual case
+            tasks.append(task)
+            offered.append(task)
             continue
-        where = _find(state.tasks, task.id)
-        if state.tasks[where]:
-            state.changes.changed.append(task)
+        where = _find(tasks, task.id)
+        if tasks[where]:
+            changed.append(task)
         else:
-            state.changes.offered.append(task)
-        state.tasks[where] = [task]
+            offered.append(task)
+        tasks[where] = [task]
 
 
-def remove(state: State, ids: Iterable[int]) -> None:
-    """Take tasks out of the state, the last first so that few others move."""
-    for task_id in sorted(ids, reverse=True):
-        del state.tasks[_find(state.tasks, task_id)]
+def remove(state: State, ids: Collection[int]) -> None:
+    """Take tasks and reducers out of the state."""
+    _drop(state.tasks, ids)
+    _drop(state.reducers, ids)
+
+
+def _drop(tasks: list[Unplaced], ids: Iterable[int]) -> None:
+    """Take tasks out of the list, the last first so that few others move."""
+    if tasks:
+        for task_id in sorted(ids, reverse=True):
+            del tasks[_find(tasks, task_id)]
 
 
 def encode(decision: Decision) -> pb.Decision:
@@ -104,7 +126,7 @@ def encode(decision: Decision) -> pb.Decision:
     return message
 
 
-def _find(tasks: list[Task], task_id: int) -> slice:
+def _find(tasks: list[Unplaced], task_id: int) -> slice:
     """Return the slice that holds the task, or the empty one where it belongs."""
     at = bisect_left(tasks, task_id, key=_task_id)
     found = at < len(tasks) and tasks[at].id == task_id
@@ -123,6 +145,15 @@ def _task(t: pb.Task) -> Task:
         moving=t.moving,
         accesses=t.accesses,
     )
+
+
+def _reducer(r: pb.Reducer) -> Reducer:
+    inputs = list(map(Input, r.input_node, r.input_bytes))
+    return Reducer(r.id, r.job, r.estimate, inputs)
+
+
+def _arrival(a: pb.Arrival) -> Arrival:
+    return Arrival(a.job, a.at, a.submission, a.stages_left)
 
 
 def _node(n: pb.Node, old: Node) -> Node:

@@ -31,7 +31,7 @@ class Ready(_message.Message):
     def __init__(self, features: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Update(_message.Message):
-    __slots__ = ("now", "nodes", "tasks", "withdrawn", "arrivals", "ended_tasks", "ended_jobs", "overruled", "last")
+    __slots__ = ("now", "nodes", "tasks", "withdrawn", "arrivals", "ended_tasks", "ended_jobs", "overruled", "last", "reducers")
     NOW_FIELD_NUMBER: _ClassVar[int]
     NODES_FIELD_NUMBER: _ClassVar[int]
     TASKS_FIELD_NUMBER: _ClassVar[int]
@@ -41,6 +41,7 @@ class Update(_message.Message):
     ENDED_JOBS_FIELD_NUMBER: _ClassVar[int]
     OVERRULED_FIELD_NUMBER: _ClassVar[int]
     LAST_FIELD_NUMBER: _ClassVar[int]
+    REDUCERS_FIELD_NUMBER: _ClassVar[int]
     now: float
     nodes: _containers.RepeatedCompositeFieldContainer[Node]
     tasks: _containers.RepeatedCompositeFieldContainer[Task]
@@ -50,7 +51,8 @@ class Update(_message.Message):
     ended_jobs: _containers.RepeatedCompositeFieldContainer[JobEnd]
     overruled: _containers.RepeatedCompositeFieldContainer[Overrule]
     last: bool
-    def __init__(self, now: _Optional[float] = ..., nodes: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., tasks: _Optional[_Iterable[_Union[Task, _Mapping]]] = ..., withdrawn: _Optional[_Iterable[int]] = ..., arrivals: _Optional[_Iterable[_Union[Arrival, _Mapping]]] = ..., ended_tasks: _Optional[_Union[EndedTasks, _Mapping]] = ..., ended_jobs: _Optional[_Iterable[_Union[JobEnd, _Mapping]]] = ..., overruled: _Optional[_Iterable[_Union[Overrule, _Mapping]]] = ..., last: _Optional[bool] = ...) -> None: ...
+    reducers: _containers.RepeatedCompositeFieldContainer[Reducer]
+    def __init__(self, now: _Optional[float] = ..., nodes: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., tasks: _Optional[_Iterable[_Union[Task, _Mapping]]] = ..., withdrawn: _Optional[_Iterable[int]] = ..., arrivals: _Optional[_Iterable[_Union[Arrival, _Mapping]]] = ..., ended_tasks: _Optional[_Union[EndedTasks, _Mapping]] = ..., ended_jobs: _Optional[_Iterable[_Union[JobEnd, _Mapping]]] = ..., overruled: _Optional[_Iterable[_Union[Overrule, _Mapping]]] = ..., last: _Optional[bool] = ..., reducers: _Optional[_Iterable[_Union[Reducer, _Mapping]]] = ...) -> None: ...
 
 class EndedTasks(_message.Message):
     __slots__ = ("task", "job", "node", "start", "end", "compute", "failed")
@@ -89,12 +91,16 @@ class Overrule(_message.Message):
     def __init__(self, task: _Optional[int] = ..., node: _Optional[int] = ..., keep: _Optional[bool] = ...) -> None: ...
 
 class Arrival(_message.Message):
-    __slots__ = ("job", "at")
+    __slots__ = ("job", "at", "submission", "stages_left")
     JOB_FIELD_NUMBER: _ClassVar[int]
     AT_FIELD_NUMBER: _ClassVar[int]
+    SUBMISSION_FIELD_NUMBER: _ClassVar[int]
+    STAGES_LEFT_FIELD_NUMBER: _ClassVar[int]
     job: int
     at: float
-    def __init__(self, job: _Optional[int] = ..., at: _Optional[float] = ...) -> None: ...
+    submission: int
+    stages_left: int
+    def __init__(self, job: _Optional[int] = ..., at: _Optional[float] = ..., submission: _Optional[int] = ..., stages_left: _Optional[int] = ...) -> None: ...
 
 class Task(_message.Message):
     __slots__ = ("id", "job", "estimate", "block", "data_set", "bytes", "at", "moving", "accesses")
@@ -117,6 +123,20 @@ class Task(_message.Message):
     moving: bool
     accesses: int
     def __init__(self, id: _Optional[int] = ..., job: _Optional[int] = ..., estimate: _Optional[float] = ..., block: _Optional[int] = ..., data_set: _Optional[int] = ..., bytes: _Optional[int] = ..., at: _Optional[int] = ..., moving: _Optional[bool] = ..., accesses: _Optional[int] = ...) -> None: ...
+
+class Reducer(_message.Message):
+    __slots__ = ("id", "job", "estimate", "input_node", "input_bytes")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    JOB_FIELD_NUMBER: _ClassVar[int]
+    ESTIMATE_FIELD_NUMBER: _ClassVar[int]
+    INPUT_NODE_FIELD_NUMBER: _ClassVar[int]
+    INPUT_BYTES_FIELD_NUMBER: _ClassVar[int]
+    id: int
+    job: int
+    estimate: float
+    input_node: _containers.RepeatedScalarFieldContainer[int]
+    input_bytes: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, id: _Optional[int] = ..., job: _Optional[int] = ..., estimate: _Optional[float] = ..., input_node: _Optional[_Iterable[int]] = ..., input_bytes: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Node(_message.Message):
     __slots__ = ("index", "name", "rack", "alive", "slowdown", "slot_index", "slot_tasks", "slot_busy_until", "slot_queued_work", "waiting", "waiting_work", "up", "down")
