@@ -12,7 +12,7 @@ import (
 )
 
 // Expectation is a statement about one policy's results. Exactly one of
-// FasterThan, MaxMeanJobTime, MaxWANBytes and NoSlowerThan is not zero.
+// FasterThan, MaxMeanJobTime, MaxWANBytes, MaxShuffleBytes and NoSlowerThan is not zero.
 type Expectation struct {
 	Policy string
 	// FasterThan is a policy whose mean job time is to be undercut By this share of it.
@@ -21,7 +21,8 @@ type Expectation struct {
 	// Strict says that no By was given, so that a tie is not enough.
 	Strict         bool
 	MaxMeanJobTime time.Duration
-	MaxWANBytes    topologies.Size
+	// MaxWANBytes bounds the block data that crosses the WAN, and MaxShuffleBytes the reducers' input that does.
+	MaxWANBytes, MaxShuffleBytes topologies.Size
 	// NoSlowerThan is the absolute path of a result folder, whose mean job time
 	// may be exceeded by no more than the share Within.
 	NoSlowerThan string
@@ -39,6 +40,8 @@ func (e Expectation) String() string {
 		return fmt.Sprintf("%s has a mean job time of at most %v", e.Policy, e.MaxMeanJobTime)
 	case e.MaxWANBytes != 0:
 		return fmt.Sprintf("%s sends at most %v over the WAN", e.Policy, e.MaxWANBytes)
+	case e.MaxShuffleBytes != 0:
+		return fmt.Sprintf("%s shuffles at most %v over the WAN", e.Policy, e.MaxShuffleBytes)
 	case e.Within == 0:
 		return fmt.Sprintf("%s is no slower than in %s", e.Policy, e.NoSlowerThan)
 	default:
@@ -49,7 +52,7 @@ func (e Expectation) String() string {
 const maxExpectations = 100
 
 var (
-	expectationKinds = []string{"faster_than", "max_mean_job_time", "max_wan_bytes", "no_slower_than"}
+	expectationKinds = []string{"faster_than", "max_mean_job_time", "max_wan_bytes", "max_shuffle_bytes", "no_slower_than"}
 
 	parseBy       = strict.Between(topologies.ParseShare, 0, 0.999)
 	parseWithin   = strict.Between(topologies.ParseShare, 0, 10)
@@ -67,14 +70,15 @@ func readExpectations(v strict.Value) []Expectation {
 func readExpectation(v strict.Value) Expectation {
 	m := v.Mapping(append([]string{"policy", "by", "within"}, expectationKinds...)...)
 	e := Expectation{
-		Policy:         readPolicy(m.Need("policy", "rundata"), nil),
-		FasterThan:     readPolicy(m.Get("faster_than"), nil),
-		By:             float64(strict.Read(m.Get("by"), 0, parseBy)),
-		Strict:         m.Has("faster_than") && !m.Has("by"),
-		MaxMeanJobTime: strict.Read(m.Get("max_mean_job_time"), 0, parseMeanTime),
-		MaxWANBytes:    strict.Read(m.Get("max_wan_bytes"), 0, parseWANBytes),
-		NoSlowerThan:   readPath(m.Get("no_slower_than")),
-		Within:         float64(strict.Read(m.Get("within"), 0, parseWithin)),
+		Policy:          readPolicy(m.Need("policy", "rundata"), nil),
+		FasterThan:      readPolicy(m.Get("faster_than"), nil),
+		By:              float64(strict.Read(m.Get("by"), 0, parseBy)),
+		Strict:          m.Has("faster_than") && !m.Has("by"),
+		MaxMeanJobTime:  strict.Read(m.Get("max_mean_job_time"), 0, parseMeanTime),
+		MaxWANBytes:     strict.Read(m.Get("max_wan_bytes"), 0, parseWANBytes),
+		MaxShuffleBytes: strict.Read(m.Get("max_shuffle_bytes"), 0, parseWANBytes),
+		NoSlowerThan:    readPath(m.Get("no_slower_than")),
+		Within:          float64(strict.Read(m.Get("within"), 0, parseWithin)),
 	}
 	kinds := slices.DeleteFunc(slices.Clone(expectationKinds), func(key string) bool { return !m.Has(key) })
 	switch {

@@ -10,7 +10,7 @@ import (
 type JobStage struct {
 	// Job is an index into [Plan.Jobs], and Index one into that job's stages.
 	Job, Index int
-	// Name is empty if the scenario states no stages.
+	// Name may be empty if it is the job's only stage.
 	Name string
 	// After holds the indexes of the stages that must end first. All are lower than this one's.
 	After []int
@@ -28,6 +28,9 @@ type JobStage struct {
 	Reduce *Reduce
 	// Output is set if a later stage reads what its tasks put out.
 	Output *Output
+
+	// draw tells its estimates from those of every other stage.
+	draw int
 }
 
 // String names the stage in a message.
@@ -38,40 +41,20 @@ func (s *JobStage) String() string {
 	return fmt.Sprintf("stage %s of job %d", s.Name, s.Job)
 }
 
-// onlyStage is the graph of a job where the scenario states none.
-var onlyStage = []Stage{{Workload: Dealt, Set: Dealt}}
-
-func (p *Plan) graph() []Stage {
-	if len(p.Stages) == 0 {
-		return onlyStage
-	}
-	return p.Stages
-}
-
-// StagesOf returns a job's graph of stages.
+// StagesOf returns a job's graph of stages. What they point to may be shared, and must not be changed.
 func (p Plan) StagesOf(job int) []JobStage {
-	dealt := p.Jobs[job]
-	stages := make([]JobStage, len(p.graph()))
-	for i, stated := range p.graph() {
-		s := JobStage{
-			Job: job, Index: i, Name: stated.Name, After: stated.After,
-			Set: dealt.Set, Workload: dealt.Workload, Blocks: dealt.Blocks,
-		}
-		if stated.Workload != Dealt {
-			s.Workload = stated.Workload
-		}
-		if stated.Set != Dealt {
-			s.Set = stated.Set
-		}
-		if stated.Blocks > 0 {
-			s.Blocks = min(s.Blocks, stated.Blocks)
-		}
-		s.Grows = stated.Blocks == 0 && p.Sets[s.Set].Added > 0
-		s.Work = &p.Workloads[s.Workload].Work
-		stages[i] = s
+	stages := p.resolve(job)
+	for i := range stages {
+		p.measured[StageKey{job, i}].apply(&stages[i])
 	}
 	return stages
 }
+
+// HasReducers reports whether any job may have reducers.
+func (p Plan) HasReducers() bool { return reduces(p.Shuffle, p.Stages, p.Workloads) }
+
+// HasStages reports whether the scenario names stages, or any job may have several.
+func (p Plan) HasStages() bool { return len(p.Stages) > 0 || p.HasReducers() }
 
 // AllStages yields the stages of each job in turn.
 func (p Plan) AllStages(yield func(*JobStage) bool) {

@@ -142,23 +142,36 @@ func readSizes(v strict.Value) []SizeClass {
 }
 
 // checkGrowth holds the jobs to the limits again, with their stages and the blocks that events add.
-func (s *Scenario) checkGrowth(stages, events strict.Value) {
-	added := 0
+// Each job has so many reducers, and so many stages besides those that are listed.
+func (s *Scenario) checkGrowth(jobs, events strict.Value, reducers, addedStages int) {
+	added, mapStages := 0, 0
 	for _, e := range s.Events {
 		added += e.Blocks
 	}
-	count, each := s.Jobs.Count, max(1, len(s.Jobs.Stages))
-	blame := stages
-	if each == 1 {
-		blame = events
+	stated := orOnlyStage(s.Jobs.Stages)
+	for _, stage := range stated {
+		if len(stage.Reads) == 0 {
+			mapStages++
+		}
 	}
+	count, each := s.Jobs.Count, len(stated)+addedStages
+	blame := events
 	switch {
-	case added > 0 && s.Data.Sets*s.Data.Blocks+added > maxBlocks:
-		events.Problemf("with the %d blocks that are added there are %d; the limit is %d", added, s.Data.Sets*s.Data.Blocks+added, maxBlocks)
+	case len(stated) > 1:
+		blame = jobs.Get("stages")
+	case s.Jobs.Shuffle != nil:
+		blame = jobs.Get("reduce")
+	case each > 1:
+		blame = jobs
+	}
+	switch blocks := s.Data.Sets*s.Data.Blocks + added; {
+	case added > 0 && blocks > maxBlocks:
+		events.Problemf("with the %d blocks that are added there are %d; the limit is %d", added, blocks, maxBlocks)
 	case each > 1 && count*each > maxJobs:
-		stages.Problemf("%d jobs of %d stages are scheduled as %d jobs; the limit is %d", count, each, count*each, maxJobs)
+		blame.Problemf("%d jobs of %d stages are scheduled as %d jobs; the limit is %d", count, each, count*each, maxJobs)
 	case added > 0 || each > 1:
-		if tasks := (s.tasks() + float64(count)*float64(added)) * float64(each); tasks > maxTasks {
+		maps := (s.tasks() + float64(count)*float64(added)) * float64(mapStages)
+		if tasks := maps + float64(count)*float64(reducers); tasks > maxTasks {
 			blame.Problemf("with these the jobs have up to %.0f tasks; the limit is %d", tasks, maxTasks)
 		}
 	}

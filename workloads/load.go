@@ -131,16 +131,19 @@ func readPoint(root strict.Value, from sources) (Scenario, error) {
 
 	data := m.Need("data", "{blocks: 85, block_size: 10.4MB}").
 		Mapping("sets", "blocks", "block_size", "block_sizes", "placement", "skew", "weights", "move_time")
-	jobs := m.Need("jobs", "{count: 10}").Mapping("count", "arrival", "gap", "utilisation", "sizes", "reuse", "hot", "trace", "stages")
+	jobs := m.Need("jobs", "{count: 10}").
+		Mapping("count", "arrival", "gap", "utilisation", "sizes", "reuse", "hot", "trace", "stages", "reduce")
+	s.Jobs.Shuffle = readShuffle(jobs.Get("reduce"))
 	s.Data = readData(data, s.Topology, m.Get("topology"))
 	if jobs.Has("trace") {
 		err = errors.Join(err, s.readTrace(jobs, data, from))
 	} else {
 		s.readJobs(jobs, data)
 	}
-	s.readStages(jobs.Get("stages"), m.Get("workload"))
+	stages := s.readStages(jobs.Get("stages"), m.Get("workload"))
+	reducers, addedStages := s.checkShuffle(jobs.Value, m.Get("workload"), stages)
 	err = errors.Join(err, s.readEvents(m.Get("events"), from))
-	s.checkGrowth(jobs.Get("stages"), m.Get("events"))
+	s.checkGrowth(jobs.Value, m.Get("events"), reducers, addedStages)
 
 	overridden := func(key string) bool { return m.Get(key).Overridden() }
 	if slices.ContainsFunc([]string{"topology", "links", "data", "workload", "jobs", "events"}, overridden) && !overridden("published") {

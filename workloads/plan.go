@@ -14,13 +14,17 @@ type Plan struct {
 	Workloads []Workload
 	// Stages is the graph that every job has, or empty for a single stage. See [Plan.StagesOf].
 	Stages []Stage
-	Events []Event
+	// Shuffle is nil if the scenario has no jobs.reduce.
+	Shuffle *Shuffle
+	Events  []Event
 	// Patience is the full-scale seconds that a job may wait for a block that cannot be reached.
 	Patience float64
 	// ReducerRule places the reducers that the policy does not.
 	ReducerRule ReducerRule
 
-	seed uint64
+	seed       uint64
+	partitions partitionTable
+	measured   map[StageKey]Measured
 }
 
 // CountTasks is the number of tasks in all, if each stage finds all the blocks that events add.
@@ -66,6 +70,8 @@ type Job struct {
 	Blocks int
 	// Workload is an index into [Plan.Workloads].
 	Workload int
+	// ShuffleShare is the shuffle that its trace recorded, over the bytes of its blocks, if that is asked for.
+	ShuffleShare float64
 	// Gap is the full-scale seconds since the previous arrival, or since the
 	// start for the first job.
 	Gap float64
@@ -80,7 +86,13 @@ func DataSetName(i int) string { return "set" + strconv.Itoa(i+1) }
 // Plan draws the blocks' homes and the job sequence of a scenario that [Load]
 // accepts. It depends on the scenario alone, and is the same on every platform.
 func (s Scenario) Plan() Plan {
-	plan := Plan{Workloads: s.Workloads, Stages: s.Jobs.Stages, Events: s.Events, Patience: s.GiveUpAfter.Seconds(), seed: s.Seed}
+	plan := Plan{
+		Workloads: s.Workloads, Stages: s.Jobs.Stages, Shuffle: s.Jobs.Shuffle, Events: s.Events,
+		Patience: s.GiveUpAfter.Seconds(), seed: s.Seed, measured: s.Measured,
+	}
+	if plan.Shuffle != nil {
+		plan.ReducerRule = plan.Shuffle.Placement
+	}
 	var sizes []int
 	switch {
 	case s.Jobs.Trace != nil:
@@ -107,6 +119,9 @@ func (s Scenario) Plan() Plan {
 	}
 
 	plan.addBlocks(newBlock)
+	if plan.HasReducers() {
+		plan.sharePartitions()
+	}
 
 	gap := s.Jobs.Gap.Seconds()
 	if s.Jobs.Utilisation > 0 {

@@ -34,6 +34,9 @@ type Scenario struct {
 	// Setting tells this point from the others of its sweep, which share its
 	// name. It is empty if nothing is swept.
 	Setting []Setting
+	// Measured, if set, replaces the sizes of stages' outputs and partitions by those that a run
+	// of this seed found. It is not saved.
+	Measured map[StageKey]Measured
 }
 
 // Model is what the simulator imitates.
@@ -96,7 +99,8 @@ type Jobs struct {
 	Arrival Arrival
 	Gap     time.Duration
 	// Utilisation, if not 0, sets the mean gap in place of Gap. It is the share of
-	// the edges' slots that would be busy if every task ran where its block starts.
+	// the edges' slots that would be busy if every map ran where its block starts.
+	// Reducers do not count, so that jobs arrive at the same times with them and without.
 	Utilisation float64
 	// Sizes, if any, is the mix of job sizes.
 	Sizes []SizeClass
@@ -104,10 +108,12 @@ type Jobs struct {
 	// share of sets that over ten jobs read.
 	Reuse, Hot float64
 	// Trace, if set, gives the jobs. Of the other fields only Count, which follows
-	// from it, Utilisation and Stages then apply.
+	// from it, Utilisation, Stages and Shuffle then apply.
 	Trace *Trace
 	// Stages, if any, are the parts of every job.
 	Stages []Stage
+	// Shuffle, if set, ends the jobs in reducers.
+	Shuffle *Shuffle
 }
 
 // SizeClass is the share of jobs that have from Least to Most tasks.

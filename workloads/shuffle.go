@@ -45,6 +45,9 @@ type Output struct {
 	Real bool
 	// Bytes, if not nil, is the size of each task's output, in place of both.
 	Bytes []int64
+	// HashSeed seeds the hash that orders its keys. Outputs that one stage reads have the same.
+	// A reducer's keys all lie in one range of its input's hash, so only a new hash spreads them again.
+	HashSeed uint64
 }
 
 // Of is the size of the output of a stage's ith task. It is 0 if only running the task can tell.

@@ -31,9 +31,9 @@ func TestStagesComeAfterThoseThatTheyWaitFor(t *testing.T) {
 	quick, slow := &plan.Workloads[0].Work, &plan.Workloads[1].Work
 	stages := plan.StagesOf(1)
 	assert.Equal(t, []JobStage{
-		{Job: 1, Index: 0, Name: "left", Blocks: 12, Work: quick},
-		{Job: 1, Index: 1, Name: "right", Set: 1, Blocks: 12, Grows: true, Work: quick},
-		{Job: 1, Index: 2, Name: "join", After: []int{0, 1}, Set: 1, Workload: 1, Blocks: 3, Work: slow},
+		{Job: 1, Index: 0, Name: "left", Blocks: 12, Work: quick, draw: 3},
+		{Job: 1, Index: 1, Name: "right", Set: 1, Blocks: 12, Grows: true, Work: quick, draw: 4},
+		{Job: 1, Index: 2, Name: "join", After: []int{0, 1}, Set: 1, Workload: 1, Blocks: 3, Work: slow, draw: 5},
 	}, stages)
 	assert.Equal(t, 7.0, plan.Jobs[1].Gap)
 	assert.Equal(t, "stage join of job 1", stages[2].String())

@@ -26,7 +26,7 @@ func (p Plan) Times(s *JobStage, index int) (actual, estimate float64, own bool)
 	}
 	var key [24]byte
 	binary.LittleEndian.PutUint64(key[:], p.seed)
-	binary.LittleEndian.PutUint64(key[8:], uint64(s.Job*len(p.graph())+s.Index))
+	binary.LittleEndian.PutUint64(key[8:], uint64(s.draw))
 	binary.LittleEndian.PutUint64(key[16:], uint64(index))
 	miss := float64(int64(xxhash.Sum64(key[:]))>>11) / (1 << 52) // uniform in [-1, 1)
 	return actual, actual * (1 + float64(workload.EstimateError*miss)), true

@@ -24,6 +24,8 @@ type Trace struct {
 	MaxBlocks int
 
 	window []swim.Job
+	// shuffles says that the recorded shuffles were asked for.
+	shuffles bool
 }
 
 var (
@@ -56,6 +58,7 @@ func (s *Scenario) readTrace(jobs, data strict.Mapping, from sources) error {
 		Start:     strict.Read(m.Get("start"), 0, parseStart),
 		Length:    strict.Read(m.Get("length"), 0, parseLength),
 		MaxBlocks: strict.Read(m.Get("max_blocks"), 0, parseBlocks),
+		shuffles:  s.Jobs.Shuffle != nil && s.Jobs.Shuffle.Output.Trace,
 	}
 	s.Jobs.Trace = t
 	want := strict.Read(digest, "", parseDigest)
@@ -117,7 +120,7 @@ func (t *Trace) replay(blockSize topologies.Size) (sizes []int, jobs []Job) {
 	sets := map[string]int{}
 	var last time.Duration
 	for _, recorded := range t.window {
-		_, blocks := t.blocks(recorded, blockSize)
+		filled, blocks := t.blocks(recorded, blockSize)
 		if blocks == 0 {
 			continue
 		}
@@ -130,10 +133,29 @@ func (t *Trace) replay(blockSize topologies.Size) (sizes []int, jobs []Job) {
 		if len(jobs) == 0 {
 			last = recorded.Submit
 		}
-		jobs = append(jobs, Job{Set: set, Blocks: blocks, Gap: (recorded.Submit - last).Seconds()})
+		job := Job{Set: set, Blocks: blocks, Gap: (recorded.Submit - last).Seconds()}
+		if t.shuffles {
+			// Over whole blocks, so that rounding the input up adds nothing to the shuffle.
+			job.ShuffleShare = float64(recorded.ShuffleBytes) / (float64(filled) * float64(blockSize))
+		}
+		jobs = append(jobs, job)
 		last = recorded.Submit
 	}
 	return sizes, jobs
+}
+
+// meanShuffleShare is the window's shuffle bytes over its blocks' bytes.
+func (t *Trace) meanShuffleShare(blockSize topologies.Size) float64 {
+	if blockSize == 0 {
+		return 0 // It was refused.
+	}
+	var blocks, shuffled float64
+	_, jobs := t.replay(blockSize)
+	for _, job := range jobs {
+		blocks += float64(job.Blocks)
+		shuffled += float64(job.Blocks) * job.ShuffleShare
+	}
+	return shuffled / max(1, blocks)
 }
 
 // Note says in one line how the jobs that will run differ from those that were

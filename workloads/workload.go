@@ -28,6 +28,8 @@ var (
 type Workload struct {
 	Name string
 	Work work.Spec
+	// Reducer, if set, is the command of the reducers that read its maps' output.
+	Reducer string
 	// Share is the part of the jobs that are dealt this workload. If every
 	// workload's is 0, the parts are equal.
 	Share float64
@@ -62,7 +64,7 @@ func (s Scenario) workloadNames() (names []string) {
 
 // readWorkloads reads one workload, or a list of them.
 func readWorkloads(v strict.Value) []Workload {
-	keys := []string{"name", "kind", "pattern", "command", "speed", "times", "shape", "cap", "estimate_error"}
+	keys := []string{"name", "kind", "pattern", "command", "reducer", "speed", "times", "shape", "cap", "estimate_error"}
 	if !v.IsList() {
 		return []Workload{readWorkload(v.Mapping(keys...))}
 	}
@@ -110,6 +112,12 @@ func addsUp(list strict.Value, total float64) bool {
 func readWorkload(m strict.Mapping) Workload {
 	w := Workload{Work: readWork(m), Speed: strict.Read(m.Need("speed", "2.6MB/s"), 0, parseSpeed)}
 	w.Name = strict.Read(m.Get("name"), string(w.Work.Kind), strict.Name)
+	if w.Work.Kind == work.Command {
+		w.Reducer = strict.ReadExact(m.Get("reducer"), parseArgument)
+	} else if w.Work.Kind != "" {
+		const when = "when the kind is %s; set kind to command, or give jobs.reduce.command"
+		refuseUnused(m, m.Get("kind"), fmt.Sprintf(when, w.Work.Kind), "reducer")
+	}
 	switch strict.Read(m.Get("times"), "fixed", strict.OneOf("fixed", "pareto")) {
 	case "pareto":
 		w.Shape = strict.Read(m.Get("shape"), 1.259, parseShape)
@@ -186,6 +194,7 @@ type workloadEntry struct {
 	Kind          work.Kind `yaml:"kind"`
 	Pattern       quoted    `yaml:"pattern,omitempty"`
 	Command       quoted    `yaml:"command,omitempty"`
+	Reducer       quoted    `yaml:"reducer,omitempty"`
 	Speed         string    `yaml:"speed"`
 	Times         string    `yaml:"times"`
 	Shape         float64   `yaml:"shape,omitempty"`
@@ -199,7 +208,7 @@ func (s Scenario) workloadEntries() any {
 	for _, w := range s.Workloads {
 		out := workloadEntry{
 			Name: w.Name, Share: textIf(s.hasShares(), topologies.Share(w.Share)),
-			Kind: w.Work.Kind, Pattern: quoted(w.Work.Pattern), Command: quoted(w.Work.Command),
+			Kind: w.Work.Kind, Pattern: quoted(w.Work.Pattern), Command: quoted(w.Work.Command), Reducer: quoted(w.Reducer),
 			Speed: w.Speed.ByteString(), Times: "fixed", Shape: w.Shape, Cap: w.Cap,
 		}
 		if w.Shape != 0 {

@@ -35,8 +35,8 @@ type publishedEntry struct {
 	MeanJobTime string `yaml:"mean_job_time"`
 }
 
-// YAML returns the scenario as a file with its topology inline, no sweep and no
-// default left out. It needs no other file but its job trace, which it names by path
+// YAML returns the scenario as a file with its topology inline, no sweep and no default
+// left out, but what reducers inherit. It needs no other file but its job trace, which it names by path
 // and digest. [Load] reads it back to an equal scenario.
 func (s Scenario) YAML() ([]byte, error) {
 	out := scenarioEntry{
@@ -112,15 +112,16 @@ func (q quoted) MarshalYAML() (any, error) {
 }
 
 type jobsEntry struct {
-	Count       int          `yaml:"count,omitempty"`
-	Arrival     Arrival      `yaml:"arrival,omitempty"`
-	Gap         string       `yaml:"gap,omitempty"`
-	Utilisation string       `yaml:"utilisation,omitempty"`
-	Sizes       []sizeEntry  `yaml:"sizes,omitempty"`
-	Reuse       float64      `yaml:"reuse,omitempty"`
-	Hot         string       `yaml:"hot,omitempty"`
-	Trace       traceEntry   `yaml:"trace,omitempty"`
-	Stages      []stageEntry `yaml:"stages,omitempty"`
+	Count       int           `yaml:"count,omitempty"`
+	Arrival     Arrival       `yaml:"arrival,omitempty"`
+	Gap         string        `yaml:"gap,omitempty"`
+	Utilisation string        `yaml:"utilisation,omitempty"`
+	Sizes       []sizeEntry   `yaml:"sizes,omitempty"`
+	Reuse       float64       `yaml:"reuse,omitempty"`
+	Hot         string        `yaml:"hot,omitempty"`
+	Trace       traceEntry    `yaml:"trace,omitempty"`
+	Stages      []stageEntry  `yaml:"stages,omitempty"`
+	Reduce      *shuffleEntry `yaml:"reduce,omitempty"`
 }
 
 type traceEntry struct {
@@ -137,7 +138,7 @@ type sizeEntry struct {
 }
 
 func (j Jobs) entry() jobsEntry {
-	out := jobsEntry{Utilisation: textIf(j.Utilisation != 0, topologies.Share(j.Utilisation))}
+	out := jobsEntry{Utilisation: textIf(j.Utilisation != 0, topologies.Share(j.Utilisation)), Reduce: j.Shuffle.entry()}
 	if t := j.Trace; t != nil {
 		out.Trace = traceEntry{t.File, t.SHA256, t.Start, t.Length, t.MaxBlocks}
 		return out
@@ -151,19 +152,21 @@ func (j Jobs) entry() jobsEntry {
 }
 
 type expectationEntry struct {
-	Policy         string        `yaml:"policy"`
-	FasterThan     string        `yaml:"faster_than,omitempty"`
-	By             string        `yaml:"by,omitempty"`
-	MaxMeanJobTime time.Duration `yaml:"max_mean_job_time,omitempty"`
-	MaxWANBytes    string        `yaml:"max_wan_bytes,omitempty"`
-	NoSlowerThan   string        `yaml:"no_slower_than,omitempty"`
-	Within         string        `yaml:"within,omitempty"`
+	Policy          string        `yaml:"policy"`
+	FasterThan      string        `yaml:"faster_than,omitempty"`
+	By              string        `yaml:"by,omitempty"`
+	MaxMeanJobTime  time.Duration `yaml:"max_mean_job_time,omitempty"`
+	MaxWANBytes     string        `yaml:"max_wan_bytes,omitempty"`
+	MaxShuffleBytes string        `yaml:"max_shuffle_bytes,omitempty"`
+	NoSlowerThan    string        `yaml:"no_slower_than,omitempty"`
+	Within          string        `yaml:"within,omitempty"`
 }
 
 func (e Expectation) entry() expectationEntry {
 	return expectationEntry{
 		Policy: e.Policy, FasterThan: e.FasterThan, By: textIf(e.FasterThan != "" && !e.Strict, topologies.Share(e.By)),
 		MaxMeanJobTime: e.MaxMeanJobTime, MaxWANBytes: textIf(e.MaxWANBytes != 0, e.MaxWANBytes),
-		NoSlowerThan: e.NoSlowerThan, Within: textIf(e.NoSlowerThan != "", topologies.Share(e.Within)),
+		MaxShuffleBytes: textIf(e.MaxShuffleBytes != 0, e.MaxShuffleBytes),
+		NoSlowerThan:    e.NoSlowerThan, Within: textIf(e.NoSlowerThan != "", topologies.Share(e.Within)),
 	}
 }

@@ -31,10 +31,11 @@ const (
 
 // The fields of a line. SWIM writes two more after the path, which are not used.
 const (
-	submitField = 1
-	inputField  = 3
-	pathField   = 6
-	maxFields   = 9
+	submitField  = 1
+	inputField   = 3
+	shuffleField = 4
+	pathField    = 6
+	maxFields    = 9
 )
 
 var numberFields = []struct {
@@ -56,8 +57,8 @@ type Trace struct {
 // Job is one line.
 type Job struct {
 	Submit time.Duration
-	// Bytes is the size of its input.
-	Bytes int64
+	// Bytes is the size of its input, and ShuffleBytes that of its maps' output.
+	Bytes, ShuffleBytes int64
 	// Path is empty if the trace does not say what the job read.
 	Path string
 }
@@ -150,7 +151,10 @@ func parseJob(fields []string) (Job, error) {
 		}
 		numbers[1+i] = n
 	}
-	job := Job{Submit: time.Duration(numbers[submitField]) * time.Second, Bytes: int64(numbers[inputField])}
+	job := Job{
+		Submit: time.Duration(numbers[submitField]) * time.Second,
+		Bytes:  int64(numbers[inputField]), ShuffleBytes: int64(numbers[shuffleField]),
+	}
 	if len(fields) > pathField {
 		job.Path = fields[pathField]
 	}

@@ -23,7 +23,7 @@ const (
 	second = "job1\t9\t2\t0\t0\t0\n"
 )
 
-var both = []Job{{7 * time.Second, 20791551476, "logs/März"}, {9 * time.Second, 0, ""}}
+var both = []Job{{7 * time.Second, 20791551476, 12, "logs/März"}, {9 * time.Second, 0, 0, ""}}
 
 func compress(t *testing.T, text string) string {
 	t.Helper()

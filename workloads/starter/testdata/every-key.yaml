@@ -17,7 +17,7 @@ policies: [locality, rundata]
 data: {sets: 2, blocks: 6, block_size: 1MB, move_time: 2s, placement: weighted, weights: [2, 1]}
 workload:
   - {name: search, share: 50%, kind: grep, pattern: the, speed: 8MB/s, times: pareto, shape: 1.5, cap: 10, estimate_error: 10%}
-  - {name: own, share: 50%, kind: command, command: wc -l, speed: 1MB/s}
+  - {name: own, share: 50%, kind: command, command: wc -l, reducer: uniq -c, speed: 1MB/s}
 jobs:
   count: 4
   arrival: fixed
@@ -25,6 +25,9 @@ jobs:
   stages:
     - {name: scan}
     - {name: refine, after: [scan], workload: own, set: set2, blocks: 3}
+    - {name: sum, reads: [scan], output: 50%, reduce: {tasks: 3, bytes_per_task: 1MB, speed: 2MB/s, skew: 1, command: cat}}
+    - {name: top, reads: sum}
+  reduce: {tasks: 4, bytes_per_task: 2MB, output: 30%, speed: 8MB/s, skew: 0.5, placement: input, command: head}
 events:
   - {at: 1s, link: shop1, rate: 5Mbit/s}
   - {at: 2s, link: shop1, up: 1Mbit/s, down: 2Mbit/s}
@@ -44,5 +47,6 @@ expect:
   - {policy: rundata, faster_than: locality, by: 10%}
   - {policy: rundata, max_mean_job_time: 30s}
   - {policy: rundata, max_wan_bytes: 2GB}
+  - {policy: rundata, max_shuffle_bytes: 1GB}
   - {policy: rundata, no_slower_than: release, within: 5%}
 point: [{key: data.skew, value: "1"}]
