@@ -73,6 +73,7 @@ func (c *Core) place(p policy.Placement, now float64) {
 	t := c.task(id)
 	t.Node, t.Slot = NodeID(p.Node), SlotID(p.Slot)
 	t.Keep = p.Keep && !t.Reduces()
+	t.ByRule = false
 	t.Reason = p.Reason
 	t.Placed = now
 	t.shown = false

@@ -57,8 +57,6 @@ type Stage struct {
 	OutputBytes []int64
 	// InputBytes is what each reducer read, as the back end reported it.
 	InputBytes []int64
-	// ByRule says that the plan's rule, and not the policy, placed some of its reducers.
-	ByRule bool
 
 	// number is what policies know it by, or none if they were not told of it.
 	number     int

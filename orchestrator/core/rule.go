@@ -22,12 +22,11 @@ func (c *Core) hidden(s *Stage) bool {
 func (c *Core) placeByRule(now float64) {
 	for _, id := range c.unseen.reducers.drain() {
 		t := c.task(id)
-		stage := c.stageOf(t)
 		switch {
 		case t.state != unplaced:
-		case c.hidden(stage):
-			stage.ByRule = true
+		case c.hidden(c.stageOf(t)):
 			c.place(policy.Place(int(id), int(c.nodeByRule(id)), "the scenario's rule"), now)
+			t.ByRule = true
 		default:
 			c.unseen.reducers.add(id) // at or before the place that it was just read from
 		}

@@ -49,7 +49,9 @@ type Task struct {
 	Node NodeID
 	Slot SlotID
 	// Keep is what the policy asked for and, once the task starts, what it does.
-	Keep   bool
+	Keep bool
+	// ByRule marks a reducer that the plan's rule placed, and not the policy.
+	ByRule bool
 	Reason string
 
 	Placed, Start, End float64
