@@ -1,5 +1,7 @@
 package workloads
 
+import "slices"
+
 // StageKey names a stage of a job by [JobStage.Job] and [JobStage.Index].
 type StageKey struct{ Job, Index int }
 
@@ -22,4 +24,10 @@ func (m Measured) apply(s *JobStage) {
 		reduce.Partitions = partitionsBy(m.InputBytes)
 		s.Reduce = &reduce
 	}
+}
+
+// HasRealOutputs reports whether the scenario asks for some output's real size.
+func (s Scenario) HasRealOutputs() bool {
+	return s.Jobs.Shuffle != nil && s.Jobs.Shuffle.Output.Real ||
+		slices.ContainsFunc(s.Jobs.Stages, func(stage Stage) bool { return stage.Output.Real })
 }

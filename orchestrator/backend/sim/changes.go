@@ -3,21 +3,10 @@ package sim
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"rundata/orchestrator/core"
 	"rundata/workloads"
 )
-
-// Check refuses a scenario that the simulator could only get wrong.
-func Check(scenario workloads.Scenario) error {
-	node, impaired := scenario.Topology.Impaired()
-	if !impaired {
-		return nil
-	}
-	return fmt.Errorf("%s: the link of %s has %s, and the simulator's links have only rates; remove that, or use `rundata run`",
-		scenario.Name, node.Name, strings.Join(node.Link.Impairments(), " and "))
-}
 
 // Apply makes a timed event happen now. The core sees to slowdowns, added blocks and policies.
 func (b *backend) Apply(e workloads.Event) error {

@@ -3,6 +3,7 @@ package runloop
 import (
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"slices"
 	"sort"
@@ -26,17 +27,23 @@ type fakeBackend struct {
 	dead     map[core.NodeID]bool
 	moved    map[core.BlockID]bool
 	finished map[core.TaskID]int
+	// outputs holds the size of those that exist, and tasks those that each stage has launched.
+	outputs map[core.Output]int64
+	tasks   map[workloads.StageKey]map[core.TaskID]bool
 }
 
 type entry struct {
 	core.Event
 	launch core.Launch
+	// tooLate says that the task's output was lost before its end is reported.
+	tooLate bool
 }
 
 func newFake(plan workloads.Plan) *fakeBackend {
 	return &fakeBackend{
 		plan: plan, lag: func() float64 { return 0 },
 		dead: map[core.NodeID]bool{}, moved: map[core.BlockID]bool{}, finished: map[core.TaskID]int{},
+		outputs: map[core.Output]int64{}, tasks: map[workloads.StageKey]map[core.TaskID]bool{},
 	}
 }
 
@@ -47,21 +54,67 @@ func (b *fakeBackend) add(e entry) {
 }
 
 func (b *fakeBackend) Launch(l core.Launch) error {
+	switch {
+	case b.dead[l.Node] || slices.ContainsFunc(l.Inputs, func(in core.Input) bool { return b.dead[in.From] }):
+		return errors.New("a task was launched on a dead edge, or reads from one")
+	case slices.ContainsFunc(b.calendar, func(e entry) bool {
+		holdsSlot := e.Kind == core.TaskEnded || e.Kind == core.FetchEnded
+		return holdsSlot && (e.Task == l.Task || e.launch.Node == l.Node && e.launch.Slot == l.Slot)
+	}):
+		return errors.New("a task runs twice at once, or two share a slot")
+	}
+	stage := workloads.StageKey{Job: l.Spec.Job, Index: l.Spec.Index}
+	if b.tasks[stage] == nil {
+		b.tasks[stage] = map[core.TaskID]bool{}
+	}
+	b.tasks[stage][l.Task] = true
+
+	if l.Part != nil {
+		b.add(entry{Event: core.Event{Kind: core.FetchEnded, At: b.now + b.lag(), Task: l.Task}, launch: l})
+		return b.checkPart(l)
+	}
 	holder := core.NodeID(b.plan.Sets[l.Block.Set].Blocks[l.Block.Index].Home)
 	if b.moved[l.Block] {
 		holder = policy.Datacenter
 	}
-	switch {
-	case b.dead[l.Node] || b.dead[l.Source()]:
-		return errors.New("a task was launched on a dead edge, or reads from one")
-	case l.Source() != holder:
+	if l.Source() != holder {
 		return errors.New("a task reads a block where it is not")
-	case slices.ContainsFunc(b.calendar, func(e entry) bool {
-		return e.Kind == core.TaskEnded && (e.Task == l.Task || e.launch.Node == l.Node && e.launch.Slot == l.Slot)
-	}):
-		return errors.New("a task runs twice at once, or two share a slot")
 	}
-	b.add(entry{core.Event{Kind: core.TaskEnded, At: b.now + l.Compute, Task: l.Task, Source: l.Source(), Compute: l.Compute}, l})
+	b.compute(l)
+	return nil
+}
+
+func (b *fakeBackend) compute(l core.Launch) {
+	b.add(entry{Event: core.Event{
+		Kind: core.TaskEnded, At: b.now + l.Compute, Task: l.Task, Source: l.Source(), Compute: l.Compute,
+		InputBytes: l.Bytes(), OutputBytes: l.OutputBytes,
+	}, launch: l})
+}
+
+// checkPart wants a reducer to read its share of one existing output of each of its sources' tasks.
+func (b *fakeBackend) checkPart(l core.Launch) error {
+	unread := map[core.TaskID]bool{}
+	for _, source := range l.Spec.Reduce.Reads {
+		maps.Copy(unread, b.tasks[workloads.StageKey{Job: l.Spec.Job, Index: source}])
+	}
+	held := map[core.NodeID]int64{}
+	for _, output := range l.Part.Outputs {
+		bytes, exists := b.outputs[output]
+		if !exists || !unread[output.Task] {
+			return errors.New("a reducer reads an output that is gone, or twice")
+		}
+		delete(unread, output.Task)
+		held[output.Node] += bytes
+	}
+	for _, in := range l.Inputs {
+		if in.Bytes != l.Part.Of(held[in.From]) {
+			return errors.New("a reducer's input is not its share")
+		}
+		delete(held, in.From)
+	}
+	if len(unread)+len(held) > 0 {
+		return errors.New("a reducer misses an output")
+	}
 	return nil
 }
 
@@ -70,6 +123,7 @@ func (b *fakeBackend) Apply(e workloads.Event) error {
 	switch e.Kind {
 	case workloads.Cut, workloads.Kill:
 		b.dead[edge] = true
+		maps.DeleteFunc(b.outputs, func(output core.Output, _ int64) bool { return output.Node == edge })
 		before := b.calendar
 		b.calendar = nil
 		b.add(entry{Event: core.Event{Kind: core.NodeDown, At: b.now, Node: edge, Error: "unplugged"}})
@@ -77,16 +131,30 @@ func (b *fakeBackend) Apply(e workloads.Event) error {
 			if due.Kind == core.NodeUp && due.Node == edge {
 				continue
 			}
-			if due.launch.Node == edge || due.launch.ReadsFrom(edge) {
-				due.At, due.Error = b.now+b.lag(), "unplugged"
-			}
-			b.add(due)
+			b.add(b.interrupt(due, edge))
 		}
 	case workloads.Restore, workloads.Restart:
 		b.add(entry{Event: core.Event{Kind: core.NodeUp, At: b.now + b.lag(), Node: edge}})
 	default:
 	}
 	return nil
+}
+
+// interrupt fails what needs an edge. A task that is due this instant has ended, though nobody has heard.
+func (b *fakeBackend) interrupt(due entry, edge core.NodeID) entry {
+	fetched := due.launch.Part != nil && due.Kind == core.TaskEnded
+	needs := due.launch.Node == edge || due.launch.ReadsFrom(edge) && !fetched
+	if due.Kind == core.TaskEnded && due.At == b.now && due.launch.Spec.Output != nil && !due.launch.Keep {
+		due.tooLate = due.tooLate || due.launch.Node == edge
+		return due
+	}
+	if needs {
+		due.At, due.Error = b.now+b.lag(), "unplugged"
+		if due.Kind == core.FetchEnded {
+			due.Kind = core.TaskEnded
+		}
+	}
+	return due
 }
 
 func (b *fakeBackend) Wait(_ context.Context, deadline float64) ([]core.Event, error) {
@@ -105,9 +173,14 @@ func (b *fakeBackend) Wait(_ context.Context, deadline float64) ([]core.Event, e
 		b.dead[e.Node] = false
 	case e.Kind == core.MoveEnded:
 		b.moved[e.launch.Block] = true
+	case e.Kind == core.FetchEnded:
+		b.compute(e.launch)
 	case e.Kind == core.TaskEnded:
+		if !e.tooLate {
+			b.outputs[core.Output{Task: e.Task, Node: e.launch.Node}] = e.OutputBytes
+		}
 		if b.finished[e.Task]++; e.launch.Keep {
-			b.add(entry{core.Event{Kind: core.MoveEnded, At: b.now + b.lag(), Task: e.Task}, e.launch})
+			b.add(entry{Event: core.Event{Kind: core.MoveEnded, At: b.now + b.lag(), Task: e.Task}, launch: e.launch})
 		}
 	}
 	return []core.Event{e.Event}, nil

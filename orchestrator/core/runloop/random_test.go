@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,34 +52,50 @@ func randomEvents(random *rand.Rand, repaired bool) string {
 }
 
 // erratic places tasks anywhere that it may, and leaves some for later.
-func erratic(random *rand.Rand) Policy {
-	return Direct(func(s *policy.State) (d policy.Decision, _ error) {
+func erratic(random *rand.Rand) func(*policy.State) (policy.Decision, error) {
+	return func(s *policy.State) (d policy.Decision, _ error) {
+		place := func(task, source int) {
+			node := []int{policy.Datacenter, source, random.IntN(len(s.Nodes))}[random.IntN(3)]
+			if !s.Nodes[node].Alive || random.IntN(4) == 0 {
+				d.WakeAt = s.Now + 1
+				return
+			}
+			d.Placements = append(d.Placements, policy.Placement{
+				Task: task, Node: node, Slot: random.IntN(len(s.Nodes[node].Slots)+1) - 1,
+				Keep: node == policy.Datacenter && random.IntN(3) == 0,
+			})
+		}
 		for _, t := range s.Tasks {
-			node := []int{policy.Datacenter, t.At, random.IntN(len(s.Nodes))}[random.IntN(3)]
 			if !s.Nodes[t.At].Alive {
 				return d, errors.New("a task is shown whose block cannot be reached")
 			}
-			if !s.Nodes[node].Alive || random.IntN(4) == 0 {
-				d.WakeAt = s.Now + 1
-				continue
+			place(t.ID, t.At)
+		}
+		for _, r := range s.Reducers {
+			if slices.ContainsFunc(r.Inputs, func(in policy.Input) bool { return !s.Nodes[in.Node].Alive }) {
+				return d, errors.New("a reducer is shown whose input is lost")
 			}
-			d.Placements = append(d.Placements, policy.Placement{
-				Task: t.ID, Node: node, Slot: random.IntN(len(s.Nodes[node].Slots)+1) - 1, Keep: node == policy.Datacenter && random.IntN(3) == 0,
-			})
+			place(r.ID, r.Inputs[0].Node)
 		}
 		return d, nil
-	})
+	}
 }
 
 // randomPolicy is as often erratic as a built-in one.
 func randomPolicy(t *testing.T, random *rand.Rand) Policy {
 	t.Helper()
-	if random.IntN(2) == 0 {
-		return erratic(random)
+	switch random.IntN(6) {
+	case 0:
+		return Direct(erratic(random))
+	case 1, 2:
+		return DirectWithReducers(erratic(random))
 	}
 	all := policies.All()
 	p, err := all[random.IntN(len(all))].New(policy.Setup{Seed: random.Uint64()})
 	require.NoError(t, err)
+	if placer, may := p.(policy.ReducerPlacer); may && placer.PlacesReducers() {
+		return DirectWithReducers(p.Decide)
+	}
 	return Direct(p.Decide)
 }
 
