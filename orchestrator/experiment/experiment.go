@@ -169,7 +169,7 @@ func (t Trial) Play(ctx context.Context, plan workloads.Plan, begin func() (runl
 		return results.Record{}, err
 	}
 	record := results.Record{Scenario: t.Scenario, Policy: t.Policy.Text, Plan: plan}
-	// Every job arrives and every task ends; a block moves at most once.
+	// Every job arrives and every task ends; a block moves at most once. A shuffle adds more.
 	events := len(plan.Jobs) + plan.CountTasks() + len(plan.Events)
 	for _, set := range plan.Sets {
 		events += len(set.Blocks)

@@ -27,18 +27,36 @@ type eventLine struct {
 	Compute  float64          `json:"compute_s,omitempty"`
 	WANBytes int64            `json:"wan_bytes,omitempty"`
 	Stage    string           `json:"stage,omitempty"`
+
+	Reducer      bool  `json:"reducer,omitempty"`
+	InputBytes   int64 `json:"input_bytes,omitempty"`
+	ShuffleBytes int64 `json:"shuffle_bytes,omitempty"`
+	OutputBytes  int64 `json:"output_bytes,omitempty"`
+	// Rerun says that the task had succeeded before, and its output was lost.
+	Rerun bool `json:"rerun,omitempty"`
 }
 
 func writeEvents(w io.Writer, run int, r Record) error {
 	encoder := json.NewEncoder(w)
+	succeeded := make([]bool, len(r.Tasks))
 	var line eventLine
 	for _, e := range r.Events {
 		line = eventLine{
 			Run: run, Kind: e.Kind, At: e.At, Task: e.Task, Node: e.Node, Change: e.Change, Error: e.Error,
 			Source: e.Source, Compute: e.Compute, WANBytes: e.WANBytes,
+			InputBytes: e.InputBytes, OutputBytes: e.OutputBytes,
 		}
 		if stage := r.stageOf(e); stage != nil {
-			line.Job, line.Stage = stage.Job, stage.Spec.Name
+			line.Job = stage.Job
+			line.Stage = stage.Spec.Name
+		}
+		if e.Kind == core.TaskEnded {
+			line.Rerun = succeeded[e.Task]
+			succeeded[e.Task] = line.Rerun || e.Error == ""
+			if line.Reducer = r.Tasks[e.Task].Reduces(); line.Reducer {
+				line.ShuffleBytes = e.WANBytes
+				line.WANBytes = 0
+			}
 		}
 		if err := encoder.Encode(&line); err != nil {
 			return err
@@ -52,7 +70,7 @@ func (r Record) stageOf(e core.Event) *core.Stage {
 	switch e.Kind {
 	case core.StageArrived:
 		return &r.Stages[e.Stage]
-	case core.TaskEnded, core.MoveEnded:
+	case core.TaskEnded, core.FetchEnded, core.MoveEnded:
 		return &r.Stages[r.Tasks[e.Task].Stage]
 	default:
 		return nil

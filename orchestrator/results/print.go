@@ -52,7 +52,13 @@ func Print(w io.Writer, s Summary) error {
 			return gain(ours, g.beside(ours, first))
 		})
 	}
-	g.print(&out, "Megabytes over the WAN, and blocks moved", g.policies, traffic)
+	if slices.ContainsFunc(s.Runs, Run.Shuffled) {
+		g.print(&out, "Mean job time by phase: map + shuffle + reduce", g.policies, phaseTimes)
+		g.print(&out, "Megabytes of shuffle over the WAN", g.policies, shuffleTraffic)
+		g.print(&out, "Megabytes of blocks over the WAN, and blocks moved", g.policies, traffic)
+	} else {
+		g.print(&out, "Megabytes over the WAN, and blocks moved", g.policies, traffic)
+	}
 	if s.Backend == Sim {
 		g.print(&out, "Utilisation reached: the share of edge slots busy", g.policies, func(g Group) string {
 			return percent(g.Utilisation) + Marks(g)
@@ -171,6 +177,15 @@ func traffic(g Group) string {
 	return fmt.Sprintf("%.0f, %.0f", g.WANBytes.Mean/1e6, g.BlocksMoved.Mean) + Marks(g)
 }
 
+func shuffleTraffic(g Group) string { return fmt.Sprintf("%.1f", g.ShuffleBytes.Mean/1e6) + Marks(g) }
+
+// phaseTimes has the digits of their sum.
+func phaseTimes(g Group) string {
+	p := g.MeanPhases()
+	digits := Decimals(g.MeanJCT.Mean)
+	return fmt.Sprintf("%.*f + %.*f + %.*f", digits, p.Map, digits, p.Shuffle, digits, p.Reduce) + Marks(g)
+}
+
 // notes says what a reader should know before quoting the tables.
 func notes(s Summary, g grid) []string {
 	var lines []string
@@ -192,6 +207,7 @@ func notes(s Summary, g grid) []string {
 				policy, total.BrokenMeasured, total.Jobs, counted, total.BrokenPredicted))
 		}
 	}
+	lines = append(lines, s.ReducerNotes()...)
 	lines = append(lines, s.EventNotes()...)
 	lines = append(lines, failureNotes(s, g)...)
 	for _, run := range s.Runs {

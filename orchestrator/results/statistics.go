@@ -34,11 +34,12 @@ type Group struct {
 	Setting  Settings `json:"setting,omitempty"`
 	Policy   string   `json:"policy"`
 
-	MeanJCT     Estimate `json:"mean_jct_s"`
-	P95JCT      Estimate `json:"p95_jct_s"`
-	WANBytes    Estimate `json:"wan_bytes"`
-	BlocksMoved Estimate `json:"blocks_moved"`
-	Utilisation Estimate `json:"utilisation"`
+	MeanJCT      Estimate `json:"mean_jct_s"`
+	P95JCT       Estimate `json:"p95_jct_s"`
+	WANBytes     Estimate `json:"wan_bytes"`
+	ShuffleBytes Estimate `json:"shuffle_bytes"`
+	BlocksMoved  Estimate `json:"blocks_moved"`
+	Utilisation  Estimate `json:"utilisation"`
 
 	// FailedSeeds counts the seeds that failed, and so are in none of the estimates.
 	FailedSeeds int `json:"failed_seeds,omitempty"`
@@ -76,6 +77,7 @@ func Groups(runs []Run) []Group {
 		g.MeanJCT = g.Estimate(func(r Run) float64 { return r.MeanJCT })
 		g.P95JCT = g.Estimate(func(r Run) float64 { return r.P95JCT })
 		g.WANBytes = g.Estimate(func(r Run) float64 { return float64(r.WANBytes) })
+		g.ShuffleBytes = g.Estimate(func(r Run) float64 { return float64(r.ShuffleBytes) })
 		g.BlocksMoved = g.Estimate(func(r Run) float64 { return float64(r.BlocksMoved) })
 		g.Utilisation = g.Estimate(func(r Run) float64 { return r.Utilisation })
 	}

@@ -69,7 +69,8 @@ type Run struct {
 	ScenarioFile string  `json:"scenario_file"`
 	Scale        float64 `json:"scale"`
 
-	Jobs    int     `json:"jobs"`
+	Jobs int `json:"jobs"`
+	// Tasks counts those that read blocks.
 	Tasks   int     `json:"tasks"`
 	MeanJCT float64 `json:"mean_jct_s"`
 	P95JCT  float64 `json:"p95_jct_s"`
@@ -77,13 +78,22 @@ type Run struct {
 	// PublishedJCT is the paper's mean, where the scenario has one for the policy.
 	PublishedJCT float64 `json:"published_mean_jct_s,omitempty"`
 
-	WANBytes    int64 `json:"wan_bytes"`
-	BlocksMoved int   `json:"blocks_moved"`
-	BlocksLost  int   `json:"blocks_lost"`
+	// WANBytes is the block data that crossed the WAN, and ShuffleBytes the reducers' input that did.
+	WANBytes     int64 `json:"wan_bytes"`
+	ShuffleBytes int64 `json:"shuffle_bytes"`
+	BlocksMoved  int   `json:"blocks_moved"`
+	BlocksLost   int   `json:"blocks_lost"`
 	// Utilisation is the share of edge slots busy between the first and last arrivals.
 	Utilisation float64 `json:"utilisation"`
 
-	// Interruptions counts the attempts at tasks that were lost to an outage.
+	Reducers int `json:"reducers,omitempty"`
+	// ReducersByRule counts those that ReducerRule placed, as the policy does not.
+	ReducersByRule int                   `json:"reducers_by_rule,omitempty"`
+	ReducerRule    workloads.ReducerRule `json:"reducer_rule,omitempty"`
+	// MeanPhases divides MeanJCT, if there were reducers.
+	MeanPhases Phases `json:"mean_phases_s,omitzero"`
+
+	// Interruptions counts the attempts at tasks and reducers that were lost to an outage.
 	Interruptions int `json:"interruptions,omitempty"`
 	// Successors are the policies that timed events swapped in.
 	Successors []string `json:"successors,omitempty"`
@@ -158,7 +168,10 @@ func Summarise(r Record) Run {
 		run.WANBytes += job.WANBytes
 	}
 	slices.Sort(times)
-	run.MeanJCT, run.P95JCT, run.MaxJCT = stat.Mean(times, nil), stat.Quantile(0.95, stat.Empirical, times, nil), times[len(times)-1]
+	run.MeanJCT = stat.Mean(times, nil)
+	run.P95JCT = stat.Quantile(0.95, stat.Empirical, times, nil)
+	run.MaxJCT = times[len(times)-1]
+	run.addShuffle(r)
 	for i := range r.Tasks {
 		run.Interruptions += int(r.Tasks[i].Interruptions)
 	}

@@ -15,18 +15,28 @@ type table struct {
 	rows    func(Record, *rows)
 }
 
-const jobColumns = "workload,data_set,tasks,arrival_s,end_s,jct_s,remote_s,wan_bytes,interrupted"
+const (
+	jobColumns  = "workload,data_set,tasks,arrival_s,end_s,jct_s,remote_s,wan_bytes,interrupted"
+	taskColumns = "job,stage,task,data_set,block,bytes,accesses,node,slot,source,keep," +
+		"estimate_s,placed_s,start_s,end_s,compute_s,wan_bytes,failures,interruptions,reason"
+	reducerColumns = "job,stage,reducer,task,node,slot,input_bytes,shuffle_bytes," +
+		"estimate_s,placed_s,start_s,fetched_s,end_s,compute_s,failures,interruptions,placed_by,reason"
+)
 
 // Real times stay out of the job and task tables, which one seed fixes in a simulation.
 var tables = []table{
 	{"jobs.csv", "job," + jobColumns, jobRows},
 	{"stages.csv", "job,stage," + jobColumns, stageRows},
-	{"tasks.csv", "job,stage,task,data_set,block,bytes,accesses,node,slot,source,keep,estimate_s,placed_s,start_s,end_s,compute_s,wan_bytes,failures,interruptions,reason", taskRows},
+	{"tasks.csv", taskColumns, taskRows},
 	{"moves.csv", "job,stage,task,data_set,block,bytes,from,fetched_s,end_s,moved,error", moveRows},
 	{"blocks.csv", "data_set,block,bytes,home,added_s", blockRows},
 	{"changes.csv", "at_s,change,node,detail", changeRows},
 	{"decisions.csv", "at_s,job,stage,placements,took_ms", decisionRows},
 	{"figures.csv", "job,stage,name,value", figureRows},
+	{"reducers.csv", reducerColumns, reducerRows},
+	{"outputs.csv", "job,stage,task,node,output_bytes", outputRows},
+	{"shuffles.csv", "job,stage,reads,reducers,input_bytes,shuffle_bytes", shuffleRows},
+	{"phases.csv", "job,map_s,shuffle_s,reduce_s,shuffle_bytes", phaseRows},
 }
 
 // stage writes a stage's job and name.
@@ -35,24 +45,28 @@ func (r Record) stage(id core.StageID, out *rows) *rows {
 	return out.whole(int(stage.Job)).text(stage.Spec.Name)
 }
 
-// jobCells describes a job, or one of its stages.
+// jobCells describes a job, or one of its stages. Its workloads, data sets and tasks are those that read blocks.
 func (r Record) jobCells(totals core.Totals, stages []core.StageID, out *rows) {
 	var workloads, sets []string
+	tasks := 0
 	for _, id := range stages {
-		spec := r.Stages[id].Spec
-		workloads = appendNew(workloads, r.Plan.Workloads[spec.Workload].Name)
-		sets = appendNew(sets, r.Plan.Sets[spec.Set].Name)
+		stage := &r.Stages[id]
+		if spec := stage.Spec; spec.Reduce == nil {
+			workloads = appendNew(workloads, r.Plan.Workloads[spec.Workload].Name)
+			sets = appendNew(sets, r.Plan.Sets[spec.Set].Name)
+			tasks += stage.Tasks
+		}
 	}
-	out.text(strings.Join(workloads, "+"), strings.Join(sets, "+")).whole(totals.Tasks)
+	out.text(strings.Join(workloads, "+"), strings.Join(sets, "+")).whole(tasks)
 	out.seconds(totals.Arrival, totals.End, totals.Time(), totals.RemoteTime())
 	out.bytes(totals.WANBytes).flag(totals.Interrupted).end()
 }
 
-func appendNew(names []string, name string) []string {
-	if slices.Contains(names, name) {
-		return names
+func appendNew[T comparable](items []T, item T) []T {
+	if slices.Contains(items, item) {
+		return items
 	}
-	return append(names, name)
+	return append(items, item)
 }
 
 // jobRows has whole jobs, so that the mean of the table is that of the summary.
@@ -63,7 +77,7 @@ func jobRows(r Record, out *rows) {
 }
 
 func stageRows(r Record, out *rows) {
-	if len(r.Plan.Stages) == 0 {
+	if !slices.ContainsFunc(r.Stages, func(s core.Stage) bool { return s.Spec.Name != "" }) {
 		return
 	}
 	for _, job := range r.Jobs {
@@ -84,6 +98,9 @@ func taskRows(r Record, out *rows) {
 	nodes := r.Scenario.Topology.Nodes
 	for id := range core.TaskID(len(r.Tasks)) {
 		t := &r.Tasks[id]
+		if t.Reduces() {
+			continue
+		}
 		r.taskCells(id, out)
 		out.whole(t.Accesses).text(nodes[t.Node].Name).whole(int(t.Slot)).text(nodes[t.Source()].Name).flag(t.Keep)
 		out.seconds(t.Estimate, t.Placed, t.Start, t.End, t.Compute)
@@ -94,7 +111,8 @@ func taskRows(r Record, out *rows) {
 func moveRows(r Record, out *rows) {
 	for _, m := range r.Moves {
 		r.taskCells(m.Task, out)
-		out.text(r.Scenario.Topology.Nodes[m.From].Name).seconds(m.Fetched, m.End).flag(m.Error == "").text(m.Error).end()
+		out.text(r.Scenario.Topology.Nodes[m.From].Name).seconds(m.Fetched, m.End)
+		out.flag(m.Error == "").text(m.Error).end()
 	}
 }
 
@@ -103,7 +121,8 @@ func blockRows(r Record, out *rows) {
 	for index, set := range r.Plan.Sets {
 		for i, at := range append(make([]float64, len(set.Blocks)-set.Added), added[index]...) {
 			block := set.Blocks[i]
-			out.text(set.Name).whole(i).bytes(block.Bytes).text(r.Scenario.Topology.Nodes[block.Home].Name).seconds(at).end()
+			out.text(set.Name).whole(i).bytes(block.Bytes)
+			out.text(r.Scenario.Topology.Nodes[block.Home].Name).seconds(at).end()
 		}
 	}
 }

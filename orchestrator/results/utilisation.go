@@ -2,7 +2,7 @@ package results
 
 import "rundata/topologies"
 
-// utilisation is the share of the edges' slot time that tasks held, from the
+// utilisation is the share of the edges' slot time that tasks and reducers held, from the
 // first job's arrival to the last's. The time after that is left out, since one
 // long task would stretch it at will, unless all the jobs arrived at once.
 func utilisation(r Record) float64 {
