@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"rundata/orchestrator/results/csvtable"
 )
 
 // batches is one run of batches.csv, in microseconds.
@@ -18,8 +20,8 @@ type parts struct{ keep, compute, wait []float64 }
 
 func (f *folder) readBatches() error {
 	const run, kept, batch, wait, keep, compute = 0, 1, 2, 3, 4, 5
-	return eachRow(f.path("batches.csv"), "run,keep,batch,wait_us,keep_us,compute_us", func(r *row) {
-		id := r.whole(run)
+	return csvtable.Each(f.path("batches.csv"), "run,keep,batch,wait_us,keep_us,compute_us", func(r *csvtable.Row) {
+		id := r.Whole(run)
 		if f.details[id] == nil && id >= len(f.overhead.Points) {
 			return
 		}
@@ -29,10 +31,10 @@ func (f *folder) readBatches() error {
 			f.batches[id] = b
 		}
 		side := &b.notKept
-		if r.flag(kept) {
-			side, b.places = &b.kept, append(b.places, r.whole(batch))
+		if r.Flag(kept) {
+			side, b.places = &b.kept, append(b.places, r.Whole(batch))
 		}
-		side.keep, side.compute, side.wait = append(side.keep, r.number(keep)), append(side.compute, r.number(compute)), append(side.wait, r.number(wait))
+		side.keep, side.compute, side.wait = append(side.keep, r.Number(keep)), append(side.compute, r.Number(compute)), append(side.wait, r.Number(wait))
 	})
 }
 

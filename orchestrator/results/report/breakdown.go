@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"rundata/orchestrator/results"
+	"rundata/orchestrator/results/csvtable"
 )
 
 // maxBreakdown is more than a scenario can have workloads or stages.
@@ -35,9 +36,9 @@ func (b *breakdown) add(name string, run int, seconds float64) {
 // readStages takes each run's cell.
 func (f *folder) readStages(cellOf []*cell) error {
 	const run, stage, jct = 0, 1, 2
-	return eachRow(f.path("stages.csv"), "run,stage,jct_s", func(r *row) {
-		if id := r.whole(run); id < len(cellOf) && cellOf[id].jobs != nil {
-			cellOf[id].jobs.stages.add(r.text(stage), id, r.number(jct))
+	return csvtable.Each(f.path("stages.csv"), "run,stage,jct_s", func(r *csvtable.Row) {
+		if id := r.Whole(run); id < len(cellOf) && cellOf[id].jobs != nil {
+			cellOf[id].jobs.stages.add(r.Text(stage), id, r.Number(jct))
 		}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"rundata/orchestrator/core"
+	"rundata/orchestrator/results/csvtable"
 )
 
 // Past maxChanges, as with a rate trace, those in one slice of time share a mark.
@@ -34,14 +35,14 @@ type mark struct {
 
 func (f *folder) readChanges() error {
 	const run, at, kind, node, detail = 0, 1, 2, 3, 4
-	return eachRow(f.path("changes.csv"), "run,at_s,change,node,detail", func(r *row) {
-		d := f.details[r.whole(run)]
+	return csvtable.Each(f.path("changes.csv"), "run,at_s,change,node,detail", func(r *csvtable.Row) {
+		d := f.details[r.Whole(run)]
 		if d == nil {
 			return
 		}
-		c := change{at: r.number(at), kind: printable(r.text(kind)), detail: printable(r.text(detail))}
-		if c.name = r.text(node); c.name != "" || c.isOutage() {
-			c.node = r.node(node, d.nodes)
+		c := change{at: r.Number(at), kind: printable(r.Text(kind)), detail: printable(r.Text(detail))}
+		if c.name = r.Text(node); c.name != "" || c.isOutage() {
+			c.node = r.Node(node, d.nodes)
 		}
 		d.changes = append(d.changes, c)
 	})

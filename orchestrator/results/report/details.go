@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"rundata/orchestrator/plugins"
+	"rundata/orchestrator/results/csvtable"
 )
 
 // readDetails follows readJobs, which finds when each run ended.
@@ -33,15 +34,15 @@ func (f *folder) readDetails() error {
 
 func (f *folder) readTasks() error {
 	const run, job, id, node, slot, source, keep, start, end, stage = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
-	return eachRow(f.path("tasks.csv"), "run,job,task,node,slot,source,keep,start_s,end_s,stage", func(r *row) {
-		d := f.details[r.whole(run)]
+	return csvtable.Each(f.path("tasks.csv"), "run,job,task,node,slot,source,keep,start_s,end_s,stage", func(r *csvtable.Row) {
+		d := f.details[r.Whole(run)]
 		if d == nil {
 			return
 		}
-		t := task{node: r.node(node, d.nodes), source: r.node(source, d.nodes), start: r.number(start), end: r.number(end)}
+		t := task{node: r.Node(node, d.nodes), source: r.Node(source, d.nodes), start: r.Number(start), end: r.Number(end)}
 		if d.activity.exact {
-			t.job, t.id, t.slot, t.keep = r.whole(job), r.whole(id), r.index(slot, maxExactSlots+maxExactTasks), r.flag(keep)
-			t.stage = d.activity.stageIndex(printable(r.text(stage)))
+			t.job, t.id, t.slot, t.keep = r.Whole(job), r.Whole(id), r.Index(slot, maxExactSlots+maxExactTasks), r.Flag(keep)
+			t.stage = d.activity.stageIndex(printable(r.Text(stage)))
 		}
 		d.tasks++
 		d.activity.add(t)
@@ -50,17 +51,17 @@ func (f *folder) readTasks() error {
 
 func (f *folder) readBlocks() error {
 	const run, node, at, moved = 0, 1, 2, 3
-	err := eachRow(f.path("blocks.csv"), "run,home,added_s", func(r *row) {
-		if d := f.details[r.whole(run)]; d != nil {
-			d.blocks.add(r.node(node, d.nodes), r.number(at))
+	err := csvtable.Each(f.path("blocks.csv"), "run,home,added_s", func(r *csvtable.Row) {
+		if d := f.details[r.Whole(run)]; d != nil {
+			d.blocks.add(r.Node(node, d.nodes), r.Number(at))
 		}
 	})
 	if err != nil {
 		return err
 	}
-	return eachRow(f.path("moves.csv"), "run,from,end_s,moved", func(r *row) {
-		if d := f.details[r.whole(run)]; d != nil && r.flag(moved) {
-			d.blocks.move(r.node(node, d.nodes), r.number(at))
+	return csvtable.Each(f.path("moves.csv"), "run,from,end_s,moved", func(r *csvtable.Row) {
+		if d := f.details[r.Whole(run)]; d != nil && r.Flag(moved) {
+			d.blocks.move(r.Node(node, d.nodes), r.Number(at))
 		}
 	})
 }

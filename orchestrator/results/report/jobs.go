@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"slices"
+
+	"rundata/orchestrator/results/csvtable"
 )
 
 // jobTimes holds the job times of a cell's runs.
@@ -34,23 +36,23 @@ func (f *folder) readJobs() error {
 
 	const run, job, arrival, end, jct, workload = 0, 1, 2, 3, 4, 5
 	rows := make([]int, len(f.Runs))
-	err := eachRow(f.path("jobs.csv"), "run,job,arrival_s,end_s,jct_s,workload", func(r *row) {
-		id := r.whole(run)
+	err := csvtable.Each(f.path("jobs.csv"), "run,job,arrival_s,end_s,jct_s,workload", func(r *csvtable.Row) {
+		id := r.Whole(run)
 		if id >= len(f.Runs) { // written after the summary
 			return
 		}
 		rows[id]++
 		if jobs := cellOf[id].jobs; jobs != nil {
-			time, group := r.number(jct), r.index(job, f.Runs[id].Jobs)/jobs.width
+			time, group := r.Number(jct), r.Index(job, f.Runs[id].Jobs)/jobs.width
 			jobs.all = append(jobs.all, time)
 			jobs.sums[group] += time
 			jobs.counts[group]++
-			jobs.workloads.add(r.text(workload), id, time)
+			jobs.workloads.add(r.Text(workload), id, time)
 		}
 		if d := f.details[id]; d != nil {
-			d.end = max(d.end, r.number(end), resolution)
+			d.end = max(d.end, r.Number(end), resolution)
 			if f.Runs[id].Jobs <= maxArrivals {
-				d.arrivals = append(d.arrivals, number(r.number(arrival)))
+				d.arrivals = append(d.arrivals, number(r.Number(arrival)))
 			}
 		}
 	})

@@ -30,7 +30,7 @@ func TestMeasuredMoveTimesLeaveOutFailedMoves(t *testing.T) {
 	assert.Equal(t, map[int]time.Duration{0: time.Second, 1: 250 * time.Millisecond}, times)
 
 	_, err = read("run,end_s,moved\n")
-	require.ErrorContains(t, err, "moves.csv has no column fetched_s")
+	require.ErrorContains(t, err, `moves.csv has no column "fetched_s"`)
 	_, err = read("run,fetched_s,end_s,moved\n0,soon,2,true\n")
-	require.ErrorContains(t, err, "moves.csv: row 1")
+	require.ErrorContains(t, err, `moves.csv:2: fetched_s: "soon" is not a number`)
 }

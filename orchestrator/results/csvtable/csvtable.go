@@ -1,4 +1,5 @@
-package report
+// Package csvtable streams the tables of a result folder, by the names of their columns.
+package csvtable
 
 import (
 	"bufio"
@@ -13,17 +14,18 @@ import (
 	"strings"
 )
 
-// row holds the columns asked for of one line of a CSV file. It remembers the
+// Row holds the columns asked for of one line of a CSV file. It remembers the
 // first cell that it could not read, so that callers need not check each.
-type row struct {
+type Row struct {
 	columns []string
 	places  []int
 	cells   []string
 	err     error
 }
 
-// eachRow streams a file through visit. Its row is valid until visit returns.
-func eachRow(path, columns string, visit func(*row)) error {
+// Each streams a file through visit, whose row is valid until it returns. The
+// columns have commas between them, and a row knows each by its place among them.
+func Each(path, columns string, visit func(*Row)) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -35,7 +37,7 @@ func eachRow(path, columns string, visit func(*row)) error {
 	if err != nil {
 		return fmt.Errorf("read the header of %s: %w", path, err)
 	}
-	r := row{columns: strings.Split(columns, ",")}
+	r := Row{columns: strings.Split(columns, ",")}
 	for _, column := range r.columns {
 		place := slices.Index(header, column)
 		if place < 0 {
@@ -56,16 +58,18 @@ func eachRow(path, columns string, visit func(*row)) error {
 	}
 }
 
-func (r *row) text(column int) string { return r.cells[r.places[column]] }
+// Text returns a cell as it stands.
+func (r *Row) Text(column int) string { return r.cells[r.places[column]] }
 
-func (r *row) refuse(column int, want string) {
+func (r *Row) refuse(column int, want string) {
 	if r.err == nil {
-		r.err = fmt.Errorf("%s: %q is not %s", r.columns[column], r.text(column), want)
+		r.err = fmt.Errorf("%s: %q is not %s", r.columns[column], r.Text(column), want)
 	}
 }
 
-func (r *row) whole(column int) int {
-	value, err := strconv.Atoi(r.text(column))
+// Whole reads a whole number from 0.
+func (r *Row) Whole(column int) int {
+	value, err := strconv.Atoi(r.Text(column))
 	if err != nil || value < 0 {
 		r.refuse(column, "a whole number from 0")
 		return 0
@@ -73,9 +77,9 @@ func (r *row) whole(column int) int {
 	return value
 }
 
-// index reads a whole number below a limit.
-func (r *row) index(column, limit int) int {
-	value := r.whole(column)
+// Index reads a whole number below a limit.
+func (r *Row) Index(column, limit int) int {
+	value := r.Whole(column)
 	if value >= limit {
 		r.refuse(column, fmt.Sprint("below ", limit))
 		return 0
@@ -83,8 +87,9 @@ func (r *row) index(column, limit int) int {
 	return value
 }
 
-func (r *row) number(column int) float64 {
-	value, err := strconv.ParseFloat(r.text(column), 64)
+// Number reads a finite number from 0.
+func (r *Row) Number(column int) float64 {
+	value, err := strconv.ParseFloat(r.Text(column), 64)
 	if err != nil || !(value >= 0) || math.IsInf(value, 0) {
 		r.refuse(column, "a number from 0")
 		return 0
@@ -92,17 +97,18 @@ func (r *row) number(column int) float64 {
 	return value
 }
 
-func (r *row) flag(column int) bool {
-	value, err := strconv.ParseBool(r.text(column))
+// Flag reads true or false.
+func (r *Row) Flag(column int) bool {
+	value, err := strconv.ParseBool(r.Text(column))
 	if err != nil {
 		r.refuse(column, "true or false")
 	}
 	return value
 }
 
-// node reads the name of one of the topology's nodes.
-func (r *row) node(column int, nodes map[string]int) int {
-	node, known := nodes[r.text(column)]
+// Node reads the name of one of the topology's nodes.
+func (r *Row) Node(column int, nodes map[string]int) int {
+	node, known := nodes[r.Text(column)]
 	if !known {
 		r.refuse(column, "a node of the run's scenario")
 	}
