@@ -53,12 +53,13 @@ func (r Record) phases(job core.Job) Phases {
 func (r Record) meanPhases() (mean Phases) {
 	jobs := float64(len(r.Jobs))
 	for _, job := range r.Jobs {
-		mean.add(r.phases(job), 1/jobs)
+		mean.Add(r.phases(job), 1/jobs)
 	}
 	return mean
 }
 
-func (p *Phases) add(other Phases, weight float64) {
+// Add adds a multiple of other times.
+func (p *Phases) Add(other Phases, weight float64) {
 	p.Map += weight * other.Map
 	p.Shuffle += weight * other.Shuffle
 	p.Reduce += weight * other.Reduce
@@ -71,7 +72,7 @@ func (g Group) MeanPhases() (mean Phases) {
 		if !run.Shuffled() {
 			phases = Phases{Map: run.MeanJCT}
 		}
-		mean.add(phases, 1/float64(len(g.Runs)))
+		mean.Add(phases, 1/float64(len(g.Runs)))
 	}
 	return mean
 }

@@ -65,7 +65,8 @@ func (g grid) compare(cells []*cell, along dimension, layOut func(name string, v
 	position := map[*cell]number{}
 	mostBytes := 0.0
 	for i, c := range cells {
-		position[c], mostBytes = positions[i], max(mostBytes, c.WANBytes.Mean)
+		position[c] = positions[i]
+		mostBytes = max(mostBytes, c.WANBytes.Mean, c.ShuffleBytes.Mean)
 	}
 	unit, bytes := byteUnit(mostBytes)
 	byPolicy := partition(slices.SortedStableFunc(slices.Values(cells), g.order), func(c *cell) string { return c.folder.prefixed(c.Policy) })
@@ -105,14 +106,21 @@ func (g grid) compare(cells []*cell, along dimension, layOut func(name string, v
 			}
 		}
 	}
-	return view{
-		Figures: []figure{
-			jobTime,
-			draw("Data over the WAN", "Block data sent ("+unit+")", func(c *cell) point { return estimated(c.WANBytes, bytes) }),
-			draw("Blocks moved to the master", "Blocks", func(c *cell) point { return estimated(c.BlocksMoved, 1) }),
-		},
-		Tables: slices.DeleteFunc([]table{g.changeTable(cells, along), g.resultTable(cells, along, unit, bytes)}, func(t table) bool { return len(t.Rows) == 0 }),
+	blockData := draw("Data over the WAN", "Block data sent ("+unit+")", func(c *cell) point {
+		return estimated(c.WANBytes, bytes)
+	})
+	moved := draw("Blocks moved to the master", "Blocks", func(c *cell) point { return estimated(c.BlocksMoved, 1) })
+	figures := []figure{jobTime, blockData, moved}
+	if slices.ContainsFunc(cells, (*cell).shuffled) {
+		shuffle := draw("Shuffle over the WAN", "Reducers' input sent ("+unit+")", func(c *cell) point {
+			return estimated(c.ShuffleBytes, bytes)
+		})
+		blockData.Title = "Blocks over the WAN"
+		jobTime.Wide = false // so that the four fill two rows
+		figures = []figure{jobTime, moved, blockData, shuffle}
 	}
+	tables := []table{g.changeTable(cells, along), g.resultTable(cells, along, unit, bytes)}
+	return view{Figures: figures, Tables: slices.DeleteFunc(tables, func(t table) bool { return len(t.Rows) == 0 })}
 }
 
 func estimated(e results.Estimate, unit float64) point {

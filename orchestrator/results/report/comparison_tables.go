@@ -25,15 +25,21 @@ func (g grid) resultTable(cells []*cell, along dimension, unit string, bytes flo
 	if !slices.Contains(g.policies, subject) {
 		subject = g.policies[len(g.policies)-1]
 	}
+	blockData := "WAN"
+	shuffled := slices.ContainsFunc(cells, (*cell).shuffled)
+	if shuffled {
+		blockData = "Blocks over the WAN"
+	}
 	t := table{
 		Title: "Results", Names: 3,
 		Header: []string{
-			along.name, "Policy", "Folder", "Seeds", "Mean job time (s)", "Paper (s)", subject + " saves", "Saved in the paper",
-			"p95 job time (s)", "WAN (" + unit + ")", "Blocks moved", "Edge slots busy",
+			along.name, "Policy", "Folder", "Seeds", "Mean job time (s)", "Paper (s)",
+			subject + " saves", "Saved in the paper", "p95 job time (s)",
+			blockData + " (" + unit + ")", "Shuffle over the WAN (" + unit + ")", "Blocks moved", "Edge slots busy",
 		},
 	}
 	for _, c := range cells {
-		var paper, saves, paperSaves, busy string
+		var paper, saves, paperSaves, shuffle, busy string
 		if c.paper() > 0 {
 			paper = fmt.Sprint(c.paper())
 		}
@@ -45,6 +51,9 @@ func (g grid) resultTable(cells []*cell, along dimension, unit string, bytes flo
 				paperSaves = percent(1 - other.paper()/c.paper())
 			}
 		}
+		if shuffled {
+			shuffle = amount(c.ShuffleBytes.Mean/bytes) + marks(c)
+		}
 		if c.folder.Backend == results.Sim {
 			busy = percent(c.Utilisation.Mean) + marks(c)
 		}
@@ -53,7 +62,8 @@ func (g grid) resultTable(cells []*cell, along dimension, unit string, bytes flo
 			seeds += fmt.Sprintf(" of %d", len(c.Runs)+c.FailedSeeds)
 		}
 		t.add(along.of(c), c.Policy, c.folder.label, seeds, withInterval(c.MeanJCT)+mark, paper, saves, paperSaves,
-			amount(c.P95JCT.Mean)+mark, amount(c.WANBytes.Mean/bytes)+mark, english.Sprintf("%.0f", c.BlocksMoved.Mean)+mark, busy)
+			amount(c.P95JCT.Mean)+mark, amount(c.WANBytes.Mean/bytes)+mark, shuffle,
+			english.Sprintf("%.0f", c.BlocksMoved.Mean)+mark, busy)
 	}
 	if slices.ContainsFunc(cells, func(c *cell) bool { return len(c.Runs) > 1 }) {
 		t.Caption = "Means over the seeds, ± their 95% intervals. Savings are paired by seed."
@@ -69,6 +79,11 @@ func (g grid) changeTable(cells []*cell, along dimension) table {
 		Header:  []string{along.name, "Policy", "Folder", "Seeds in both", "A (s)", "This folder (s)", "Mean job time", "WAN bytes"},
 		Caption: "Over the seeds that both folders have, paired by seed. A rise means slower, or more bytes; ± is the 95% interval." + marksNote(cells),
 	}
+	traffic := []func(results.Run) float64{func(r results.Run) float64 { return float64(r.WANBytes) }}
+	if slices.ContainsFunc(cells, (*cell).shuffled) {
+		t.Header = append(t.Header[:len(t.Header)-1], "Blocks over the WAN", "Shuffle over the WAN")
+		traffic = append(traffic, func(r results.Run) float64 { return float64(r.ShuffleBytes) })
+	}
 	for _, c := range cells {
 		first := g.find(c, c.Policy, 0)
 		if first == nil || first == c {
@@ -76,25 +91,33 @@ func (g grid) changeTable(cells []*cell, along dimension) table {
 		}
 		gain, paired := results.PairedGain(c.Group, first.Group)
 		if !paired {
-			t.add(along.of(c), c.Policy, c.folder.label, "0", "", "", "", "")
+			row := make([]string, len(t.Header))
+			copy(row, []string{along.of(c), c.Policy, c.folder.label, "0"})
+			t.add(row...)
 			continue
 		}
 		mean := func(a, b *cell, of func(results.Run) float64) float64 {
 			e, _ := results.Paired(a.Group, b.Group, func(run, _ results.Run) float64 { return of(run) })
 			return e.Mean
 		}
-		jobTime, bytes := func(r results.Run) float64 { return r.MeanJCT }, func(r results.Run) float64 { return float64(r.WANBytes) }
-		traffic := "none in A"
-		if before := mean(first, c, bytes); before > 0 {
-			traffic = signed(mean(c, first, bytes)/before - 1)
-		}
+		jobTime := func(r results.Run) float64 { return r.MeanJCT }
 		mark := marks(c, first)
 		change := signed(-gain.Mean)
 		if gain.Seeds > 1 {
 			change += " ± " + percent(gain.CI95)
 		}
-		t.add(along.of(c), c.Policy, c.folder.label, fmt.Sprint(gain.Seeds),
-			amount(mean(first, c, jobTime))+mark, amount(mean(c, first, jobTime))+mark, change+mark, traffic+mark)
+		row := []string{
+			along.of(c), c.Policy, c.folder.label, fmt.Sprint(gain.Seeds),
+			amount(mean(first, c, jobTime)) + mark, amount(mean(c, first, jobTime)) + mark, change + mark,
+		}
+		for _, bytes := range traffic {
+			rise := "none in A"
+			if before := mean(first, c, bytes); before > 0 {
+				rise = signed(mean(c, first, bytes)/before - 1)
+			}
+			row = append(row, rise+mark)
+		}
+		t.add(row...)
 	}
 	return t
 }

@@ -3,49 +3,72 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"rundata/orchestrator/plugins"
+	"rundata/orchestrator/results"
 	"rundata/orchestrator/results/csvtable"
 )
 
 // readDetails follows readJobs, which finds when each run ended.
 func (f *folder) readDetails() error {
 	for id, d := range f.details {
-		d.activity, d.blocks = newActivity(d.topology, f.Runs[id].Tasks, d.end), newWhereabouts(d.topology, d.end)
+		run := f.Runs[id]
+		d.activity = newActivity(d.topology, run.Tasks+run.Reducers, d.end)
+		d.blocks = newWhereabouts(d.topology, d.end)
+		if run.Shuffled() {
+			d.phases = newJobPhases(run.Jobs)
+		}
 	}
 	var readers errgroup.Group
 	readers.Go(f.readTasks)
 	readers.Go(f.readBlocks)
 	readers.Go(f.readChanges)
-	if err := readers.Wait(); err != nil {
-		return err
+	err := readers.Wait()
+	if err == nil && f.shuffled() {
+		err = cmp.Or(f.readReducers(), f.readPhases())
 	}
 	for _, run := range f.Runs {
-		if d := f.details[run.ID]; d != nil {
-			if err := cmp.Or(f.checkRows("tasks.csv", run, d.tasks, run.Tasks), f.checkRows("moves.csv", run, d.blocks.moves, run.BlocksMoved)); err != nil {
-				return err
-			}
+		if d := f.details[run.ID]; d != nil && err == nil {
+			err = f.checkDetail(run, d)
 		}
 	}
-	return nil
+	return err
+}
+
+func (f *folder) checkDetail(run results.Run, d *detail) error {
+	err := cmp.Or(
+		f.checkRows("tasks.csv", run, d.tasks, run.Tasks),
+		f.checkRows("moves.csv", run, d.blocks.moves, run.BlocksMoved),
+		f.checkRows("reducers.csv", run, d.reducers, run.Reducers),
+	)
+	if err != nil || d.phases == nil {
+		return err
+	}
+	return f.checkRows("phases.csv", run, d.phases.rows, run.Jobs)
 }
 
 func (f *folder) readTasks() error {
 	const run, job, id, node, slot, source, keep, start, end, stage = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
-	return csvtable.Each(f.path("tasks.csv"), "run,job,task,node,slot,source,keep,start_s,end_s,stage", func(r *csvtable.Row) {
+	const columns = "run,job,task,node,slot,source,keep,start_s,end_s,stage"
+	return csvtable.Each(f.path("tasks.csv"), columns, func(r *csvtable.Row) {
 		d := f.details[r.Whole(run)]
 		if d == nil {
 			return
 		}
-		t := task{node: r.Node(node, d.nodes), source: r.Node(source, d.nodes), start: r.Number(start), end: r.Number(end)}
+		t := task{node: r.Node(node, d.nodes), start: r.Number(start), end: r.Number(end)}
+		kept := false
 		if d.activity.exact {
-			t.job, t.id, t.slot, t.keep = r.Whole(job), r.Whole(id), r.Index(slot, maxExactSlots+maxExactTasks), r.Flag(keep)
+			t.job = r.Whole(job)
+			t.id = r.Whole(id)
+			t.slot = r.Index(slot, maxExactSlots+maxExactTasks)
 			t.stage = d.activity.stageIndex(printable(r.Text(stage)))
+			kept = r.Flag(keep)
 		}
 		d.tasks++
-		d.activity.add(t)
+		d.activity.addTask(t, r.Node(source, d.nodes), kept)
 	})
 }
 
@@ -74,7 +97,11 @@ func timelineSection(folders []*folder) section {
 			if d == nil {
 				continue
 			}
-			v := view{Label: f.runLabel(run), Figures: []figure{d.activity.figure(d.arrivals), d.blocks.figure()}, Tables: d.changeTables()}
+			v := view{Label: f.runLabel(run), Tables: d.changeTables()}
+			v.Figures = []figure{d.activity.figure(d.arrivals), d.blocks.figure()}
+			if d.phases != nil {
+				v.Figures = slices.Insert(v.Figures, 1, d.phases.figure())
+			}
 			d.addChanges(&v.Figures[0])
 			v.Figures[0].Caption += " Drag the handles to zoom."
 			for i := range v.Figures {

@@ -49,12 +49,15 @@ type cell struct {
 type detail struct {
 	topology topologies.Topology
 	nodes    map[string]int
-	tasks    int
-	end      float64
-	arrivals []number
-	changes  []change
-	activity *activity
-	blocks   *whereabouts
+	// tasks and reducers count the rows that were read.
+	tasks, reducers int
+	end             float64
+	arrivals        []number
+	changes         []change
+	activity        *activity
+	blocks          *whereabouts
+	// phases is nil if the run had no reducers.
+	phases *jobPhases
 }
 
 func readFolder(dir string, index, folders int) (*folder, error) {
@@ -128,7 +131,11 @@ func (f *folder) readRuns(detailed int) error {
 	if len(f.Runs) == 0 {
 		return nil
 	}
-	for _, name := range []string{"jobs.csv", "stages.csv", "tasks.csv", "blocks.csv", "moves.csv", "changes.csv"} {
+	needed := []string{"jobs.csv", "stages.csv", "tasks.csv", "blocks.csv", "moves.csv", "changes.csv"}
+	if f.shuffled() {
+		needed = append(needed, shuffleTables...)
+	}
+	for _, name := range needed {
 		if _, err := os.Stat(f.path(name)); errors.Is(err, os.ErrNotExist) {
 			f.absent = append(f.absent, name)
 		}

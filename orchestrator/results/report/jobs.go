@@ -118,7 +118,9 @@ func jobSection(g grid) section {
 		}
 		note := marksNote(g.byPoint[name])
 		sequence.Caption, spread.Caption = sequence.Caption+note, spread.Caption+note
-		s.Views = append(s.Views, view{Label: name, Figures: []figure{logIfSpread(sequence), spread}, Tables: breakdownTables(g.byPoint[name])})
+		v := view{Label: name, Figures: []figure{logIfSpread(sequence), spread}, Tables: breakdownTables(g.byPoint[name])}
+		addPhases(&v, g.byPoint[name])
+		s.Views = append(s.Views, v)
 	}
 	if drawn := len(s.Views); drawn > 0 && drawn < len(g.points) {
 		s.Notes = []string{fmt.Sprintf("%d of the %s are drawn here.", drawn, counted(len(g.points), "setting"))}

@@ -69,11 +69,12 @@ type figure struct {
 type kind string
 
 const (
-	bars  kind = "bars"
-	lines kind = "lines"
-	steps kind = "steps"
-	stack kind = "stack"
-	lanes kind = "timeline"
+	bars        kind = "bars"
+	stackedBars kind = "stackedBars"
+	lines       kind = "lines"
+	steps       kind = "steps"
+	stack       kind = "stack"
+	lanes       kind = "timeline"
 )
 
 // axis starts at zero unless it is logarithmic or has categories, which points then index.

@@ -48,13 +48,22 @@ const (
 	keepingTask = 2
 	linkReaders = 4
 	nodeDown    = 5
+	fetching    = 6
+	reducing    = 7
 )
 
+// task is a stretch of one slot's time. A reducer has two: it fetches, and then computes.
 type task struct {
-	job, id, stage     int
-	node, slot, source int
-	keep               bool
-	start, end         float64
+	job, id, stage int
+	node, slot     int
+	kind           number
+	start, end     float64
+}
+
+// link is one direction of a node's link.
+type link struct {
+	node   int
+	inward bool
 }
 
 // grouping puts the master in a row of its own, and neighbouring edges together in the others.
@@ -97,13 +106,17 @@ type activity struct {
 	exact  bool
 	tasks  []task
 	stages []string
+	// readers holds, by link and time, the change in the number of tasks that read over it.
+	readers map[link]map[float64]int
+	// shuffled says that some were reducers.
+	shuffled bool
 	// By row and slice of time, the mean number of tasks that run there, and that read from or into there.
 	running, out, in [][timeSlices]float64
 }
 
 func newActivity(t topologies.Topology, tasks int, end float64) *activity {
 	if tasks <= maxExactTasks && slots(t.Nodes) <= maxExactSlots {
-		return &activity{grouping: grouping{t.Nodes, 1}, end: end, exact: true}
+		return &activity{grouping: grouping{t.Nodes, 1}, end: end, exact: true, readers: map[link]map[float64]int{}}
 	}
 	a := &activity{grouping: newGrouping(t, maxEdgeRows), end: end}
 	for _, rows := range []*[][timeSlices]float64{&a.running, &a.out, &a.in} {
@@ -119,15 +132,62 @@ func (a *activity) stageIndex(name string) int {
 	return slices.Index(a.stages, name)
 }
 
-func (a *activity) add(t task) {
-	if a.exact {
-		a.tasks = append(a.tasks, t)
+// addTask takes in a task that reads a block.
+func (a *activity) addTask(t task, source int, kept bool) {
+	t.kind = localTask
+	if source != t.node {
+		t.kind = remoteTask
+		if kept {
+			t.kind = keepingTask
+		}
+		a.useLink(link{node: source}, t)
+		a.useLink(link{node: t.node, inward: true}, t)
+	}
+	a.useSlot(t)
+}
+
+func (a *activity) addReducer(t task, fetched float64, sources []int) {
+	a.shuffled = true
+	fetch, compute := t, t
+	fetch.kind, fetch.end = fetching, fetched
+	compute.kind, compute.start = reducing, fetched
+	a.useSlot(compute)
+	if fetched <= t.start {
 		return
 	}
-	a.spread(&a.running[a.row(t.node)], t)
-	if t.source != t.node {
-		a.spread(&a.out[a.row(t.source)], t)
-		a.spread(&a.in[a.row(t.node)], t)
+	a.useSlot(fetch)
+	remote := false
+	for _, source := range sources {
+		if source != t.node {
+			a.useLink(link{node: source}, fetch)
+			remote = true
+		}
+	}
+	if remote {
+		a.useLink(link{node: t.node, inward: true}, fetch)
+	}
+}
+
+func (a *activity) useSlot(t task) {
+	if a.exact {
+		a.tasks = append(a.tasks, t)
+	} else {
+		a.spread(&a.running[a.row(t.node)], t)
+	}
+}
+
+func (a *activity) useLink(l link, t task) {
+	switch {
+	case a.exact:
+		if a.readers[l] == nil {
+			a.readers[l] = map[float64]int{}
+		}
+		a.readers[l][t.start]++
+		a.readers[l][t.end]--
+	case l.inward:
+		a.spread(&a.in[a.row(l.node)], t)
+	default:
+		a.spread(&a.out[a.row(l.node)], t)
 	}
 }
 
@@ -152,7 +212,11 @@ func (a *activity) figure(arrivals []number) figure {
 		}
 		f.Caption += ". Above, the darkest shade means that every slot was busy."
 	}
-	f.Caption += " Below, a link is darker the more running tasks read their block over it; a block may arrive before its task ends."
+	f.Caption += " Below, a link is darker the more running tasks read their block over it; " +
+		"a block may arrive before its task ends."
+	if a.shuffled {
+		f.Caption += " Until it has fetched all its input, a reducer counts on the link of every node that holds some."
+	}
 	if len(arrivals) > 0 {
 		f.Caption += " Dashed lines are job arrivals."
 	}
@@ -184,14 +248,7 @@ func (a *activity) slotLanes() []lane {
 }
 
 func (t task) span() span {
-	kind := number(localTask)
-	if t.source != t.node {
-		kind = remoteTask
-		if t.keep {
-			kind = keepingTask
-		}
-	}
-	return span{number(t.start), number(t.end), kind, 1, number(t.job), number(t.id), number(t.stage)}
+	return span{number(t.start), number(t.end), t.kind, 1, number(t.job), number(t.id), number(t.stage)}
 }
 
 // linkLanes has the way from each edge to the master, and the opposite ways where they were used.
@@ -204,7 +261,7 @@ func (a *activity) linkLanes() []lane {
 			l := lane{Name: name, Label: name, Link: true}
 			switch {
 			case a.exact:
-				l.Spans = a.readers(row, inward)
+				l.Spans = readerSpans(a.readers[link{row, inward}])
 			case inward:
 				l.Cells = cells(a.in[row], 1)
 			default:
@@ -218,15 +275,8 @@ func (a *activity) linkLanes() []lane {
 	return all
 }
 
-// readers has a span for each stretch in which the number of tasks that read over a node's link stays the same.
-func (a *activity) readers(node int, inward bool) []span {
-	changes := map[float64]int{}
-	for _, t := range a.tasks {
-		if t.source != t.node && (inward && t.node == node || !inward && t.source == node) {
-			changes[t.start]++
-			changes[t.end]--
-		}
-	}
+// readerSpans has one for each stretch in which the number of tasks that read over a link stays the same.
+func readerSpans(changes map[float64]int) []span {
 	var spans []span
 	since, count := 0.0, 0
 	for _, at := range slices.Sorted(maps.Keys(changes)) {

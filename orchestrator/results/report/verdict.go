@@ -44,11 +44,7 @@ func (f *folder) facts() string {
 		facts = append(facts, "Measured on containers")
 	}
 	if len(f.Runs) > 0 {
-		var jobs, tasks int
-		for _, run := range f.Runs {
-			jobs, tasks = jobs+run.Jobs, tasks+run.Tasks
-		}
-		facts = append(facts, counted(len(f.Runs), "run")+", "+counted(jobs, "job")+", "+counted(tasks, "task"))
+		facts = append(facts, f.sizes())
 	}
 	var scales []string
 	for _, runs := range partition(f.Runs, func(r results.Run) string { return fmt.Sprint(r.Scale) }) {
@@ -63,6 +59,20 @@ func (f *folder) facts() string {
 		facts = append(facts, "corpus "+strings.Join(f.Corpus, ", "))
 	}
 	return strings.Join(append(facts, "rundata "+f.Version), " · ")
+}
+
+func (f *folder) sizes() string {
+	var jobs, tasks, reducers int
+	for _, run := range f.Runs {
+		jobs += run.Jobs
+		tasks += run.Tasks
+		reducers += run.Reducers
+	}
+	text := counted(len(f.Runs), "run") + ", " + counted(jobs, "job") + ", "
+	if reducers == 0 {
+		return text + counted(tasks, "task")
+	}
+	return text + counted(tasks, "map") + ", " + counted(reducers, "reducer")
 }
 
 func wrong(run results.Run) bool { return run.Fault() != nil }
@@ -93,6 +103,9 @@ func (f *folder) banners() []banner {
 	add(f.Assurance() != "", good, "%s", f.Assurance())
 	for _, note := range f.EventNotes() {
 		add(true, warn, "%s", printable(note))
+	}
+	for _, note := range f.ReducerNotes() {
+		add(true, plain, "%s", printable(note))
 	}
 	held := good
 	if f.outcomes.Count(expect.Passed) < len(f.outcomes) {

@@ -134,6 +134,32 @@ function bars(figure, width) {
   return plot(figure, width, series, { formatter });
 }
 
+const FEW_BARS = 16;
+
+function stackedBars(figure, width) {
+  const few = figure.x.categories.length <= FEW_BARS;
+  const totals = figure.x.categories.map((_, x) => figure.series.reduce((sum, s) => sum + s.points[x].y, 0));
+  // A part's number is written on it where there is room.
+  const label = ({ value }) => (value >= 0.07 * Math.max(...totals) ? short(value) : "");
+  const series = figure.series.map((s) => ({
+    type: "bar",
+    name: s.name,
+    color: s.colour,
+    stack: "all",
+    barMaxWidth: 90,
+    data: s.points.map((p) => p.y),
+    label: { show: few, color: INK, fontSize: 11, formatter: label },
+  }));
+  const formatter = ([{ dataIndex: x }]) => {
+    const parts = figure.series.map((s) => `${s.name}: ${exact(s.points[x].y)}`);
+    return tip([`${figure.x.name} ${figure.x.categories[x]}`.trim(), ...parts, `${figure.y.name}: ${exact(totals[x])}`]);
+  };
+  const drawn = plot(figure, width, series, { trigger: "axis", axisPointer: { type: "shadow" }, formatter });
+  if (!few) drawn.option.xAxis.axisLabel.interval = "auto";
+  drawn.option.xAxis.splitLine = { show: false };
+  return drawn;
+}
+
 function linePoint(p) {
   if (!p.unfaithful && !p.failed) return [p.x, p.y];
   return {
@@ -195,6 +221,8 @@ const SPAN_KINDS = [
   { name: "slots busy", color: "#1f5c99", describe: (value) => `${short(100 * value)}% of the slots busy` },
   { name: "tasks reading over the link", color: "#5b3f96", describe: (value) => `${short(value)} tasks reading over it` },
   { name: "down", color: "#4a5361", describe: () => "An edge is down" },
+  { name: "reducer fetching", color: "#b58ad6" },
+  { name: "reducer computing", color: "#3d9970" },
 ];
 const BUSY = 3;
 const READING = 4;
@@ -290,4 +318,4 @@ function timeline(figure, width) {
   };
 }
 
-const CHARTS = { bars, lines, steps: lines, stack: lines, timeline };
+const CHARTS = { bars, stackedBars, lines, steps: lines, stack: lines, timeline };
