@@ -77,7 +77,7 @@ func jobRows(r Record, out *rows) {
 }
 
 func stageRows(r Record, out *rows) {
-	if !slices.ContainsFunc(r.Stages, func(s core.Stage) bool { return s.Spec.Name != "" }) {
+	if !r.Plan.HasStages() {
 		return
 	}
 	for _, job := range r.Jobs {

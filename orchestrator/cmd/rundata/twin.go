@@ -15,9 +15,10 @@ func twinCommand() *cobra.Command {
 		Use:   "twin DIR",
 		Short: "Simulate the runs of a result folder from containers, and compare",
 		Long: `Simulate each run in a folder that "run" wrote, from its saved scenario, policy
-and seed and the median time of its moves, and compare the mean job times. It fails
-if they differ by over 5%, or for one seed of delay by over 10%. It starts the
-policies that the folder names.`,
+and seed, the median time of its moves and, with "output: real", the sizes that it
+measured, and compare the mean job times. It fails if they differ by over 5%, or by
+over 10% for one seed of a policy that is sensitive to the order of events. It
+starts the policies that the folder names.`,
 		Example: "  rundata run smoke --out smoke\n  rundata twin smoke",
 		Args:    needs("a result folder that `rundata run` wrote", 1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

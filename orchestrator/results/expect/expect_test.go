@@ -91,6 +91,17 @@ func TestEachKindHoldsAtItsLimitAndNotPastIt(t *testing.T) {
 	}
 }
 
+func TestShuffleAndBlockBytesHaveCeilingsOfTheirOwn(t *testing.T) {
+	all := trials(t, "jobs.reduce={tasks: 2, output: 30%, speed: 8MB/s}", `expect=[
+		{policy: rundata, max_shuffle_bytes: 70MB}, {policy: rundata, max_shuffle_bytes: 69.9MB},
+		{policy: rundata, max_wan_bytes: 60MB}]`)
+	summary := measured(all, 10, 9, 100, 60)
+	summary.Runs[1].ShuffleBytes = 70e6
+	outcomes := judge(t, all, summary)
+	assert.Equal(t, []Status{Passed, Failed, Passed, Passed, Passed}, statuses(outcomes))
+	assert.Equal(t, "70MB with seed 1, the most of 2 seeds", outcomes[1].Detail)
+}
+
 func TestATieIsNotFasterAndNotSlower(t *testing.T) {
 	plain := trials(t)
 	baseline := save(t, plain, measured(plain, 7, 7, 3, 3))

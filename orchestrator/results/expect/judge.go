@@ -175,12 +175,9 @@ func measure(e workloads.Expectation, ours, other results.Group) (holds bool, de
 	}
 	switch {
 	case e.MaxWANBytes != 0:
-		most := slices.MaxFunc(ours.Runs, func(a, b results.Run) int { return cmp.Compare(a.WANBytes, b.WANBytes) })
-		detail = fmt.Sprintf("%v with seed %d", topologies.Size(most.WANBytes), most.Seed)
-		if len(ours.Runs) > 1 {
-			detail += fmt.Sprintf(", the most of %d seeds", len(ours.Runs))
-		}
-		return most.WANBytes <= int64(e.MaxWANBytes), detail
+		return ceiling(ours, e.MaxWANBytes, func(r results.Run) int64 { return r.WANBytes })
+	case e.MaxShuffleBytes != 0:
+		return ceiling(ours, e.MaxShuffleBytes, func(r results.Run) int64 { return r.ShuffleBytes })
 	case e.MaxMeanJobTime != 0:
 		mean, limit := jobTime(ours), e.MaxMeanJobTime.Seconds()
 		return mean.Mean <= limit*(1+rounding), seconds(mean.Mean) + spread(mean, limit, seconds)
@@ -198,6 +195,15 @@ func measure(e workloads.Expectation, ours, other results.Group) (holds bool, de
 	}
 	return gain.Mean >= least, fmt.Sprintf("%s %s, at %s against %s%s",
 		percent(math.Abs(gain.Mean)), way, seconds(jobTime(ours).Mean), seconds(jobTime(other).Mean), spread(gain, least, percent))
+}
+
+func ceiling(g results.Group, limit topologies.Size, bytes func(results.Run) int64) (holds bool, detail string) {
+	most := slices.MaxFunc(g.Runs, func(a, b results.Run) int { return cmp.Compare(bytes(a), bytes(b)) })
+	detail = fmt.Sprintf("%v with seed %d", topologies.Size(bytes(most)), most.Seed)
+	if len(g.Runs) > 1 {
+		detail += fmt.Sprintf(", the most of %d seeds", len(g.Runs))
+	}
+	return bytes(most) <= int64(limit), detail
 }
 
 // seconds is to the millisecond at least, since a limit may be close.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"slices"
 
 	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/plugins"
@@ -33,6 +34,7 @@ type Twin struct {
 
 // Open reads a folder's runs, each with its saved scenario, policy and seed, and
 // with the time that its moves took, which depends on its host and its scale.
+// Outputs that have their real size get the one that the run measured.
 func Open(dir string, simulator experiment.Backend) (Twin, error) {
 	summary, err := results.ReadSummary(dir)
 	switch {
@@ -47,29 +49,46 @@ func Open(dir string, simulator experiment.Backend) (Twin, error) {
 	if err != nil {
 		return Twin{}, err
 	}
+	var measured sizes
+	if slices.ContainsFunc(summary.Runs, results.Run.Shuffled) {
+		if measured, err = readSizes(dir); err != nil {
+			return Twin{}, err
+		}
+	}
+
 	twin := Twin{simulator: simulator, runs: summary.Runs}
 	for _, run := range summary.Runs {
-		if !filepath.IsLocal(run.ScenarioFile) || !(run.MeanJCT > 0) {
-			return Twin{}, fmt.Errorf(
-				"%s: run %d lacks a mean job time, or a scenario file inside the folder", dir, run.ID)
+		trial, err := savedTrial(dir, run, measured)
+		if err == nil {
+			err = simulator.Check(trial)
 		}
-		scenario, scenarioErr := workloads.Load(filepath.Join(dir, run.ScenarioFile), nil)
-		spec, specErr := plugins.Parse(run.Policy)
-		trial := experiment.Trial{Scenario: scenario, Policy: spec}
-		if err := errors.Join(scenarioErr, specErr, simulator.Check(trial)); err != nil {
+		if err != nil {
 			return Twin{}, fmt.Errorf("%s: run %d: %w", dir, run.ID, err)
 		}
-		if len(summary.Corpus) > 0 && len(scenario.Data.BlockSizes) == 0 {
+		if len(summary.Corpus) > 0 && len(trial.Scenario.Data.BlockSizes) == 0 {
 			return Twin{}, fmt.Errorf(
 				"%s was run with --corpus by a release that did not save the blocks' sizes; run it again", dir)
 		}
-		trial.Scenario.Seed = run.Seed
-		if measured, moved := moveTimes[run.ID]; moved {
-			trial.Scenario.Data.MoveTime = &measured
+		if took, moved := moveTimes[run.ID]; moved {
+			trial.Scenario.Data.MoveTime = &took
 		}
 		twin.trials = append(twin.trials, trial)
 	}
 	return twin, nil
+}
+
+func savedTrial(dir string, run results.Run, measured sizes) (experiment.Trial, error) {
+	if !filepath.IsLocal(run.ScenarioFile) || !(run.MeanJCT > 0) {
+		return experiment.Trial{}, errors.New("it lacks a mean job time, or a scenario file inside the folder")
+	}
+	scenario, scenarioErr := workloads.Load(filepath.Join(dir, run.ScenarioFile), nil)
+	spec, specErr := plugins.Parse(run.Policy)
+	err := errors.Join(scenarioErr, specErr)
+	scenario.Seed = run.Seed
+	if err == nil && run.Shuffled() {
+		scenario.Measured, err = measured.ofRun(run.ID, scenario.Plan())
+	}
+	return experiment.Trial{Scenario: scenario, Policy: spec}, err
 }
 
 // Comparison is the outcome of [Twin.Compare].
