@@ -49,6 +49,9 @@ func breakdownTables(cells []*cell) []table {
 	byWorkload := breakdownTable(cells, "Job time by workload", "Workload", func(j *jobTimes) breakdown { return j.workloads })
 	byStage := breakdownTable(cells, "Time by stage", "Stage", func(j *jobTimes) breakdown { return j.stages })
 	byStage.Caption = "A stage's time starts when those that it waits for have ended. " + byStage.Caption
+	if slices.ContainsFunc(cells, (*cell).shuffled) {
+		byStage.Caption = "A stage of reducers includes its shuffle. " + byStage.Caption
+	}
 	return slices.DeleteFunc([]table{byWorkload, byStage}, func(t table) bool { return len(t.Rows) == 0 })
 }
 

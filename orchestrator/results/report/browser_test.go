@@ -218,6 +218,11 @@ func TestInABrowser(t *testing.T) {
 		assert.Subset(t, svgTexts(t, b.save("timeline", "svg")), []string{"down", "cut edge1", "policy locality"})
 	}, changing)
 
+	shuffled, _ := simulate(t, "smoke", shuffling...)
+	b.visit(func() {
+		assert.Subset(t, svgTexts(t, b.save("timeline", "svg")), []string{"reducer fetching", "reducer computing"})
+	}, shuffled)
+
 	large, _ := simulate(t, "smoke", append(crowded, "policies=[rundata]")...)
 	swept, _ := simulate(t, "smoke", "policies=[rundata]", "repeat=2", "model=paper", "sweep=[{key: links.edge, values: [1Mbit/s, 50Mbit/s]}]")
 	editSummary(t, swept, func(s *results.Summary) { asTestbed(s, "rundata") })

@@ -28,14 +28,14 @@ func (g grid) resultTable(cells []*cell, along dimension, unit string, bytes flo
 	blockData := "WAN"
 	shuffled := slices.ContainsFunc(cells, (*cell).shuffled)
 	if shuffled {
-		blockData = "Blocks over the WAN"
+		blockData = "WAN blocks"
 	}
 	t := table{
 		Title: "Results", Names: 3,
 		Header: []string{
 			along.name, "Policy", "Folder", "Seeds", "Mean job time (s)", "Paper (s)",
 			subject + " saves", "Saved in the paper", "p95 job time (s)",
-			blockData + " (" + unit + ")", "Shuffle over the WAN (" + unit + ")", "Blocks moved", "Edge slots busy",
+			blockData + " (" + unit + ")", "WAN shuffle (" + unit + ")", "Blocks moved", "Edge slots busy",
 		},
 	}
 	for _, c := range cells {
@@ -81,7 +81,7 @@ func (g grid) changeTable(cells []*cell, along dimension) table {
 	}
 	traffic := []func(results.Run) float64{func(r results.Run) float64 { return float64(r.WANBytes) }}
 	if slices.ContainsFunc(cells, (*cell).shuffled) {
-		t.Header = append(t.Header[:len(t.Header)-1], "Blocks over the WAN", "Shuffle over the WAN")
+		t.Header = append(t.Header[:len(t.Header)-1], "WAN blocks", "WAN shuffle")
 		traffic = append(traffic, func(r results.Run) float64 { return float64(r.ShuffleBytes) })
 	}
 	for _, c := range cells {
