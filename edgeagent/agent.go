@@ -1,7 +1,8 @@
 //go:build linux
 
 // Package edgeagent is the program that runs in every container, the master's
-// too: it shapes the link, runs tasks on paced slots and validates kept blocks.
+// too: it shapes the link, runs tasks on paced slots, validates kept blocks
+// and serves outputs to reducers.
 //
 // An agent serves one orchestrator over its standard streams and ends with it,
 // so a killed run leaves no task behind. The methods of [Agent] are documented
@@ -28,6 +29,7 @@ import (
 	"rundata/edgeagent/hadoop"
 	"rundata/edgeagent/keep"
 	"rundata/edgeagent/link"
+	"rundata/edgeagent/shuffle"
 	"rundata/edgeagent/store"
 	"rundata/topologies"
 )
@@ -45,7 +47,9 @@ type Agent struct {
 	peers []*api.Peer
 	hdfs  *store.Pool
 	claim *os.File
-	link  link.Shaper
+	// portLock is held by the agent that serves outputs.
+	portLock *os.File
+	link     link.Shaper
 	// unsavedCounts holds, by task, those that the disk had no room for.
 	unsavedCounts sync.Map
 	// endWatch stops the sampling of the link and returns its result.
@@ -56,6 +60,9 @@ type Agent struct {
 	slots    []*slot
 	keeper   *keep.Store
 	kept     map[int64]keptBlock // by task
+	shuffle  *shuffle.Node
+	// stopShuffle ends its server and drops its outputs.
+	stopShuffle func()
 }
 
 // Serve answers calls until in ends. It does not wait for calls under way.

@@ -3,11 +3,12 @@
 package edgeagent
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 
 	"google.golang.org/protobuf/types/known/emptypb"
@@ -59,21 +60,29 @@ func (a *Agent) TakeCounts(task *api.TaskRef, stream api.Agent_TakeCountsServer)
 	if err != nil {
 		return err
 	}
-	for data := range slices.Chunk(counts, api.PieceSize) {
-		if err := stream.Send(&api.CountsPiece{Data: data}); err != nil {
+	defer counts.Close()
+	for {
+		data := make([]byte, api.PieceSize) // gRPC may hold on to a message
+		n, err := counts.Read(data)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := stream.Send(&api.CountsPiece{Data: data[:n]}); err != nil {
 			return err
 		}
 	}
-	return nil
 }
 
-func (a *Agent) takeCounts(task int64) ([]byte, error) {
+func (a *Agent) takeCounts(task int64) (io.ReadCloser, error) {
 	if unsaved, ok := a.unsavedCounts.LoadAndDelete(task); ok {
-		return unsaved.([]byte), nil
+		return io.NopCloser(bytes.NewReader(unsaved.([]byte))), nil
 	}
-	counts, err := os.ReadFile(countsFile(task))
+	counts, err := os.Open(countsFile(task))
 	if err != nil {
 		return nil, fmt.Errorf("task %d kept no counts: %w", task, err)
 	}
-	return counts, os.Remove(countsFile(task))
+	_ = os.Remove(counts.Name()) // at worst it stays until Install
+	return counts, nil
 }

@@ -14,17 +14,20 @@ import (
 	"rundata/edgeagent/api"
 	"rundata/edgeagent/hadoop"
 	"rundata/edgeagent/link"
+	"rundata/edgeagent/shuffle"
 	"rundata/topologies"
 )
 
+var urgentPorts = link.Ports{Calls: hadoop.NameNodePort, Requests: shuffle.Port}
+
 // Shape limits the link.
 func (a *Agent) Shape(_ context.Context, want *api.Link) (*emptypb.Empty, error) {
-	return &emptypb.Empty{}, a.link.Shape(want.Spec(), hadoop.NameNodePort)
+	return &emptypb.Empty{}, a.link.Shape(want.Spec(), urgentPorts)
 }
 
 // TryLink tries the kernel.
 func (a *Agent) TryLink(_ context.Context, want *api.Link) (*emptypb.Empty, error) {
-	return &emptypb.Empty{}, a.link.Try(want.Spec(), hadoop.NameNodePort)
+	return &emptypb.Empty{}, a.link.Try(want.Spec(), urgentPorts)
 }
 
 // SetRates changes the link's rates under load.
@@ -32,17 +35,33 @@ func (a *Agent) SetRates(_ context.Context, rates *api.Rates) (*emptypb.Empty, e
 	return &emptypb.Empty{}, a.link.SetRates(topologies.Rate(rates.Up), topologies.Rate(rates.Down))
 }
 
-// dialEdges opens and closes a connection to each later edge, once, for
-// [link.TuneTCP] to hold between edges too. A large cluster goes without: every
-// pair takes two entries in the host's ARP table, which holds 1,024.
+// addNeighbours spares ARP, in a cluster where every pair of nodes may talk.
+func (a *Agent) addNeighbours() error {
+	if len(a.peers) > api.MaxShuffleNodes {
+		return nil
+	}
+	for _, peer := range a.peers {
+		if peer == a.self {
+			continue
+		}
+		if err := link.AddNeighbour(peer.Address, peer.Mac); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// dialEdges opens and closes a connection to each later edge, for [link.TuneTCP] to
+// hold between edges too. Once is enough, for as long as the container runs.
 func (a *Agent) dialEdges() error {
-	const dialledFile = "/run/dialled"
-	const mostPeers = 16
-	if _, err := os.Stat(dialledFile); err == nil || len(a.peers) > mostPeers {
+	const dialledFile = "/dev/shm/dialled"
+	if _, err := os.Stat(dialledFile); err == nil || len(a.peers) > api.MaxShuffleNodes {
 		return nil
 	}
 	for _, peer := range a.peers[slices.Index(a.peers, a.self)+1:] {
-		dataNodeAccepts(peer.Address)
+		if !dataNodeAccepts(peer.Address) {
+			return nil // whoever configures that node will report it, and the next Prepare tries again
+		}
 	}
 	return os.WriteFile(dialledFile, nil, 0o644)
 }

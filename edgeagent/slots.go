@@ -21,7 +21,7 @@ import (
 	"rundata/workloads/wordcount"
 )
 
-// spillDir is where kept bytes go past the memory budget.
+// spillDir holds outputs, and whatever else is past a memory budget. Its files have no names.
 const spillDir = "/var/spill"
 
 // slot is an emulated core, with the memory that its tasks reuse.
@@ -69,7 +69,7 @@ func (a *Agent) prepare(slots *api.Slots) (err error) {
 			a.slots[i] = &slot{counter: wordcount.New(), scratch: make([]byte, slots.BatchSize)}
 		}
 	}
-	if err := errors.Join(a.dialEdges(), a.hdfs.Sweep()); err != nil {
+	if err := errors.Join(a.restartShuffle(), a.dialEdges(), a.hdfs.Sweep()); err != nil {
 		return err
 	}
 	return a.hdfs.Fill(len(a.slots))
@@ -147,6 +147,11 @@ func (a *Agent) process(ctx context.Context, t *task) error {
 	t.result.Words, t.result.HashSum = digest.Words, digest.Sum
 	if t.KeepCounts {
 		a.saveCounts(t.Id, t.slot.counter.AppendCounts(nil))
+	}
+	if t.KeepOutput {
+		if t.result.OutputBytes, err = a.shuffleNode().Keep(t.Id, t.slot.counter); err != nil {
+			return err
+		}
 	}
 	if t.AnswerEarly {
 		return nil

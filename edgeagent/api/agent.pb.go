@@ -1748,7 +1748,7 @@ type ReducerResult struct {
 	Words       uint64 `protobuf:"varint,4,opt,name=words,proto3" json:"words,omitempty"`
 	HashSum     uint64 `protobuf:"fixed64,5,opt,name=hash_sum,json=hashSum,proto3" json:"hash_sum,omitempty"`
 	OutputBytes int64  `protobuf:"varint,6,opt,name=output_bytes,json=outputBytes,proto3" json:"output_bytes,omitempty"`
-	// One for each source, in their order, even if the reducer failed.
+	// One for each source, in their order, even if the reducer failed part-way.
 	Parts []*Part `protobuf:"bytes,7,rep,name=parts,proto3" json:"parts,omitempty"`
 	// The times from its start until the fetch had ended, and until the work had.
 	Fetched       *durationpb.Duration `protobuf:"bytes,8,opt,name=fetched,proto3" json:"fetched,omitempty"`
@@ -2295,6 +2295,129 @@ func (x *CountsPiece) GetData() []byte {
 	return nil
 }
 
+// PartRequest has the fields of a Reducer and one Source.
+type PartRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	From          float64                `protobuf:"fixed64,1,opt,name=from,proto3" json:"from,omitempty"`
+	To            float64                `protobuf:"fixed64,2,opt,name=to,proto3" json:"to,omitempty"`
+	Tasks         []int64                `protobuf:"varint,3,rep,packed,name=tasks,proto3" json:"tasks,omitempty"`
+	PaddedBytes   *int64                 `protobuf:"varint,4,opt,name=padded_bytes,json=paddedBytes,proto3,oneof" json:"padded_bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PartRequest) Reset() {
+	*x = PartRequest{}
+	mi := &file_rundata_agent_agent_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PartRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PartRequest) ProtoMessage() {}
+
+func (x *PartRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_rundata_agent_agent_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PartRequest.ProtoReflect.Descriptor instead.
+func (*PartRequest) Descriptor() ([]byte, []int) {
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *PartRequest) GetFrom() float64 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
+func (x *PartRequest) GetTo() float64 {
+	if x != nil {
+		return x.To
+	}
+	return 0
+}
+
+func (x *PartRequest) GetTasks() []int64 {
+	if x != nil {
+		return x.Tasks
+	}
+	return nil
+}
+
+func (x *PartRequest) GetPaddedBytes() int64 {
+	if x != nil && x.PaddedBytes != nil {
+		return *x.PaddedBytes
+	}
+	return 0
+}
+
+// PartHeader is all that is sent if there is an error, or if the part exceeds its padded size.
+type PartHeader struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Error string                 `protobuf:"bytes,1,opt,name=error,proto3" json:"error,omitempty"`
+	// The part's real size.
+	Bytes         int64 `protobuf:"varint,2,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PartHeader) Reset() {
+	*x = PartHeader{}
+	mi := &file_rundata_agent_agent_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PartHeader) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PartHeader) ProtoMessage() {}
+
+func (x *PartHeader) ProtoReflect() protoreflect.Message {
+	mi := &file_rundata_agent_agent_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PartHeader.ProtoReflect.Descriptor instead.
+func (*PartHeader) Descriptor() ([]byte, []int) {
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *PartHeader) GetError() string {
+	if x != nil {
+		return x.Error
+	}
+	return ""
+}
+
+func (x *PartHeader) GetBytes() int64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
 var File_rundata_agent_agent_proto protoreflect.FileDescriptor
 
 const file_rundata_agent_agent_proto_rawDesc = "" +
@@ -2469,7 +2592,17 @@ const file_rundata_agent_agent_proto_rawDesc = "" +
 	"\x04held\x18\x05 \x01(\x03R\x04held\x12\x18\n" +
 	"\aspilled\x18\x06 \x01(\x03R\aspilled\"!\n" +
 	"\vCountsPiece\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data2\xdc\f\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\"\x80\x01\n" +
+	"\vPartRequest\x12\x12\n" +
+	"\x04from\x18\x01 \x01(\x01R\x04from\x12\x0e\n" +
+	"\x02to\x18\x02 \x01(\x01R\x02to\x12\x14\n" +
+	"\x05tasks\x18\x03 \x03(\x03R\x05tasks\x12&\n" +
+	"\fpadded_bytes\x18\x04 \x01(\x03H\x00R\vpaddedBytes\x88\x01\x01B\x0f\n" +
+	"\r_padded_bytes\"8\n" +
+	"\n" +
+	"PartHeader\x12\x14\n" +
+	"\x05error\x18\x01 \x01(\tR\x05error\x12\x14\n" +
+	"\x05bytes\x18\x02 \x01(\x03R\x05bytes2\xdc\f\n" +
 	"\x05Agent\x12;\n" +
 	"\x05Claim\x12\x16.google.protobuf.Empty\x1a\x1a.rundata.agent.ClaimResult\x12:\n" +
 	"\x04Boot\x12\x1a.rundata.agent.BootRequest\x1a\x16.google.protobuf.Empty\x128\n" +
@@ -2512,7 +2645,7 @@ func file_rundata_agent_agent_proto_rawDescGZIP() []byte {
 	return file_rundata_agent_agent_proto_rawDescData
 }
 
-var file_rundata_agent_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
+var file_rundata_agent_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
 var file_rundata_agent_agent_proto_goTypes = []any{
 	(*ClaimResult)(nil),         // 0: rundata.agent.ClaimResult
 	(*BootRequest)(nil),         // 1: rundata.agent.BootRequest
@@ -2547,54 +2680,56 @@ var file_rundata_agent_agent_proto_goTypes = []any{
 	(*TaskRefs)(nil),            // 30: rundata.agent.TaskRefs
 	(*Validation)(nil),          // 31: rundata.agent.Validation
 	(*CountsPiece)(nil),         // 32: rundata.agent.CountsPiece
-	(*durationpb.Duration)(nil), // 33: google.protobuf.Duration
-	(*emptypb.Empty)(nil),       // 34: google.protobuf.Empty
+	(*PartRequest)(nil),         // 33: rundata.agent.PartRequest
+	(*PartHeader)(nil),          // 34: rundata.agent.PartHeader
+	(*durationpb.Duration)(nil), // 35: google.protobuf.Duration
+	(*emptypb.Empty)(nil),       // 36: google.protobuf.Empty
 }
 var file_rundata_agent_agent_proto_depIdxs = []int32{
 	2,  // 0: rundata.agent.BootRequest.peers:type_name -> rundata.agent.Peer
-	33, // 1: rundata.agent.Status.throttled:type_name -> google.protobuf.Duration
-	33, // 2: rundata.agent.HostCPU.total:type_name -> google.protobuf.Duration
-	33, // 3: rundata.agent.HostCPU.idle:type_name -> google.protobuf.Duration
-	33, // 4: rundata.agent.HostCPU.stolen:type_name -> google.protobuf.Duration
-	33, // 5: rundata.agent.Link.delay:type_name -> google.protobuf.Duration
-	33, // 6: rundata.agent.Link.jitter:type_name -> google.protobuf.Duration
-	33, // 7: rundata.agent.Probe.settle:type_name -> google.protobuf.Duration
-	33, // 8: rundata.agent.Probe.measure:type_name -> google.protobuf.Duration
+	35, // 1: rundata.agent.Status.throttled:type_name -> google.protobuf.Duration
+	35, // 2: rundata.agent.HostCPU.total:type_name -> google.protobuf.Duration
+	35, // 3: rundata.agent.HostCPU.idle:type_name -> google.protobuf.Duration
+	35, // 4: rundata.agent.HostCPU.stolen:type_name -> google.protobuf.Duration
+	35, // 5: rundata.agent.Link.delay:type_name -> google.protobuf.Duration
+	35, // 6: rundata.agent.Link.jitter:type_name -> google.protobuf.Duration
+	35, // 7: rundata.agent.Probe.settle:type_name -> google.protobuf.Duration
+	35, // 8: rundata.agent.Probe.measure:type_name -> google.protobuf.Duration
 	20, // 9: rundata.agent.Task.work:type_name -> rundata.agent.Work
-	33, // 10: rundata.agent.Task.elapsed:type_name -> google.protobuf.Duration
-	33, // 11: rundata.agent.TaskResult.took:type_name -> google.protobuf.Duration
-	33, // 12: rundata.agent.TaskResult.waited:type_name -> google.protobuf.Duration
-	33, // 13: rundata.agent.TaskResult.due:type_name -> google.protobuf.Duration
-	33, // 14: rundata.agent.TaskResult.response:type_name -> google.protobuf.Duration
+	35, // 10: rundata.agent.Task.elapsed:type_name -> google.protobuf.Duration
+	35, // 11: rundata.agent.TaskResult.took:type_name -> google.protobuf.Duration
+	35, // 12: rundata.agent.TaskResult.waited:type_name -> google.protobuf.Duration
+	35, // 13: rundata.agent.TaskResult.due:type_name -> google.protobuf.Duration
+	35, // 14: rundata.agent.TaskResult.response:type_name -> google.protobuf.Duration
 	27, // 15: rundata.agent.TaskResult.profile:type_name -> rundata.agent.Profile
 	23, // 16: rundata.agent.Reducer.sources:type_name -> rundata.agent.Source
-	33, // 17: rundata.agent.ReducerUpdate.fetched:type_name -> google.protobuf.Duration
+	35, // 17: rundata.agent.ReducerUpdate.fetched:type_name -> google.protobuf.Duration
 	25, // 18: rundata.agent.ReducerUpdate.result:type_name -> rundata.agent.ReducerResult
 	26, // 19: rundata.agent.ReducerResult.parts:type_name -> rundata.agent.Part
-	33, // 20: rundata.agent.ReducerResult.fetched:type_name -> google.protobuf.Duration
-	33, // 21: rundata.agent.ReducerResult.took:type_name -> google.protobuf.Duration
-	33, // 22: rundata.agent.Part.dialled:type_name -> google.protobuf.Duration
-	33, // 23: rundata.agent.Part.answered:type_name -> google.protobuf.Duration
-	33, // 24: rundata.agent.Part.ended:type_name -> google.protobuf.Duration
+	35, // 20: rundata.agent.ReducerResult.fetched:type_name -> google.protobuf.Duration
+	35, // 21: rundata.agent.ReducerResult.took:type_name -> google.protobuf.Duration
+	35, // 22: rundata.agent.Part.dialled:type_name -> google.protobuf.Duration
+	35, // 23: rundata.agent.Part.answered:type_name -> google.protobuf.Duration
+	35, // 24: rundata.agent.Part.ended:type_name -> google.protobuf.Duration
 	28, // 25: rundata.agent.Profile.batches:type_name -> rundata.agent.Batch
-	33, // 26: rundata.agent.Profile.cpu:type_name -> google.protobuf.Duration
-	33, // 27: rundata.agent.Validation.write:type_name -> google.protobuf.Duration
-	33, // 28: rundata.agent.Validation.verify:type_name -> google.protobuf.Duration
-	33, // 29: rundata.agent.Validation.rename:type_name -> google.protobuf.Duration
-	34, // 30: rundata.agent.Agent.Claim:input_type -> google.protobuf.Empty
+	35, // 26: rundata.agent.Profile.cpu:type_name -> google.protobuf.Duration
+	35, // 27: rundata.agent.Validation.write:type_name -> google.protobuf.Duration
+	35, // 28: rundata.agent.Validation.verify:type_name -> google.protobuf.Duration
+	35, // 29: rundata.agent.Validation.rename:type_name -> google.protobuf.Duration
+	36, // 30: rundata.agent.Agent.Claim:input_type -> google.protobuf.Empty
 	1,  // 31: rundata.agent.Agent.Boot:input_type -> rundata.agent.BootRequest
-	34, // 32: rundata.agent.Agent.Revive:input_type -> google.protobuf.Empty
-	34, // 33: rundata.agent.Agent.Restarted:input_type -> google.protobuf.Empty
-	34, // 34: rundata.agent.Agent.MarkReady:input_type -> google.protobuf.Empty
-	34, // 35: rundata.agent.Agent.ReadStatus:input_type -> google.protobuf.Empty
-	34, // 36: rundata.agent.Agent.ReadHostCPU:input_type -> google.protobuf.Empty
+	36, // 32: rundata.agent.Agent.Revive:input_type -> google.protobuf.Empty
+	36, // 33: rundata.agent.Agent.Restarted:input_type -> google.protobuf.Empty
+	36, // 34: rundata.agent.Agent.MarkReady:input_type -> google.protobuf.Empty
+	36, // 35: rundata.agent.Agent.ReadStatus:input_type -> google.protobuf.Empty
+	36, // 36: rundata.agent.Agent.ReadHostCPU:input_type -> google.protobuf.Empty
 	6,  // 37: rundata.agent.Agent.Shape:input_type -> rundata.agent.Link
 	6,  // 38: rundata.agent.Agent.TryLink:input_type -> rundata.agent.Link
 	7,  // 39: rundata.agent.Agent.SetRates:input_type -> rundata.agent.Rates
 	8,  // 40: rundata.agent.Agent.Cut:input_type -> rundata.agent.CutRequest
-	34, // 41: rundata.agent.Agent.StartLinkWatch:input_type -> google.protobuf.Empty
-	34, // 42: rundata.agent.Agent.EndLinkWatch:input_type -> google.protobuf.Empty
-	34, // 43: rundata.agent.Agent.OfferStream:input_type -> google.protobuf.Empty
+	36, // 41: rundata.agent.Agent.StartLinkWatch:input_type -> google.protobuf.Empty
+	36, // 42: rundata.agent.Agent.EndLinkWatch:input_type -> google.protobuf.Empty
+	36, // 43: rundata.agent.Agent.OfferStream:input_type -> google.protobuf.Empty
 	11, // 44: rundata.agent.Agent.MeasureStream:input_type -> rundata.agent.Probe
 	13, // 45: rundata.agent.Agent.Put:input_type -> rundata.agent.BlockPiece
 	14, // 46: rundata.agent.Agent.RemoveAll:input_type -> rundata.agent.RemoveRequest
@@ -2606,33 +2741,33 @@ var file_rundata_agent_agent_proto_depIdxs = []int32{
 	30, // 52: rundata.agent.Agent.DropOutputs:input_type -> rundata.agent.TaskRefs
 	29, // 53: rundata.agent.Agent.Validate:input_type -> rundata.agent.TaskRef
 	29, // 54: rundata.agent.Agent.TakeCounts:input_type -> rundata.agent.TaskRef
-	34, // 55: rundata.agent.Agent.TimerCost:input_type -> google.protobuf.Empty
+	36, // 55: rundata.agent.Agent.TimerCost:input_type -> google.protobuf.Empty
 	0,  // 56: rundata.agent.Agent.Claim:output_type -> rundata.agent.ClaimResult
-	34, // 57: rundata.agent.Agent.Boot:output_type -> google.protobuf.Empty
-	34, // 58: rundata.agent.Agent.Revive:output_type -> google.protobuf.Empty
+	36, // 57: rundata.agent.Agent.Boot:output_type -> google.protobuf.Empty
+	36, // 58: rundata.agent.Agent.Revive:output_type -> google.protobuf.Empty
 	3,  // 59: rundata.agent.Agent.Restarted:output_type -> rundata.agent.RestartedResult
-	34, // 60: rundata.agent.Agent.MarkReady:output_type -> google.protobuf.Empty
+	36, // 60: rundata.agent.Agent.MarkReady:output_type -> google.protobuf.Empty
 	4,  // 61: rundata.agent.Agent.ReadStatus:output_type -> rundata.agent.Status
 	5,  // 62: rundata.agent.Agent.ReadHostCPU:output_type -> rundata.agent.HostCPU
-	34, // 63: rundata.agent.Agent.Shape:output_type -> google.protobuf.Empty
-	34, // 64: rundata.agent.Agent.TryLink:output_type -> google.protobuf.Empty
-	34, // 65: rundata.agent.Agent.SetRates:output_type -> google.protobuf.Empty
-	34, // 66: rundata.agent.Agent.Cut:output_type -> google.protobuf.Empty
-	34, // 67: rundata.agent.Agent.StartLinkWatch:output_type -> google.protobuf.Empty
+	36, // 63: rundata.agent.Agent.Shape:output_type -> google.protobuf.Empty
+	36, // 64: rundata.agent.Agent.TryLink:output_type -> google.protobuf.Empty
+	36, // 65: rundata.agent.Agent.SetRates:output_type -> google.protobuf.Empty
+	36, // 66: rundata.agent.Agent.Cut:output_type -> google.protobuf.Empty
+	36, // 67: rundata.agent.Agent.StartLinkWatch:output_type -> google.protobuf.Empty
 	9,  // 68: rundata.agent.Agent.EndLinkWatch:output_type -> rundata.agent.LinkReport
 	10, // 69: rundata.agent.Agent.OfferStream:output_type -> rundata.agent.Offer
 	12, // 70: rundata.agent.Agent.MeasureStream:output_type -> rundata.agent.ProbeResult
-	34, // 71: rundata.agent.Agent.Put:output_type -> google.protobuf.Empty
-	34, // 72: rundata.agent.Agent.RemoveAll:output_type -> google.protobuf.Empty
+	36, // 71: rundata.agent.Agent.Put:output_type -> google.protobuf.Empty
+	36, // 72: rundata.agent.Agent.RemoveAll:output_type -> google.protobuf.Empty
 	16, // 73: rundata.agent.Agent.Locate:output_type -> rundata.agent.LocateResult
-	34, // 74: rundata.agent.Agent.Install:output_type -> google.protobuf.Empty
-	34, // 75: rundata.agent.Agent.Prepare:output_type -> google.protobuf.Empty
+	36, // 74: rundata.agent.Agent.Install:output_type -> google.protobuf.Empty
+	36, // 75: rundata.agent.Agent.Prepare:output_type -> google.protobuf.Empty
 	21, // 76: rundata.agent.Agent.Run:output_type -> rundata.agent.TaskResult
 	24, // 77: rundata.agent.Agent.Reduce:output_type -> rundata.agent.ReducerUpdate
-	34, // 78: rundata.agent.Agent.DropOutputs:output_type -> google.protobuf.Empty
+	36, // 78: rundata.agent.Agent.DropOutputs:output_type -> google.protobuf.Empty
 	31, // 79: rundata.agent.Agent.Validate:output_type -> rundata.agent.Validation
 	32, // 80: rundata.agent.Agent.TakeCounts:output_type -> rundata.agent.CountsPiece
-	33, // 81: rundata.agent.Agent.TimerCost:output_type -> google.protobuf.Duration
+	35, // 81: rundata.agent.Agent.TimerCost:output_type -> google.protobuf.Duration
 	56, // [56:82] is the sub-list for method output_type
 	30, // [30:56] is the sub-list for method input_type
 	30, // [30:30] is the sub-list for extension type_name
@@ -2650,13 +2785,14 @@ func file_rundata_agent_agent_proto_init() {
 		(*ReducerUpdate_Fetched)(nil),
 		(*ReducerUpdate_Result)(nil),
 	}
+	file_rundata_agent_agent_proto_msgTypes[33].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_rundata_agent_agent_proto_rawDesc), len(file_rundata_agent_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   33,
+			NumMessages:   35,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

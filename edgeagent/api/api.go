@@ -19,6 +19,10 @@ const Command = "grpc"
 // BatchSize is how much of a block a task reads at a time, unless it is set otherwise.
 const BatchSize = 64 << 10
 
+// MaxShuffleNodes is the size of the largest cluster that runs reducers. Every pair
+// of its nodes has to be made ready, at a cost that grows with the square of their number.
+const MaxShuffleNodes = 128
+
 // WarmUpFolder is where in HDFS booting leaves its test files.
 const WarmUpFolder = "/warm-up"
 

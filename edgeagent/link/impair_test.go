@@ -114,7 +114,7 @@ func TestDelayIsRefusedByNameWithoutNetem(t *testing.T) {
 	}
 	farEnd(t)
 	link := topologies.Link{Up: topologies.Mbit, Down: topologies.Mbit, Delay: time.Second, Jitter: time.Second}
-	err := new(Shaper).Shape(link, 8020)
+	err := new(Shaper).Shape(link, testPorts)
 	require.ErrorContains(t, err, "the link has delay and jitter: the Docker host's kernel lacks sch_netem")
 	require.ErrorContains(t, err, "sudo modprobe sch_netem")
 }
@@ -131,7 +131,7 @@ func TestDelayJitterAndLoss(t *testing.T) {
 	roundTrips(t, echo, 1, 0) // for ARP
 	link := topologies.Link{Up: 2 * topologies.Mbit, Down: 10 * topologies.Mbit, Delay: 20 * time.Millisecond, Jitter: 10 * time.Millisecond}
 	require.NoError(t, TuneTCP(true))
-	require.NoError(t, shaper.Shape(link, 8020))
+	require.NoError(t, shaper.Shape(link, testPorts))
 	times := roundTrips(t, echo, 40, 25*time.Millisecond)
 	require.Len(t, times, 40)
 	slices.Sort(times)
@@ -145,12 +145,12 @@ func TestDelayJitterAndLoss(t *testing.T) {
 	assert.InEpsilon(t, float64(link.Down.Payload()), float64(rate), 0.05)
 
 	link.Loss = 0.2
-	require.NoError(t, shaper.Shape(link, 8020))
+	require.NoError(t, shaper.Shape(link, testPorts))
 	returned := len(roundTrips(t, echo, 250, time.Millisecond))
 	t.Logf("%d of 250 packets returned", returned)
 	assert.InDelta(t, 250*0.8*0.8, returned, 35)
 
-	require.NoError(t, shaper.Shape(topologies.Symmetric(link.Up), 8020))
+	require.NoError(t, shaper.Shape(topologies.Symmetric(link.Up), testPorts))
 	times = roundTrips(t, echo, 20, time.Millisecond)
 	require.Len(t, times, 20)
 	assert.Less(t, slices.Min(times), 10*time.Millisecond)

@@ -18,6 +18,8 @@ import (
 	"rundata/topologies"
 )
 
+var testPorts = Ports{Calls: 8020, Requests: 13562}
+
 // inNamespace reports whether this is the copy of the test that has a network
 // namespace of its own. If not, it runs that copy.
 func inNamespace(t *testing.T) bool {
@@ -58,7 +60,7 @@ func flood(t *testing.T, shaper *Shaper) {
 	require.NoError(t, netlink.NeighAdd(&netlink.Neigh{
 		LinkIndex: device.Index, IP: nobody.IP, HardwareAddr: net.HardwareAddr{2, 0, 0, 0, 0, 2}, State: netlink.NUD_PERMANENT,
 	}))
-	require.NoError(t, shaper.Shape(topologies.Symmetric(50*topologies.Mbit), 8020))
+	require.NoError(t, shaper.Shape(topologies.Symmetric(50*topologies.Mbit), testPorts))
 
 	conn, err := net.DialUDP("udp4", nil, nobody)
 	require.NoError(t, err)
@@ -108,7 +110,7 @@ func TestIncomingPacketsPassAStrictPathFilter(t *testing.T) {
 		require.NoError(t, os.WriteFile("/proc/sys/net/ipv4/conf/"+devices+"/rp_filter", []byte("1"), 0o644))
 	}
 	echo, _ := farEnd(t)
-	require.NoError(t, new(Shaper).Shape(topologies.Symmetric(10*topologies.Mbit), 8020))
+	require.NoError(t, new(Shaper).Shape(topologies.Symmetric(10*topologies.Mbit), testPorts))
 	assert.Len(t, roundTrips(t, echo, 5, time.Millisecond), 5)
 	state, err := Read()
 	require.NoError(t, err)

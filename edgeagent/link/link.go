@@ -3,10 +3,10 @@
 // Package link shapes a container's network interface in both directions.
 //
 // Each direction is a token bucket (tbf) over two queues, so that connection
-// set-up, acknowledgements and NameNode calls pass waiting block data. Incoming
-// packets are redirected through a veth pair, since only the sending side of a
-// device has a queue. Delay and loss are netem, ahead of the bucket. Start with
-// [Shaper.Shape]; change.go explains how a rate changes under load.
+// set-up, acknowledgements, NameNode calls and reducers' requests pass waiting
+// data. Incoming packets are redirected through a veth pair, since only the sending
+// side of a device has a queue. Delay and loss are netem, ahead of the bucket. Start
+// with [Shaper.Shape]; change.go explains how a rate changes under load.
 package link
 
 import (
@@ -31,9 +31,9 @@ type Shaper struct {
 var errUnshaped = errors.New("the link has not been shaped")
 
 // Shape limits both directions, or lifts the limits if want is zero, and
-// checks what the kernel then reports. Traffic on urgentPort skips the queue.
+// checks what the kernel then reports. Traffic on the urgent ports skips the queue.
 // It sets up an idle link; [Shaper.SetRates] changes one that is in use.
-func (s *Shaper) Shape(want topologies.Link, urgentPort uint16) error {
+func (s *Shaper) Shape(want topologies.Link, urgent Ports) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	out, err := byName(outward)
@@ -41,12 +41,12 @@ func (s *Shaper) Shape(want topologies.Link, urgentPort uint16) error {
 		return err
 	}
 	// Outward comes first: it needs less of the kernel, which tells a missing classifier from a missing action.
-	if err := s.up.shape(out, want.Up, want, urgentPort); err != nil {
+	if err := s.up.shape(out, want.Up, want, urgent); err != nil {
 		return fmt.Errorf("shape outgoing packets: %w", err)
 	}
 	in, err := inwardDevice(out)
 	if err == nil {
-		err = s.down.shape(in, want.Down, want, urgentPort)
+		err = s.down.shape(in, want.Down, want, urgent)
 	}
 	if err != nil {
 		return fmt.Errorf("shape incoming packets: %w", err)
@@ -65,7 +65,7 @@ func (s *Shaper) Shape(want topologies.Link, urgentPort uint16) error {
 }
 
 // shape changes a rate in place where it can, so that waiting packets and the counters stay.
-func (d *direction) shape(device netlink.Link, rate topologies.Rate, link topologies.Link, urgentPort uint16) error {
+func (d *direction) shape(device netlink.Link, rate topologies.Rate, link topologies.Link, urgent Ports) error {
 	d.cancelRelease()
 	*d = direction{device: device, allowed: d.allowed}
 	old, err := queues(device)
@@ -94,7 +94,7 @@ func (d *direction) shape(device netlink.Link, rate topologies.Rate, link topolo
 	d.start(bucket, old.bucket)
 	switch {
 	case old.bucket == nil:
-		return prioritise(device, urgentPort)
+		return prioritise(device, urgent)
 	case old.bucket.Statistics.Queue.Backlog > 0:
 		return wake(device)
 	}

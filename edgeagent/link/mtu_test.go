@@ -23,7 +23,7 @@ func TestSmallPacketsDeliverTheSamePayload(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, netlink.LinkSetMTU(device, 450))
 	link := topologies.Symmetric(10 * topologies.Mbit)
-	require.NoError(t, new(Shaper).Shape(link, 8020))
+	require.NoError(t, new(Shaper).Shape(link, testPorts))
 
 	rate, err := MeasureStream(stream, 250*time.Millisecond, time.Second)
 	require.NoError(t, err)

@@ -15,9 +15,17 @@ var (
 	bulkClass    = netlink.MakeHandle(2, 2)
 )
 
+// Ports are the servers whose small messages must not wait behind data.
+type Ports struct {
+	// Calls is urgent in both directions.
+	Calls uint16
+	// Requests is urgent only towards the server, whose answers are data.
+	Requests uint16
+}
+
 // prioritise puts two queues under the bucket. They are htb classes with no
 // limit of their own, because more kernels have htb than prio.
-func prioritise(device netlink.Link, urgentPort uint16) error {
+func prioritise(device netlink.Link, urgent Ports) error {
 	index := device.Attrs().Index
 	// A class's queue takes its length, in packets, from the device.
 	if err := netlink.LinkSetTxQLen(device, queueBytes/1514); err != nil {
@@ -37,7 +45,7 @@ func prioritise(device netlink.Link, urgentPort uint16) error {
 			return fmt.Errorf("add an htb class: %w", err)
 		}
 	}
-	for _, keys := range urgentPackets(urgentPort) {
+	for _, keys := range urgentPackets(urgent) {
 		err := netlink.FilterAdd(&netlink.U32{
 			FilterAttrs: netlink.FilterAttrs{LinkIndex: index, Parent: sorterHandle, Priority: 1, Protocol: unix.ETH_P_IP},
 			ClassId:     urgentClass,
@@ -52,15 +60,16 @@ func prioritise(device netlink.Link, urgentPort uint16) error {
 
 // urgentPackets matches 32-bit words of TCP over IPv4. No packet with block data
 // may match, however small: TCP takes overtaking for loss, and sends again.
-func urgentPackets(port uint16) [][]netlink.TcU32Key {
+func urgentPackets(ports Ports) [][]netlink.TcU32Key {
 	const (
 		lengthWord, portsWord, flagsWord = 0, 20, 32
 		syn, ack, allFlags               = 0x02 << 16, 0x10 << 16, 0xff << 16
 		headersOnly                      = 52 // IP and TCP, with timestamps
 	)
 	return [][]netlink.TcU32Key{
-		{{Off: portsWord, Mask: 0xffff, Val: uint32(port)}},
-		{{Off: portsWord, Mask: 0xffff << 16, Val: uint32(port) << 16}},
+		{{Off: portsWord, Mask: 0xffff, Val: uint32(ports.Calls)}},
+		{{Off: portsWord, Mask: 0xffff << 16, Val: uint32(ports.Calls) << 16}},
+		{{Off: portsWord, Mask: 0xffff, Val: uint32(ports.Requests)}},
 		{{Off: flagsWord, Mask: syn, Val: syn}},
 		{{Off: lengthWord, Mask: 0xffff, Val: headersOnly}, {Off: flagsWord, Mask: allFlags, Val: ack}},
 	}

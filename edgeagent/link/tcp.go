@@ -4,6 +4,7 @@ package link
 
 import (
 	"fmt"
+	"net"
 
 	"github.com/vishvananda/netlink"
 	"github.com/vishvananda/netlink/nl"
@@ -65,6 +66,24 @@ func replaceRoute(route netlink.Route, freeWindows bool) error {
 	destination := nl.NewRtAttr(unix.RTA_DST, route.Dst.IP.To4())
 	device := nl.NewRtAttr(unix.RTA_OIF, nl.Uint32Attr(uint32(route.LinkIndex)))
 	return execute(unix.RTM_NEWROUTE, unix.NLM_F_REPLACE, header, destination, device, metrics)
+}
+
+// AddNeighbour tells the kernel a peer's Ethernet address for good. What ARP finds goes
+// in one table for all of a host's containers, which holds 1,024 entries: too few for
+// every pair of 33 nodes. Permanent entries do not count against that.
+func AddNeighbour(address, mac string) error {
+	device, err := byName(outward)
+	if err != nil {
+		return err
+	}
+	entry := netlink.Neigh{LinkIndex: device.Attrs().Index, IP: net.ParseIP(address), State: netlink.NUD_PERMANENT}
+	if entry.HardwareAddr, err = net.ParseMAC(mac); err == nil {
+		err = netlink.NeighSet(&entry)
+	}
+	if err != nil {
+		return fmt.Errorf("add the neighbour %s: %w", address, err)
+	}
+	return nil
 }
 
 // waitLongerForARP outlasts a pause, which holds ARP too. By default the kernel

@@ -14,7 +14,7 @@ import (
 
 // Try does all that a run would do to a link, to learn what the kernel lacks.
 // It is for a container with no network, and makes an interface that leads nowhere.
-func (s *Shaper) Try(want topologies.Link, urgentPort uint16) error {
+func (s *Shaper) Try(want topologies.Link, urgent Ports) error {
 	pair := netlink.NewVeth(netlink.NewLinkAttrs())
 	pair.Name, pair.PeerName = outward, "nowhere"
 	if err := netlink.LinkAdd(pair); err != nil {
@@ -31,7 +31,7 @@ func (s *Shaper) Try(want topologies.Link, urgentPort uint16) error {
 	if err := TuneTCP(false); err != nil {
 		return err
 	}
-	if err := s.Shape(want, urgentPort); err != nil {
+	if err := s.Shape(want, urgent); err != nil {
 		return err
 	}
 	return s.SetRates(want.Up, want.Down)

@@ -17,14 +17,14 @@ const maxKeptBuffer = 16 << 20
 // Counter counts the words of a stream. It is not safe for concurrent use.
 type Counter struct {
 	short   shortTable
-	long    longTable
+	long    Table
 	partial []byte // the word that the last batch ended in
 	window  window
 }
 
 // New returns an empty Counter.
 func New() *Counter {
-	return &Counter{short: newShortTable(), long: newLongTable()}
+	return &Counter{short: newShortTable(), long: NewTable()}
 }
 
 // Write counts the words in a batch of any size. A word that reaches the end
@@ -57,7 +57,7 @@ func (c *Counter) countWords(text []byte) {
 	c.addShort(short)
 	for _, start := range long {
 		rest := text[start:]
-		c.long.add(rest[:maxShort+firstSpace(rest[maxShort:])], 1)
+		c.long.Add(rest[:maxShort+firstSpace(rest[maxShort:])], 1)
 	}
 }
 
@@ -65,7 +65,7 @@ func (c *Counter) addShort(keys []key) {
 	// Counts of 32 bits keep the short table small. Before one could overflow,
 	// all move to the long table.
 	if c.short.total+uint64(len(keys)) > math.MaxUint32 {
-		c.short.each(c.long.add)
+		c.short.each(c.long.Add)
 		c.short.reset()
 	}
 	c.short.add(keys)
@@ -74,7 +74,7 @@ func (c *Counter) addShort(keys []key) {
 // AddKey counts key as one word, whatever bytes it has. An empty key is ignored.
 func (c *Counter) AddKey(key []byte) {
 	if len(key) > 0 {
-		c.long.add(key, 1)
+		c.long.Add(key, 1)
 	}
 }
 
@@ -82,7 +82,7 @@ func (c *Counter) AddKey(key []byte) {
 func (c *Counter) Flush() {
 	switch n := len(c.partial); {
 	case n > maxShort:
-		c.long.add(c.partial, 1)
+		c.long.Add(c.partial, 1)
 	case n > 0:
 		c.addShort([]key{keyOf(c.partial)})
 	}
@@ -92,7 +92,7 @@ func (c *Counter) Flush() {
 // Reset empties the Counter and keeps its memory for the next block.
 func (c *Counter) Reset() {
 	c.short.reset()
-	c.long.reset()
+	c.long.Reset()
 	c.partial = emptied(c.partial)
 }
 
@@ -103,6 +103,12 @@ func emptied(buf []byte) []byte {
 	return buf[:0]
 }
 
+// Each visits the counts in no order. A word may come more than once, and visit must not retain it.
+func (c *Counter) Each(visit func(word []byte, count uint64)) {
+	c.short.each(visit)
+	c.long.Each(visit)
+}
+
 // Digest summarises the words counted so far.
 func (c *Counter) Digest() Digest {
 	var d Digest
@@ -110,6 +116,6 @@ func (c *Counter) Digest() Digest {
 	for _, s := range c.short.slots {
 		d = d.with(hashShort(s.head, s.tail), uint64(s.count))
 	}
-	c.long.each(func(word []byte, count uint64) { d = d.with(hashWord(word), count) })
+	c.long.Each(func(word []byte, count uint64) { d = d.AddWord(word, count) })
 	return d
 }

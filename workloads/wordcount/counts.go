@@ -47,7 +47,7 @@ func separatesWords(r rune) bool {
 func (c Counts) Digest() Digest {
 	var d Digest
 	for word, count := range c {
-		d = d.with(hashWord([]byte(word)), uint64(count))
+		d = d.AddWord([]byte(word), uint64(count))
 	}
 	return d
 }

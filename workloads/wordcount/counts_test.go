@@ -40,7 +40,8 @@ func TestDigestTellsCountsApart(t *testing.T) {
 func TestEncodingIsFixed(t *testing.T) {
 	c := New()
 	runTask(c, []byte(strings.Repeat("word ", 300)))
-	assert.Equal(t, "kept\x01\x04word\xac\x02\x00", string(c.AppendCounts([]byte("kept"))))
+	assert.Equal(t, "kept\x02\x10word\xac\x02\x00", string(c.AppendCounts([]byte("kept"))))
+	assert.Equal(t, "\x13word", string(AppendRecord(nil, []byte("word"), 3)))
 }
 
 func TestEncodedCountsAddUp(t *testing.T) {
@@ -59,14 +60,14 @@ func TestDamagedEncodingAddsNothing(t *testing.T) {
 	for n := 1; n < len(data); n++ {
 		require.ErrorIs(t, counts.AddEncoded(data[:n]), errDamaged, "first %d bytes", n)
 	}
-	require.ErrorIs(t, counts.AddEncoded([]byte("\x01\x01a\x00\x00")), errDamaged, "a count of zero")
-	require.ErrorContains(t, counts.AddEncoded([]byte{2, 0}), "version 2")
+	require.ErrorIs(t, counts.AddEncoded([]byte("\x02\x04a\x00\x00")), errDamaged, "a count of zero")
+	require.ErrorContains(t, counts.AddEncoded([]byte{1, 0}), "version 1")
 	assert.Empty(t, counts)
 }
 
 func FuzzAddEncoded(f *testing.F) {
-	f.Add([]byte("\x01\x04word\xac\x02\x00"))
-	f.Add([]byte("\x01\x01a\x01\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01"))
+	f.Add([]byte("\x02\x10word\xac\x02\x00"))
+	f.Add([]byte("\x02\x05a\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		counts := Counts{}
 		if counts.AddEncoded(data) != nil {

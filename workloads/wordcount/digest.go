@@ -19,6 +19,9 @@ func (d Digest) Add(other Digest) Digest {
 	return Digest{Words: d.Words + other.Words, Sum: d.Sum + other.Sum}
 }
 
+// AddWord returns the digest with so many more of a word.
+func (d Digest) AddWord(word []byte, count uint64) Digest { return d.with(hashWord(word), count) }
+
 func (d Digest) with(hash, count uint64) Digest {
 	return d.Add(Digest{Words: count, Sum: count * hash})
 }

@@ -9,8 +9,6 @@ import (
 	"os/exec"
 	"strings"
 	"time"
-
-	"rundata/workloads/wordcount"
 )
 
 const (
@@ -34,7 +32,7 @@ type Output struct {
 
 func (o *Output) Write(p []byte) (int, error) {
 	if o.bytes += len(p); o.bytes > maxOutput {
-		return 0, errors.New("it printed over 1 GiB for one block")
+		return 0, errors.New("it printed over 1 GiB for one task")
 	}
 	return o.To.Write(p)
 }
@@ -66,8 +64,16 @@ type command struct {
 	complaints Complaints
 }
 
-func startCommand(ctx context.Context, argv []string, patience time.Duration, counter *wordcount.Counter) (_ *command, err error) {
-	c := &command{patience: patience, printed: eachLine(counter.AddKey)}
+// Pipe starts a process and returns its standard input. printed is given each line that
+// is not empty, on another goroutine, until Close has returned the process's fate.
+func Pipe(ctx context.Context, argv []string, printed func(line []byte)) (io.WriteCloser, error) {
+	return startCommand(ctx, argv, Patience, printed)
+}
+
+func startCommand(
+	ctx context.Context, argv []string, patience time.Duration, printed func(line []byte),
+) (_ *command, err error) {
+	c := &command{patience: patience, printed: eachLine(printed)}
 	c.ctx, c.stop = context.WithCancelCause(ctx)
 	c.process = exec.CommandContext(c.ctx, argv[0], argv[1:]...)
 	c.process.Stdout, c.process.Stderr = &Output{To: c.printed}, &c.complaints

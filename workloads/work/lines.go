@@ -37,12 +37,14 @@ func cutLine(text []byte) (line, rest []byte) {
 	return bytes.TrimSuffix(line, []byte{'\r'}), rest
 }
 
+// eachLine leaves out the empty ones.
 func eachLine(take func(line []byte)) *lines {
 	return &lines{take: func(text []byte) {
 		for len(text) > 0 {
 			var line []byte
-			line, text = cutLine(text)
-			take(line)
+			if line, text = cutLine(text); len(line) > 0 {
+				take(line)
+			}
 		}
 	}}
 }

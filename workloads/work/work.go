@@ -46,7 +46,7 @@ func (s Spec) Start(ctx context.Context, counter *wordcount.Counter) (io.WriteCl
 	case Pairs:
 		return startPairs(counter), nil
 	case Command:
-		return startCommand(ctx, s.Argv(), Patience, counter)
+		return Pipe(ctx, s.Argv(), counter.AddKey)
 	}
 	return nil, fmt.Errorf("unknown kind of work %q", s.Kind)
 }

@@ -72,7 +72,7 @@ func TestBatchesOfAnySizeGiveThePlainCount(t *testing.T) {
 func pipe(ctx context.Context, t *testing.T, script string, patience time.Duration) (wordcount.Counts, error) {
 	t.Helper()
 	counter := wordcount.New()
-	c, err := startCommand(ctx, []string{"sh", "-c", script}, patience, counter)
+	c, err := startCommand(ctx, []string{"sh", "-c", script}, patience, counter.AddKey)
 	require.NoError(t, err)
 	err = feed(c, []byte(strings.Repeat("a b\nc\n", 100_000)), 64<<10)
 	return countsOf(t, counter), err

@@ -6,9 +6,9 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// longTable holds words of any length, end to end in one buffer. Unlike a map
-// with string keys, it allocates nothing when it is filled again after reset.
-type longTable struct {
+// Table counts words of any length, and holds them end to end in one buffer. Unlike
+// a map with string keys, it allocates nothing when it is filled again after Reset.
+type Table struct {
 	slots []longSlot // a power of two, probed linearly
 	used  int
 	text  []byte
@@ -17,12 +17,14 @@ type longTable struct {
 // A longSlot is free if its count is zero.
 type longSlot struct {
 	hash, count uint64
-	start, end  int // in longTable.text
+	start, end  int // in Table.text
 }
 
-func newLongTable() longTable { return longTable{slots: make([]longSlot, 64)} }
+// NewTable returns an empty Table.
+func NewTable() Table { return Table{slots: make([]longSlot, 64)} }
 
-func (t *longTable) add(word []byte, count uint64) {
+// Add counts a word so many times, at least once. It does not retain word.
+func (t *Table) Add(word []byte, count uint64) {
 	hash := xxhash.Sum64(word)
 	s := t.probe(hash, word)
 	if s.count > 0 {
@@ -37,7 +39,7 @@ func (t *longTable) add(word []byte, count uint64) {
 }
 
 // probe returns the slot that holds word, or the free one that would.
-func (t *longTable) probe(hash uint64, word []byte) *longSlot {
+func (t *Table) probe(hash uint64, word []byte) *longSlot {
 	mask := uint64(len(t.slots) - 1)
 	for i := hash; ; i++ {
 		s := &t.slots[i&mask]
@@ -47,7 +49,7 @@ func (t *longTable) probe(hash uint64, word []byte) *longSlot {
 	}
 }
 
-func (t *longTable) grow() {
+func (t *Table) grow() {
 	old := t.slots
 	t.slots = make([]longSlot, 2*len(old))
 	for _, s := range old {
@@ -57,13 +59,21 @@ func (t *longTable) grow() {
 	}
 }
 
-func (t *longTable) reset() {
+// Size is about the memory that the words need, in bytes.
+func (t *Table) Size() int {
+	const perWord = 2 * 32 // a slot, and a free one beside it
+	return t.used*perWord + len(t.text)
+}
+
+// Reset empties the Table and keeps its memory.
+func (t *Table) Reset() {
 	clear(t.slots)
 	t.used = 0
 	t.text = emptied(t.text)
 }
 
-func (t *longTable) each(visit func(word []byte, count uint64)) {
+// Each visits every word once, in no order. visit must not retain word.
+func (t *Table) Each(visit func(word []byte, count uint64)) {
 	for _, s := range t.slots {
 		if s.count > 0 {
 			visit(t.text[s.start:s.end], s.count)
