@@ -98,7 +98,7 @@ func (t *Testbed) ensureImage(ctx context.Context) (string, error) {
 				err = source.docker.SendImage(ctx, tag, h.docker)
 			}
 			if err != nil {
-				return h.blame(err)
+				return h.annotate(err)
 			}
 		}
 		return nil
@@ -139,9 +139,9 @@ func (c *Cluster) start(ctx context.Context, finish func(context.Context) error)
 	return nil
 }
 
-// toTheEnd is the context for a call that makes something. Were it interrupted,
+// withGrace is the context for a call that makes something. Were it interrupted,
 // the engine would finish it all the same, perhaps after the clean-up.
-func toTheEnd(ctx context.Context) (context.Context, context.CancelFunc) {
+func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 	late, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(finishTime, cancel) })
 	return late, func() {
@@ -160,14 +160,14 @@ func (t *Testbed) network() string {
 
 func (c *Cluster) createNetwork(ctx context.Context) error {
 	t := c.testbed
-	ctx, cancel := toTheEnd(ctx)
+	ctx, cancel := withGrace(ctx)
 	defer cancel()
 	manager, labels := t.manager(), map[string]string{clusterLabel: t.name}
 	if len(t.hosts) == 1 {
-		return manager.blame(manager.docker.CreateNetwork(ctx, t.network(), labels))
+		return manager.annotate(manager.docker.CreateNetwork(ctx, t.network(), labels))
 	}
 	// Each host takes an address too.
-	return manager.blame(manager.docker.CreateOverlay(ctx, t.network(), labels, len(c.members)+len(t.hosts)))
+	return manager.annotate(manager.docker.CreateOverlay(ctx, t.network(), labels, len(c.members)+len(t.hosts)))
 }
 
 // startContainers claims the master first, so that another command can soon
@@ -229,7 +229,7 @@ func (c *Cluster) startContainer(ctx context.Context, node int) error {
 	if err != nil {
 		return err
 	}
-	making, cancel := toTheEnd(ctx)
+	making, cancel := withGrace(ctx)
 	defer cancel()
 	m.container, err = m.host.docker.Run(making, engine.Spec{
 		Name: "rundata." + t.name + "." + m.Node.Name, Hostname: m.Node.Name, Image: m.Image, Network: t.network(),
@@ -237,7 +237,7 @@ func (c *Cluster) startContainer(ctx context.Context, node int) error {
 		Memory: int64(m.Node.Memory),
 	})
 	if err != nil {
-		return m.host.blame(err)
+		return m.host.annotate(err)
 	}
 	c.Agents[node], err = t.dial(ctx, *m)
 	return err

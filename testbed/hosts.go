@@ -38,13 +38,13 @@ func reach(ctx context.Context, spec topologies.Host) *host {
 	defer cancel()
 	var err error
 	if h.docker, err = engine.ConnectTo(ctx, spec.Engine); err != nil {
-		h.lose(h.blame(err))
+		h.lose(h.annotate(err))
 	}
 	return h
 }
 
-// blame puts the host's name to an error.
-func (h *host) blame(err error) error {
+// annotate puts the host's name to an error.
+func (h *host) annotate(err error) error {
 	if err == nil || h.Name == "" {
 		return err
 	}
@@ -122,7 +122,7 @@ func eachHost(ctx context.Context, hosts []*host, do func(ctx context.Context, i
 	var calls sync.WaitGroup
 	for i, h := range hosts {
 		calls.Go(func() {
-			errs[i] = guard(ctx, hosts[i:i+1], func(ctx context.Context) error { return h.blame(do(ctx, i, h)) })
+			errs[i] = guard(ctx, hosts[i:i+1], func(ctx context.Context) error { return h.annotate(do(ctx, i, h)) })
 		})
 	}
 	calls.Wait()

@@ -61,7 +61,7 @@ func (t *Testbed) checkSwarm(ctx context.Context) error {
 	}
 	states, err := manager.docker.SwarmNodes(ctx)
 	if err != nil {
-		return manager.blame(err)
+		return manager.annotate(err)
 	}
 	return checkMembership(t.hosts, manager, states)
 }

@@ -143,7 +143,7 @@ func (c *Cluster) load(ctx context.Context, r route, nodes []topologies.Node) (g
 			err = errors.Join(err, restored)
 		}()
 		if err := h.docker.LiftCPUQuota(ctx, c.members[node].container.ID); err != nil {
-			return 0, h.blame(err)
+			return 0, h.annotate(err)
 		}
 		if err := c.Agents[node].Shape(ctx, topologies.Symmetric(max(want*routeHeadroom, slowestProbe))); err != nil {
 			return 0, err

@@ -40,14 +40,14 @@ func WithAgent(ctx context.Context, docker *engine.Engine, arch string, do func(
 	}
 	// The tag is this command's own, so that no other loses its image. Ctrl-C must not leave it behind.
 	tag := "rundata:trial-" + strings.ToLower(rand.Text()[:12])
-	toTheEnd := func(step func(context.Context) error) error {
+	uninterrupted := func(step func(context.Context) error) error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Minute)
 		defer cancel()
 		return step(ctx)
 	}
-	if err := toTheEnd(func(ctx context.Context) error { return docker.ImportImage(ctx, tag, &files) }); err != nil {
+	if err := uninterrupted(func(ctx context.Context) error { return docker.ImportImage(ctx, tag, &files) }); err != nil {
 		return err
 	}
 	err = do(tag)
-	return errors.Join(err, toTheEnd(func(ctx context.Context) error { return docker.RemoveImage(ctx, tag) }))
+	return errors.Join(err, uninterrupted(func(ctx context.Context) error { return docker.RemoveImage(ctx, tag) }))
 }

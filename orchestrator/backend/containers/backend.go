@@ -15,18 +15,18 @@ import (
 	"rundata/workloads/wordcount"
 )
 
-// backend runs one trial on the agents: tasks.go its tasks, and nodes.go its
-// timed events and failures. Every time that it reports is taken on the host's
-// clock, and stretched to full scale.
+// backend runs one trial on the cluster: tasks.go its tasks, outputs.go what they
+// leave for later stages, and nodes.go its timed events and failures. Every time
+// that it reports is taken on the host's clock, and stretched to full scale.
 type backend struct {
 	ctx     context.Context // of the calls, which outlive Launch and Apply
 	cancel  context.CancelFunc
 	cluster *testbed.Cluster
+	engine  taskEngine
 	data    data
 	// second is how long a full-scale second really takes.
 	second     float64
 	slowMotion float64
-	profile    bool
 
 	began   time.Time
 	nodes   []node
@@ -34,7 +34,10 @@ type backend struct {
 	reports chan report
 	pending []core.Event // what Apply has to report
 
-	digests     map[core.StageID]wordcount.Digest
+	// The rest is the run loop's goroutine's alone.
+	outputs outputs
+	// digests holds that of each task's last success. One whose output was lost has had another.
+	digests     map[core.TaskID]wordcount.Digest
 	due, took   time.Duration // over all tasks
 	lags        lags
 	transfers   transfers
@@ -44,18 +47,25 @@ type backend struct {
 	lateChange  float64 // the most by which an edge came back late, or a rate changed
 }
 
-// A report is news from a call, to be taken in on the run loop's goroutine.
+// A report is the outcome of a call, to be taken in on the run loop's goroutine.
 type report func() ([]core.Event, error)
 
-func (r *Runner) newBackend(ctx context.Context, d data, slowMotion float64) *backend {
-	b := &backend{
-		cluster: r.cluster, data: d, second: d.scale * slowMotion * float64(time.Second),
-		slowMotion: slowMotion, profile: r.Profile,
-		nodes: make([]node, len(r.cluster.Agents)), reports: make(chan report, 1024), digests: map[core.StageID]wordcount.Digest{},
+func newBackend(ctx context.Context, cluster *testbed.Cluster, engine taskEngine, d data, slowMotion float64) *backend {
+	ctx, cancel := context.WithCancel(ctx)
+	return &backend{
+		ctx:        ctx,
+		cancel:     cancel,
+		cluster:    cluster,
+		engine:     engine,
+		data:       d,
+		second:     d.scale * slowMotion * float64(time.Second),
+		slowMotion: slowMotion,
+		nodes:      make([]node, len(cluster.Agents)),
+		reports:    make(chan report, 1024),
+		outputs:    newOutputs(d.plan),
+		digests:    map[core.TaskID]wordcount.Digest{},
+		transfers:  newTransfers(cluster.Topology(), d.plan.Events, slowMotion),
 	}
-	b.transfers = newTransfers(r.cluster.Topology(), d.plan.Events, slowMotion)
-	b.ctx, b.cancel = context.WithCancel(ctx)
-	return b
 }
 
 func (b *backend) start() {
@@ -105,9 +115,9 @@ func (b *backend) Wait(ctx context.Context, deadline float64) ([]core.Event, err
 	}
 }
 
-// complain reports an error, if there is one, from a node in one of its lives.
+// reportError passes on a node's error, if there is one, from one of its uptimes.
 // An edge can be lost and brought back; anything else ends the run.
-func (b *backend) complain(i int, during life, err error) {
+func (b *backend) reportError(i int, during uptime, err error) {
 	if err == nil {
 		return
 	}
@@ -115,7 +125,7 @@ func (b *backend) complain(i int, during life, err error) {
 		switch {
 		case i == topologies.Master || !errors.Is(err, api.ErrLost):
 			return nil, err
-		case during.over(): // it is known to have gone down
+		case during.ended(): // it is known to have gone down
 			return nil, nil
 		}
 		return b.lose(i, err), nil

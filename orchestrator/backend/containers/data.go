@@ -3,6 +3,7 @@ package containers
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"rundata/orchestrator/core"
 	"rundata/topologies"
@@ -23,8 +24,10 @@ type data struct {
 	plan workloads.Plan
 	// texts holds each data set's.
 	texts []text
-	// witnesses holds, for each data set and workload, the last of the stages that read the most.
-	witnesses map[[2]int]*workloads.JobStage
+	// longest holds the most blocks that a stage may read, for each data set and workload.
+	longest map[[2]int]int
+	// saved holds the stages whose counts are saved, with the name of each one's file.
+	saved map[stageKey]string
 	// scale is a real block's size over its size in the plan.
 	scale float64
 }
@@ -60,7 +63,7 @@ func newData(scenario *workloads.Scenario, given corpus.Corpus) (data, error) {
 		id := identity{seed: scenario.Seed<<24 + uint64(i), blocks: len(set.Blocks), blockSize: size}
 		d.texts = append(d.texts, text{Corpus: corpus.Generate(id.seed, id.blocks, id.blockSize), identity: id})
 	}
-	return d.withWitnesses(), d.checkSize()
+	return d.indexed(), d.checkSize()
 }
 
 // corpusData puts the corpus's sizes in the scenario before it is planned, since
@@ -71,48 +74,52 @@ func corpusData(scenario *workloads.Scenario, given corpus.Corpus) (data, error)
 		sizes[i] = topologies.Size(given.Size(i))
 	}
 	scenario.Data.SetBlockSizes(sizes)
-	scenario.Scale, scenario.Published = 1, nil
+	scenario.Scale = 1
+	scenario.Published = nil
 
 	d := data{plan: scenario.Plan(), scale: 1}
 	for _, set := range d.plan.Sets {
 		if set.Added > 0 {
-			return data{}, errors.New("--corpus has no text for the blocks that the scenario's events add; leave out one of the two")
+			return data{}, errors.New("--corpus has no text for the blocks that the scenario's events add; " +
+				"leave out one of the two")
 		}
 		d.texts = append(d.texts, text{Corpus: given})
 	}
-	return d.withWitnesses(), d.checkSize()
+	return d.indexed(), d.checkSize()
 }
 
-func (d data) withWitnesses() data {
-	d.witnesses = map[[2]int]*workloads.JobStage{}
+// indexed fills in longest and saved.
+func (d data) indexed() data {
+	d.longest = map[[2]int]int{}
 	for stage := range d.plan.AllStages {
-		if other := d.witnesses[kindOf(stage)]; other == nil || d.plan.MostBlocks(stage) >= d.plan.MostBlocks(other) {
-			d.witnesses[kindOf(stage)] = stage
+		if stage.Reduce == nil {
+			d.longest[kindOf(stage)] = max(d.longest[kindOf(stage)], d.plan.MostBlocks(stage))
 		}
 	}
+	d.saved = chooseSaved(d.plan)
 	return d
 }
 
 func kindOf(stage *workloads.JobStage) [2]int { return [2]int{stage.Set, stage.Workload} }
 
-// isWitness reports whether a stage hands over its full counts.
-func (d data) isWitness(stage *workloads.JobStage) bool {
-	witness := d.witnesses[kindOf(stage)]
-	return witness.Job == stage.Job && witness.Index == stage.Index
-}
-
 // longestLike is the most that any stage of this one's data set and workload may read.
 func (d data) longestLike(stage *workloads.JobStage) reading {
-	return reading{set: stage.Set, blocks: d.plan.MostBlocks(d.witnesses[kindOf(stage)]), work: *stage.Work}
+	return reading{set: stage.Set, blocks: d.longest[kindOf(stage)], work: *stage.Work}
 }
 
-func (d data) countsName(stage *workloads.JobStage) string {
-	name := d.plan.Sets[stage.Set].Name
-	if len(d.plan.Workloads) > 1 {
-		name += "." + d.plan.Workloads[stage.Workload].Name
+// topReduceSpeed is that of the fastest reducers, which the CPU quotas must allow for.
+func (d data) topReduceSpeed() (top topologies.Rate) {
+	for stage := range d.plan.AllStages {
+		if stage.Reduce != nil {
+			top = max(top, stage.Reduce.Speed)
+		}
 	}
-	return name
+	return top
 }
+
+// scaled is the real size of so many bytes of the plan, and unscaled the reverse.
+func (d data) scaled(bytes int64) int64   { return int64(math.Round(float64(bytes) * d.scale)) }
+func (d data) unscaled(bytes int64) int64 { return int64(math.Round(float64(bytes) / d.scale)) }
 
 func (d data) checkSize() error {
 	var blocks int
@@ -124,7 +131,8 @@ func (d data) checkSize() error {
 		}
 	}
 	if blocks > maxBlocks || bytes > maxBytes {
-		return fmt.Errorf("the data is %d blocks and %.1f GiB, and containers take at most %d and %v; use a smaller --scale, less data, or `rundata sim`",
+		return fmt.Errorf("the data is %d blocks and %.1f GiB, and containers take at most %d and %v; "+
+			"use a smaller --scale, less data, or `rundata sim`",
 			blocks, float64(bytes)/(1<<30), maxBlocks, maxBytes)
 	}
 	return nil

@@ -24,7 +24,7 @@ type taskLag struct {
 type moveLag struct{ end, late float64 }
 
 func (l *lags) addTask(task taskLag) {
-	if task.Source() == task.Node {
+	if task.Part == nil && task.Source() == task.Node {
 		task.move = l.moves[task.Block]
 	}
 	l.tasks = append(l.tasks, task)
@@ -42,7 +42,8 @@ func (l *lags) addMove(block core.BlockID, end, late float64) {
 // A task is late by its own overrun, and by as much as the task before it on
 // its slot was. One that reads over a link may instead follow another on that
 // link: if three blocks cross one after another, each 0.4 s late and each to a
-// different slot, the last is 1.2 s late.
+// different slot, the last is 1.2 s late. A reducer fetches over many links at
+// once, so only its slot is followed.
 func (l *lags) share(stages []core.Stage) float64 {
 	type slot struct {
 		node  core.NodeID
@@ -65,8 +66,12 @@ func (l *lags) share(stages []core.Stage) float64 {
 		stageDue   = make([]float64, len(stages))
 	)
 	for _, task := range l.tasks {
-		onSlot, onLink := stageSlot{task.Stage, slot{task.Node, task.Slot}}, stageLink{task.Stage, task.Source()}
-		remote := task.Source() != task.Node
+		onSlot := stageSlot{task.Stage, slot{task.Node, task.Slot}}
+		onLink := stageLink{task.Stage, task.Node}
+		if task.Part == nil {
+			onLink.source = task.Source()
+		}
+		remote := onLink.source != task.Node
 
 		late := lateOnSlot[onSlot]
 		if before := lastOnLink[onLink]; remote && before.due <= task.start {

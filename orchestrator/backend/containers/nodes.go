@@ -13,14 +13,15 @@ import (
 	"rundata/workloads"
 )
 
-// life is a node from when it comes up until it goes down, which ends ctx.
-type life struct {
+// uptime is a node from when it comes up until it goes down, which ends ctx.
+type uptime struct {
 	ctx   context.Context
+	id    core.NodeID
 	name  string
 	agent *api.Client
 }
 
-func (l life) over() bool { return l.ctx.Err() != nil }
+func (u uptime) ended() bool { return u.ctx.Err() != nil }
 
 // node is a container during a trial. Changes to it are made in the background,
 // one after another.
@@ -28,7 +29,7 @@ type node struct {
 	name string
 
 	// The run loop's goroutine has these.
-	life     life
+	uptime   uptime
 	end      context.CancelCauseFunc
 	downs    int
 	lastStep chan struct{}
@@ -41,12 +42,14 @@ type node struct {
 
 // Apply plays a timed event. Tasks carry their slowdown, and added blocks are in place already.
 func (b *backend) Apply(e workloads.Event) error {
-	i, n := e.Node, &b.nodes[e.Node]
+	i := e.Node
+	n := &b.nodes[i]
 	switch e.Kind {
 	case workloads.SetRate:
-		up := !n.life.over()
+		up := !n.uptime.ended()
 		b.step(i, func() error {
-			n.link.Up, n.link.Down = e.Up/topologies.Rate(b.slowMotion), e.Down/topologies.Rate(b.slowMotion)
+			n.link.Up = e.Up / topologies.Rate(b.slowMotion)
+			n.link.Down = e.Down / topologies.Rate(b.slowMotion)
 			err := b.setRates(i, n.link)
 			if up {
 				n.lateRate = max(n.lateRate, b.Now()-e.At)
@@ -97,16 +100,16 @@ func (b *backend) setRates(i int, link topologies.Link) error {
 // lose takes down an edge that has died unplanned, and tries to restart it. If
 // that fails, the jobs that need it say so when their patience ends.
 func (b *backend) lose(i int, cause error) []core.Event {
-	down := b.endLife(i, cause)
+	down := b.endUptime(i, cause)
 	b.bringBack(i, math.Inf(1), func() error { return b.replace(i, cause) })
 	return down
 }
 
 func (b *backend) markDown(i int, cause error) {
-	b.pending = append(b.pending, b.endLife(i, cause)...)
+	b.pending = append(b.pending, b.endUptime(i, cause)...)
 }
 
-func (b *backend) endLife(i int, cause error) []core.Event {
+func (b *backend) endUptime(i int, cause error) []core.Event {
 	b.nodes[i].downs++
 	b.nodes[i].end(cause)
 	return []core.Event{{Kind: core.NodeDown, At: b.Now(), Node: core.NodeID(i), Error: cause.Error()}}
@@ -134,23 +137,25 @@ func (b *backend) bringBack(i int, due float64, repair func() error) {
 
 func (b *backend) markUp(i int) {
 	n := &b.nodes[i]
-	n.life = life{name: n.name, agent: b.cluster.Agents[i]}
-	n.life.ctx, n.end = context.WithCancelCause(b.ctx)
-	watched := n.life
-	b.calls.Go(func() { b.complain(i, watched, watched.agent.Watch(watched.ctx)) })
+	n.uptime = uptime{id: core.NodeID(i), name: n.name, agent: b.cluster.Agents[i]}
+	n.uptime.ctx, n.end = context.WithCancelCause(b.ctx)
+	watched := n.uptime
+	b.calls.Go(func() { b.reportError(i, watched, watched.agent.Watch(watched.ctx)) })
 }
 
 // step does something to a node once all that was asked before is done.
 func (b *backend) step(i int, do func() error) {
 	n := &b.nodes[i]
-	previous, done, during := n.lastStep, make(chan struct{}), n.life
+	during := n.uptime
+	previous := n.lastStep
+	done := make(chan struct{})
 	n.lastStep = done
 	b.calls.Go(func() {
 		defer close(done)
 		if previous != nil {
 			<-previous
 		}
-		b.complain(i, during, do())
+		b.reportError(i, during, do())
 	})
 }
 
@@ -201,7 +206,8 @@ func (b *backend) settle() error {
 				return fmt.Errorf("bring back %s, to verify the run: %w", n.name, err)
 			}
 		}
-		b.lostNodes, b.lateChange = append(b.lostNodes, n.losses...), max(b.lateChange, n.lateRate)
+		b.lostNodes = append(b.lostNodes, n.losses...)
+		b.lateChange = max(b.lateChange, n.lateRate)
 	}
 	return b.resetRates()
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // TestConcurrentFailures is the one test on containers that `make test-race` runs. It has tasks,
-// moves, rate changes, outages and deaths overlap, and asserts nothing that a slow host would upset.
+// moves, shuffles, rate changes, outages and deaths overlap, and asserts nothing that a slow host would upset.
 func TestConcurrentFailures(t *testing.T) {
 	testbedtest.Require(t)
 	bed, err := testbed.Connect(t.Context(), testbedtest.Name(), func(string) {})
@@ -42,6 +42,20 @@ events:
 		assert.NotEmpty(t, result.Moves)
 	})
 
+	t.Run("in a shuffle", func(t *testing.T) {
+		result, err := runner.Run(t.Context(), eventful(t, "locality", `
+jobs: {count: 3, arrival: fixed, gap: 5s, reduce: {tasks: 5, output: 60%, placement: slots}}
+give_up_after: 10h
+events:
+  - {at: 16s, cut: edge1}
+  - {at: 18s, restore: edge1}
+  - {at: 40s, cut: edge3}
+  - {at: 42s, restore: edge3}
+`), nil)
+		require.NoError(t, err)
+		assert.True(t, result.Checks.CountsVerified)
+	})
+
 	t.Run("unplanned", func(t *testing.T) { testUnplannedDeaths(t, runner) })
 
 	t.Run("a block that starts on the master is written", func(t *testing.T) {
@@ -49,9 +63,9 @@ events:
 		d, err := newData(&trial.Scenario, nil)
 		require.NoError(t, err)
 		d.plan.Sets[0].Blocks[0].Home = topologies.Master
-		require.NoError(t, runner.stage.clear(t.Context()))
-		require.NoError(t, runner.stage.set(t.Context(), d, runner.Phase))
-		lost, err := runner.stage.verifyPlaces(t.Context(), d, nil)
+		require.NoError(t, runner.store.clear(t.Context()))
+		require.NoError(t, runner.store.set(t.Context(), d, runner.Phase))
+		lost, err := runner.store.verifyPlaces(t.Context(), d, nil)
 		require.NoError(t, err)
 		assert.Zero(t, lost)
 	})

@@ -26,7 +26,16 @@ type reference struct {
 }
 
 // reference counts plainly, once for as long as the data stays.
-func (s *stage) reference(ctx context.Context, d data, r reading) (reference, error) {
+func (s *store) reference(ctx context.Context, d data, r reading) (reference, error) {
+	ref, err := s.count(ctx, d, r)
+	if err == nil {
+		s.references[r] = ref
+	}
+	return ref, err
+}
+
+// count is reference for a reading that is not worth its memory afterwards.
+func (s *store) count(ctx context.Context, d data, r reading) (reference, error) {
 	ref, known := s.references[r]
 	if known {
 		return ref, nil
@@ -52,24 +61,24 @@ func (s *stage) reference(ctx context.Context, d data, r reading) (reference, er
 		sum = sum.Add(counts.Digest())
 		ref.digests = append(ref.digests, sum)
 	}
-	s.references[r] = ref
 	return ref, nil
 }
 
 // pipe runs the user's command on the master, fed by the host and not by HDFS or an agent.
-func (s *stage) pipe(ctx context.Context, command work.Spec, block []byte) ([]byte, error) {
+func (s *store) pipe(ctx context.Context, command work.Spec, input []byte) ([]byte, error) {
 	const slowest = 50e3 // bytes a second
-	limit := work.Patience + time.Duration(len(block)/slowest)*time.Second
+	limit := work.Patience + time.Duration(len(input)/slowest)*time.Second
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it did not end in %v", limit))
 	defer cancel()
 	var printed bytes.Buffer
-	var complaints work.Complaints
-	status, err := s.bed.Exec(ctx, s.cluster.Topology().Nodes[topologies.Master].Name, command.Argv(), bytes.NewReader(block), &work.Output{To: &printed}, &complaints)
+	var stderr work.Complaints
+	master := s.cluster.Topology().Nodes[topologies.Master].Name
+	status, err := s.bed.Exec(ctx, master, command.Argv(), bytes.NewReader(input), &work.Output{To: &printed}, &stderr)
 	if err == nil && status != 0 {
 		err = fmt.Errorf("exit status %d", status)
 	}
 	if err != nil {
-		return nil, complaints.Explain(cmp.Or(context.Cause(ctx), err))
+		return nil, stderr.Explain(cmp.Or(context.Cause(ctx), err))
 	}
 	return printed.Bytes(), nil
 }

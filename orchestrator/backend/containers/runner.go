@@ -2,7 +2,8 @@
 //
 // [Runner.Run] reads in the order that things happen: limits are set, blocks
 // are put on their edges, the jobs are timed, and then, off the clock, their
-// counts and the blocks' places are verified.
+// answers and the blocks' places are verified. What runs a task on a node is
+// behind [taskEngine], in engine.go.
 package containers
 
 import (
@@ -40,7 +41,7 @@ type Runner struct {
 	Phase func(string)
 
 	cluster *testbed.Cluster
-	stage   *stage
+	store   *store
 }
 
 // Check refuses a trial that containers cannot run.
@@ -62,7 +63,9 @@ func (r *Runner) Check(trial experiment.Trial) error {
 }
 
 // Run plays a trial, and again while it is unfaithful and has retries left. watch sees each event.
-func (r *Runner) Run(ctx context.Context, trial experiment.Trial, watch func(core.Event)) (result results.Record, err error) {
+func (r *Runner) Run(
+	ctx context.Context, trial experiment.Trial, watch func(core.Event),
+) (result results.Record, err error) {
 	data, err := newData(&trial.Scenario, r.Corpus)
 	if err != nil {
 		return results.Record{}, err
@@ -84,11 +87,19 @@ func (r *Runner) Run(ctx context.Context, trial experiment.Trial, watch func(cor
 	return result, err
 }
 
+// engine is what runs a trial's tasks.
+func (r *Runner) engine(d data) taskEngine {
+	return &agentEngine{cluster: r.cluster, data: d, profile: r.Profile}
+}
+
 // prepare sets the cluster's limits and puts the blocks on their edges. It
 // returns the slow motion, which it picks if it is given 0.
-func (r *Runner) prepare(ctx context.Context, scenario workloads.Scenario, data data, slowMotion float64) (_ float64, err error) {
+func (r *Runner) prepare(
+	ctx context.Context, scenario workloads.Scenario, data data, slowMotion float64,
+) (_ float64, err error) {
 	configure := func(slowMotion float64) error {
-		return r.cluster.Configure(ctx, slowed(scenario.Topology, slowMotion), scenario.TopSpeed()/topologies.Rate(slowMotion))
+		speed := max(scenario.TopSpeed(), data.topReduceSpeed()) / topologies.Rate(slowMotion)
+		return r.cluster.Configure(ctx, slowed(scenario.Topology, slowMotion), speed)
 	}
 	r.cluster.Tuning = r.Tuning
 	if err := r.cluster.Mend(ctx); err != nil { // the last trial may have ended early
@@ -97,7 +108,7 @@ func (r *Runner) prepare(ctx context.Context, scenario workloads.Scenario, data 
 	if err := configure(max(1, slowMotion)); err != nil {
 		return 0, err
 	}
-	if err := r.stage.set(ctx, data, r.Phase); err != nil || slowMotion != 0 {
+	if err := r.store.set(ctx, data, r.Phase); err != nil || slowMotion != 0 {
 		return slowMotion, err
 	}
 	if slowMotion, err = r.pickSlowMotion(ctx, scenario, data); err != nil || slowMotion == 1 {
@@ -106,13 +117,15 @@ func (r *Runner) prepare(ctx context.Context, scenario workloads.Scenario, data 
 	return slowMotion, configure(slowMotion)
 }
 
-func (r *Runner) attempt(ctx context.Context, trial experiment.Trial, data data, slowMotion float64, watch func(core.Event)) (results.Record, error) {
+func (r *Runner) attempt(
+	ctx context.Context, trial experiment.Trial, data data, slowMotion float64, watch func(core.Event),
+) (results.Record, error) {
 	slowMotion, err := r.prepare(ctx, trial.Scenario, data, slowMotion)
 	if err != nil {
 		return results.Record{}, err
 	}
 
-	backend := r.newBackend(ctx, data, slowMotion)
+	backend := newBackend(ctx, r.cluster, r.engine(data), data, slowMotion)
 	defer backend.stop()
 	if err := backend.resetRates(); err != nil {
 		return results.Record{}, err
@@ -124,17 +137,18 @@ func (r *Runner) attempt(ctx context.Context, trial experiment.Trial, data data,
 		return backend, err
 	}, watch)
 	if err != nil {
-		r.stage.forgetPlaces()
+		r.store.forgetPlaces()
 		return results.Record{}, err
 	}
 
 	if record.Checks, err = meter.finish(ctx, backend, record.Outcome); err != nil {
 		return results.Record{}, err
 	}
-	if record.Counts, record.Checks.CountsVerified, err = r.stage.verifyCounts(ctx, backend, record.History); err != nil {
+	record.Counts, record.Checks.CountsVerified, err = r.store.verifyAnswers(ctx, backend, record.History)
+	if err != nil {
 		return results.Record{}, err
 	}
-	record.BlocksLost, err = r.stage.verifyPlaces(ctx, data, record.Moves)
+	record.BlocksLost, err = r.store.verifyPlaces(ctx, data, record.Moves)
 	record.Batches = backend.batches
 	return record, err
 }
@@ -151,7 +165,7 @@ func (r *Runner) Open(ctx context.Context, topology topologies.Topology) (err er
 		return err
 	}
 	return r.cluster.Guard(ctx, func(ctx context.Context) (err error) {
-		r.stage, err = newStage(ctx, r.Testbed, r.cluster, r.Files)
+		r.store, err = newStore(ctx, r.Testbed, r.cluster, r.Files)
 		return err
 	})
 }

@@ -87,6 +87,12 @@ jobs: {count: 8, arrival: poisson, gap: 3s, reuse: 2, sizes: [{tasks: [1, 8], sh
 		run  func(*testing.T, *Runner)
 	}{
 		{"every kind of work, as stages", testKindsOfWork},
+		{"a shuffle's bytes cross the links", testPaddedShuffle},
+		{"a join and a top two, at their real sizes", testReducerCommands},
+		{"reducers read reducers", testChainedShuffles},
+		{"an output's share is too small", testSmallShare},
+		{"an answer that depends on the partitions", testPartitionedAnswer},
+		{"an edge is killed in mid-shuffle", testKillInAShuffle},
 		{"a command that fails", testFailingCommand},
 		{"a command too slow for its pace", testSlowCommand},
 		{"an unfaithful run is repeated", testRetries},
@@ -109,12 +115,12 @@ jobs: {count: 8, arrival: poisson, gap: 3s, reuse: 2, sizes: [{tasks: [1, 8], sh
 		trial := trialOf(t, "smoke")
 		d, err := newData(&trial.Scenario, nil)
 		require.NoError(t, err)
-		require.NoError(t, runner.stage.set(t.Context(), d, runner.Phase))
-		_, err = runner.stage.verifyPlaces(t.Context(), d, []core.Move{{Block: core.BlockID{Index: 3}}})
+		require.NoError(t, runner.store.set(t.Context(), d, runner.Phase))
+		_, err = runner.store.verifyPlaces(t.Context(), d, []core.Move{{Block: core.BlockID{Index: 3}}})
 		require.ErrorContains(t, err, "should be on master")
 
-		require.NoError(t, runner.stage.master().RemoveAll(t.Context(), d.path(core.BlockID{Index: 5})))
-		lost, err := runner.stage.verifyPlaces(t.Context(), d, nil)
+		require.NoError(t, runner.store.master().RemoveAll(t.Context(), d.path(core.BlockID{Index: 5})))
+		lost, err := runner.store.verifyPlaces(t.Context(), d, nil)
 		require.NoError(t, err)
 		assert.Equal(t, 1, lost)
 	})

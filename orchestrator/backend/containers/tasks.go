@@ -3,81 +3,195 @@ package containers
 import (
 	"context"
 	"fmt"
-	"math"
-	"slices"
 	"time"
 
 	"rundata/edgeagent/api"
 	"rundata/orchestrator/core"
-	"rundata/orchestrator/results"
-	"rundata/topologies"
 )
 
-// Launch runs a task, and validates its block if it kept that. Either is
-// aborted if the task's node or its source goes down.
+// attempt is a task under way. It is aborted if its node goes down, or a source that it still needs.
+type attempt struct {
+	task
+	ctx   context.Context
+	abort context.CancelCauseFunc
+	// sources holds the node of each input, and unwatch stops each from aborting the attempt.
+	sources []uptime
+	unwatch []func() bool
+
+	// The run loop's goroutine has these.
+	fetched   bool            // the core has been told that a reducer has its input
+	explained []time.Duration // see [transfers.end]
+}
+
+// Launch runs a task, and then commits its block if it kept that.
 func (b *backend) Launch(l core.Launch) error {
-	here, source := b.nodes[l.Node].life, b.nodes[l.Source()].life
-	began := time.Now()
+	_, saveCounts := b.data.saved[keyOf(l.Spec)]
+	a := &attempt{task: task{
+		Launch:         l,
+		began:          time.Now(),
+		node:           b.nodes[l.Node].uptime,
+		slowMotion:     b.slowMotion,
+		saveCounts:     saveCounts,
+		lookUpMayPause: b.transfers.lookUpMayPause(l.Node),
+		padded:         l.Part != nil && b.outputs.arePadded(l.Spec),
+	}}
+	a.ctx, a.abort = context.WithCancelCause(a.node.ctx)
+	for _, input := range l.Inputs {
+		source := b.nodes[input.From].uptime
+		a.sources = append(a.sources, source)
+		a.unwatch = append(a.unwatch, context.AfterFunc(source.ctx, func() { a.abort(context.Cause(source.ctx)) }))
+	}
 	b.transfers.begin(l)
 	b.calls.Go(func() {
-		ctx, abort := context.WithCancelCause(here.ctx)
-		defer abort(nil)
-		defer context.AfterFunc(source.ctx, func() { abort(context.Cause(source.ctx)) })()
-		if b.run(ctx, l, began, here, source) && l.Keep {
-			b.validate(ctx, l, here)
+		defer a.abort(nil)
+		defer a.releaseSources()
+		if b.run(a) && l.Keep {
+			b.commit(a)
 		}
 	})
 	return nil
 }
 
-func (b *backend) run(ctx context.Context, l core.Launch, began time.Time, here, source life) (succeeded bool) {
-	result, err := b.runPaced(ctx, l, began, here.agent)
-	took := time.Since(began)
-	event := core.Event{
-		Kind: core.TaskEnded, At: b.Now(), Task: l.Task, Source: l.Source(),
-		WANBytes: int64(math.Round(float64(result.GetRemoteBytes()) / b.data.scale)),
+func (a *attempt) releaseSources() {
+	for _, unwatch := range a.unwatch {
+		unwatch()
 	}
-	if err == nil && result.Error == "" {
-		isSource := func(n topologies.Node) bool { return n.Name == result.Source }
-		event.Source = core.NodeID(slices.IndexFunc(b.cluster.Topology().Nodes, isSource))
-		event.Compute = b.fullScale(result.Took.AsDuration() - result.Waited.AsDuration())
-		b.send(func() ([]core.Event, error) {
-			// A DataNode that waits for a core looks, to its reader, like a slow link.
-			stalled := max(0, result.Response.AsDuration()-b.transfers.end(l))
-			due := result.Due.AsDuration() - time.Duration(float64(stalled)*(1-b.data.scale))
-			b.tally(l, result, due, took)
-			b.lags.addTask(taskLag{
-				Launch: l, start: event.At - b.fullScale(took), end: event.At,
-				overrun: b.fullScale(took - due), unheard: b.Now() - event.At,
-			})
-			return []core.Event{event}, nil
-		})
-		return true
+}
+
+// outage is why the attempt's node has gone down or, unless it has fetched, one of its sources. It is nil if none has.
+func (a *attempt) outage() error {
+	if a.node.ended() || a.fetched {
+		return context.Cause(a.node.ctx)
+	}
+	for _, source := range a.sources {
+		if source.ended() {
+			return context.Cause(source.ctx)
+		}
+	}
+	return nil
+}
+
+func (b *backend) run(a *attempt) (succeeded bool) {
+	result, err := b.engine.run(a.ctx, a.task, func() {
+		at := b.Now()
+		b.send(func() ([]core.Event, error) { return b.endFetch(a, at), nil })
+	})
+	took := time.Since(a.began)
+	at := b.Now()
+
+	if misfit := b.findMisfit(a, result); misfit != nil {
+		b.send(func() ([]core.Event, error) { return nil, b.outputs.explain(a.Launch, *misfit) })
+		return false
+	}
+	if err != nil || result.failure != "" {
+		failure := b.diagnose(a, result, err)
+		b.send(func() ([]core.Event, error) { return b.endInFailure(a, result, failure), nil })
+		return false
+	}
+	b.send(func() ([]core.Event, error) { return b.endInSuccess(a, result, at, took), nil })
+	return true
+}
+
+// endFetch frees a reducer of its sources.
+//
+// Reports wait in line, and a node can go down while one does. The core has then heard of
+// the outage first, and takes the reducer to have lost an input. So the reducer must
+// fail, though it has all its bytes. The same goes for an output in [backend.endInSuccess].
+func (b *backend) endFetch(a *attempt, at float64) []core.Event {
+	a.explained = b.transfers.end(a.Launch)
+	if a.outage() != nil {
+		return nil
+	}
+	a.releaseSources()
+	a.fetched = true
+	return []core.Event{{Kind: core.FetchEnded, At: at, Task: a.Task}}
+}
+
+func (b *backend) endInSuccess(a *attempt, result taskResult, at float64, took time.Duration) []core.Event {
+	if a.Spec.Output != nil {
+		b.outputs.add(a.Launch)
+	}
+	defer b.dropUnneeded(a.Spec.Job)
+	// A map that has read its block has no more need of the source, nor of its node unless it left an output.
+	if cause := a.outage(); cause != nil && (a.Part != nil || a.Spec.Output != nil && a.node.ended()) {
+		return b.endInFailure(a, result, cause.Error())
 	}
 
-	// The core must hear of a dead node before the failures that it caused.
-	if err != nil {
-		event.Error = err.Error()
-		b.complain(int(l.Node), here, err)
-	} else if event.Error = result.Error; ctx.Err() == nil {
-		b.complain(int(l.Source()), source, examine(source))
-		b.complain(int(l.Node), here, examine(here))
+	event := core.Event{
+		Kind:     core.TaskEnded,
+		At:       at,
+		Task:     a.Task,
+		Source:   result.source,
+		Compute:  b.fullScale(result.compute),
+		WANBytes: b.data.unscaled(result.remoteBytes),
 	}
-	if ctx.Err() != nil {
-		event.Error = context.Cause(ctx).Error()
+	if a.Spec.Output != nil {
+		event.OutputBytes = b.data.outputBytes(a.Spec.Output, a.OutputBytes, result.outputBytes)
 	}
-	b.send(func() ([]core.Event, error) {
-		b.transfers.end(l)
-		event.At = b.Now()
-		return []core.Event{event}, nil
+	if a.Part == nil {
+		a.explained = b.transfers.end(a.Launch)
+	} else {
+		event.InputBytes = b.inputBytes(a.task, result)
+		b.outputs.noteReduced(a.Spec)
+	}
+	b.digests[a.Task] = result.digest
+	b.batches = append(b.batches, result.batches...)
+	b.noteLag(a, result, at, took)
+	return []core.Event{event}
+}
+
+// inputBytes is all that a reducer read, at full scale.
+func (b *backend) inputBytes(t task, result taskResult) int64 {
+	if t.padded {
+		return t.Bytes()
+	}
+	var bytes int64
+	for _, part := range result.parts {
+		bytes += part
+	}
+	return b.data.unscaled(bytes)
+}
+
+func (b *backend) noteLag(a *attempt, result taskResult, at float64, took time.Duration) {
+	// A source that waits for a core looks, to its reader, like a slow link.
+	stalled := stall(a.Launch, result.firstBytes, a.explained)
+	due := result.due - time.Duration(float64(stalled)*(1-b.data.scale))
+	b.due += due
+	b.took += took
+	b.lags.addTask(taskLag{
+		Launch:  a.Launch,
+		start:   at - b.fullScale(took),
+		end:     at,
+		overrun: b.fullScale(took - due),
+		unheard: b.Now() - at,
 	})
-	return false
+}
+
+// diagnose returns why an attempt failed. It first reports a node that has died,
+// since the core must hear of that before the failures that it caused.
+func (b *backend) diagnose(a *attempt, result taskResult, err error) (failure string) {
+	failure = result.failure
+	if err != nil {
+		failure = err.Error()
+		b.reportError(int(a.Node), a.node, err)
+	} else if a.ctx.Err() == nil {
+		for _, source := range a.sources {
+			if a.Part == nil || result.suspect != nil && *result.suspect == source.id {
+				b.reportError(int(source.id), source, examine(source))
+			}
+		}
+		b.reportError(int(a.Node), a.node, examine(a.node))
+	}
+	if a.ctx.Err() != nil {
+		return context.Cause(a.ctx).Error()
+	}
+	return failure
 }
 
 // examine finds out whether a node is why a task failed.
-func examine(node life) error {
+func examine(node uptime) error {
 	status, err := node.agent.Status(node.ctx)
-	if node.over() {
+	if node.ended() {
 		return nil
 	} else if err == nil && !status.DataNode {
 		return fmt.Errorf("%s: %w: its DataNode has stopped", node.name, api.ErrLost)
@@ -85,27 +199,29 @@ func examine(node life) error {
 	return err
 }
 
-func (b *backend) tally(l core.Launch, result *api.TaskResult, due, took time.Duration) {
-	b.digests[l.Stage] = b.digests[l.Stage].Add(result.Digest())
-	b.due, b.took = b.due+due, b.took+took
-	b.batches = append(b.batches, results.Batches(int(l.Task), l.Keep, result.Profile)...)
+func (b *backend) endInFailure(a *attempt, result taskResult, failure string) []core.Event {
+	b.transfers.end(a.Launch)
+	event := core.Event{
+		Kind:     core.TaskEnded,
+		At:       b.Now(),
+		Task:     a.Task,
+		Error:    failure,
+		WANBytes: b.data.unscaled(result.remoteBytes),
+	}
+	if a.Part == nil {
+		event.Source = a.Source()
+	}
+	return []core.Event{event}
 }
 
-func (b *backend) validate(ctx context.Context, l core.Launch, master life) {
+func (b *backend) commit(a *attempt) {
 	began := time.Now()
-	validation, err := master.agent.Validate(ctx, int64(l.Task))
+	failure, err := b.engine.commit(a.ctx, a.task)
 	took := time.Since(began)
-	event := core.Event{Kind: core.MoveEnded, At: b.Now(), Task: l.Task, Error: validation.GetError()}
-	if err == nil && event.Error != "" {
-		// A rename can take effect though its answer never comes.
-		var holders []string
-		if holders, err = master.agent.Locate(b.ctx, []string{b.data.path(l.Block)}); err == nil && holders[0] == master.name {
-			event.Error = ""
-		}
-	}
-	aborted := context.Cause(ctx)
+	event := core.Event{Kind: core.MoveEnded, At: b.Now(), Task: a.Task, Error: failure}
+	aborted := context.Cause(a.ctx)
 	b.send(func() ([]core.Event, error) {
-		b.lags.addMove(l.Block, event.At, b.fullScale(took)-took.Seconds())
+		b.lags.addMove(a.Block, event.At, b.fullScale(took)-took.Seconds())
 		if event.Error != "" && aborted != nil {
 			event.Error = aborted.Error()
 		} else if event.Error != "" {

@@ -18,18 +18,45 @@ func paperTransfers(t *testing.T, events ...workloads.Event) transfers {
 	return newTransfers(topology, events, 1)
 }
 
+func fromEdge1(task core.TaskID) core.Launch {
+	return core.Launch{Task: task, Inputs: core.Inputs{{From: 1}}}
+}
+
 func TestAFirstByteMayWaitForAWindowOfEachOtherTransfer(t *testing.T) {
 	all := paperTransfers(t)
 	for task := range core.TaskID(4) {
-		all.begin(core.Launch{Task: task, Inputs: core.Inputs{{From: 1}}})
+		all.begin(fromEdge1(task))
 	}
 	// Three windows and a frame, at 15 Mbit/s and then at 200.
-	assert.InDelta(t, 0.0396+0.0030, all.end(core.Launch{Task: 0}).Seconds(), 1e-4)
+	assert.InDelta(t, 0.0396+0.0030, all.end(fromEdge1(0))[0].Seconds(), 1e-4)
 	for task := core.TaskID(1); task < 4; task++ {
-		all.end(core.Launch{Task: task})
+		all.end(fromEdge1(task))
 	}
-	all.begin(core.Launch{Task: 4, Inputs: core.Inputs{{From: 1}}})
-	assert.Less(t, all.end(core.Launch{Task: 4}), time.Millisecond, "it was alone")
+	all.begin(fromEdge1(4))
+	assert.Less(t, all.end(fromEdge1(4))[0], time.Millisecond, "it was alone")
+}
+
+func TestAReducersFirstBytesAreHeldToTheFetchesThatItHasAtOnce(t *testing.T) {
+	reducer := core.Launch{Node: 1}
+	for node := range core.NodeID(11) {
+		reducer.Inputs = append(reducer.Inputs, core.Input{From: node})
+	}
+	all := paperTransfers(t)
+	all.begin(reducer)
+	explained := all.end(reducer)
+	// Four windows and a frame into its node, and a frame out of the source, all at 15 Mbit/s.
+	assert.InDelta(t, 0.0525+0.0008, explained[2].Seconds(), 1e-4)
+	assert.Equal(t, make([]traffic, 11), all.active)
+
+	firstBytes := make([]time.Duration, 11)
+	firstBytes[2] = explained[2] + time.Second
+	assert.Equal(t, time.Second, stall(reducer, firstBytes, explained), "one source stalls")
+	for node := range firstBytes {
+		if node != 1 {
+			firstBytes[node] = explained[node] + time.Second
+		}
+	}
+	assert.Equal(t, 2*time.Second, stall(reducer, firstBytes, explained), "ten stall, five at a time")
 }
 
 func TestAPausedLinkExplainsAnyWait(t *testing.T) {
@@ -37,8 +64,8 @@ func TestAPausedLinkExplainsAnyWait(t *testing.T) {
 		return paperTransfers(t, workloads.Event{Kind: workloads.SetRate, Node: node, Up: topologies.Paused, Down: topologies.Mbit})
 	}
 	all := pausing(1)
-	all.begin(core.Launch{Inputs: core.Inputs{{From: 1}}})
-	assert.Greater(t, all.end(core.Launch{}), 1000*time.Hour)
+	all.begin(fromEdge1(0))
+	assert.Greater(t, all.end(fromEdge1(0))[0], 1000*time.Hour)
 	assert.True(t, all.lookUpMayPause(1))
 	assert.False(t, all.lookUpMayPause(2))
 

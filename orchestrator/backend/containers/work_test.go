@@ -22,7 +22,7 @@ func testKindsOfWork(t *testing.T, runner *Runner) {
 	defer func() { runner.Corpus = nil }()
 	script := &api.File{Name: []byte("first word.sh"), Data: []byte("#!/bin/sh\ncut -d' ' -f1\n")}
 	var err error
-	runner.stage, err = newStage(t.Context(), runner.Testbed, runner.cluster, []*api.File{script})
+	runner.store, err = newStore(t.Context(), runner.Testbed, runner.cluster, []*api.File{script})
 	require.NoError(t, err)
 
 	result, err := runner.Run(t.Context(), written(t, `

@@ -12,41 +12,47 @@ import (
 	"rundata/orchestrator/core"
 	"rundata/testbed"
 	"rundata/topologies"
+	"rundata/workloads/wordcount"
 )
 
 // writers is how many blocks are in memory at once on their way to the edges.
 const writers = 4
 
-// stage is the data on a cluster. It gives every trial the same start while
+// store is the data on a cluster. It gives every trial the same start while
 // rewriting only the blocks that the last one moved.
-type stage struct {
+type store struct {
 	bed        *testbed.Testbed
 	cluster    *testbed.Cluster
 	texts      []text
 	references map[reading]reference
-	places     map[core.BlockID]int // as the NameNode last confirmed them
+	answers    map[string]wordcount.Digest // by [plainJob.recipe]
+	places     map[core.BlockID]int        // as the NameNode last confirmed them
 }
 
-func newStage(ctx context.Context, bed *testbed.Testbed, cluster *testbed.Cluster, files []*api.File) (*stage, error) {
-	s := &stage{bed: bed, cluster: cluster}
-	if err := cluster.Each(ctx, func(ctx context.Context, _ int, agent *api.Client) error { return agent.Install(ctx, files) }); err != nil {
+func newStore(ctx context.Context, bed *testbed.Testbed, cluster *testbed.Cluster, files []*api.File) (*store, error) {
+	s := &store{bed: bed, cluster: cluster}
+	install := func(ctx context.Context, _ int, agent *api.Client) error { return agent.Install(ctx, files) }
+	if err := cluster.Each(ctx, install); err != nil {
 		return nil, err
 	}
 	return s, s.clear(ctx)
 }
 
-func (s *stage) master() *api.Client { return s.cluster.Agents[topologies.Master] }
+func (s *store) master() *api.Client { return s.cluster.Agents[topologies.Master] }
 
-func (s *stage) clear(ctx context.Context) error {
-	s.texts, s.references, s.places = nil, map[reading]reference{}, map[core.BlockID]int{}
+func (s *store) clear(ctx context.Context) error {
+	s.texts = nil
+	s.references = map[reading]reference{}
+	s.answers = map[string]wordcount.Digest{}
+	s.places = map[core.BlockID]int{}
 	return s.master().RemoveAll(ctx, dataFolder)
 }
 
 // forgetPlaces is for after a trial that failed, which may have moved anything.
-func (s *stage) forgetPlaces() { clear(s.places) }
+func (s *store) forgetPlaces() { clear(s.places) }
 
 // set puts every block on its edge. The bytes go over the agent's stream, not the WAN.
-func (s *stage) set(ctx context.Context, d data, phase func(string)) error {
+func (s *store) set(ctx context.Context, d data, phase func(string)) error {
 	if !slices.EqualFunc(s.texts, d.texts, func(a, b text) bool { return a.identity == b.identity }) {
 		phase("Counting the text and placing it on the edges")
 		if err := s.clear(ctx); err != nil {
@@ -55,6 +61,9 @@ func (s *stage) set(ctx context.Context, d data, phase func(string)) error {
 		s.texts = d.texts
 	}
 	for stage := range d.plan.AllStages {
+		if stage.Reduce != nil {
+			continue
+		}
 		if _, err := s.reference(ctx, d, d.longestLike(stage)); err != nil {
 			return err
 		}
@@ -91,7 +100,7 @@ func (s *stage) set(ctx context.Context, d data, phase func(string)) error {
 
 // verifyPlaces checks that HDFS has every block where the run's moves left it,
 // and counts those that it does not have at all.
-func (s *stage) verifyPlaces(ctx context.Context, d data, moves []core.Move) (lost int, err error) {
+func (s *store) verifyPlaces(ctx context.Context, d data, moves []core.Move) (lost int, err error) {
 	want := d.homes()
 	for _, move := range moves {
 		if move.Error == "" {
@@ -102,7 +111,7 @@ func (s *stage) verifyPlaces(ctx context.Context, d data, moves []core.Move) (lo
 }
 
 // confirm asks the NameNode whether blocks are where they should be.
-func (s *stage) confirm(ctx context.Context, d data, want map[core.BlockID]int) (lost int, err error) {
+func (s *store) confirm(ctx context.Context, d data, want map[core.BlockID]int) (lost int, err error) {
 	blocks := slices.Collect(maps.Keys(want))
 	paths := make([]string, len(blocks))
 	for i, block := range blocks {

@@ -1,0 +1,150 @@
+package containers
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"rundata/edgeagent/api"
+	"rundata/orchestrator/core"
+	"rundata/orchestrator/results"
+	"rundata/testbed"
+	"rundata/topologies"
+	"rundata/workloads/wordcount"
+)
+
+// A local task is held back for up to holdBackShare of its time, or for longer
+// if that leaves it holdBackMargin, but never for over maxHoldBack.
+const (
+	holdBackShare  = 1.0 / 3
+	holdBackMargin = 300 * time.Millisecond
+	maxHoldBack    = 500 * time.Millisecond
+)
+
+// agentEngine is the task engine that is built into each node's agent. Its slots are
+// emulated cores: a task does its work for real, and takes the time that the plan gives it.
+//
+// Every real millisecond around a task counts 16 times at scale 1/16. So the
+// agent answers as soon as the real work is done, and the rest of the task's
+// time passes here, where it hides the call's way through Docker and back.
+type agentEngine struct {
+	cluster *testbed.Cluster
+	data    data
+	// profile has each map's batches timed.
+	profile bool
+}
+
+func (e *agentEngine) run(ctx context.Context, t task, fetched func()) (taskResult, error) {
+	if t.Part != nil {
+		return e.runReducer(ctx, t, fetched)
+	}
+	return e.runMap(ctx, t)
+}
+
+func (e *agentEngine) runMap(ctx context.Context, t task) (taskResult, error) {
+	request := &api.Task{
+		Id:          int64(t.Task),
+		Slot:        int64(t.Slot),
+		Path:        e.data.path(t.Block),
+		Work:        api.NewWork(*t.Spec.Work),
+		Speed:       float64(t.Bytes()) / (t.Compute * t.slowMotion),
+		Scale:       e.data.scale,
+		AnswerEarly: true,
+		Keep:        t.Keep,
+		KeepCounts:  t.saveCounts,
+		KeepOutput:  t.Spec.Output != nil,
+		Profile:     e.profile,
+	}
+	if !t.lookUpMayPause {
+		request.Magnified = 1 - e.data.scale
+	}
+	if t.Source() == t.Node {
+		if !sleepUntil(ctx, t.began.Add(holdBack(int(t.Task), e.pace(t)))) {
+			return taskResult{failure: context.Cause(ctx).Error()}, nil
+		}
+		request.Elapsed = durationpb.New(time.Since(t.began))
+	}
+
+	answer, err := t.node.agent.Run(ctx, request)
+	if err != nil || answer.Error != "" {
+		return taskResult{failure: answer.GetError(), remoteBytes: answer.GetRemoteBytes()}, err
+	}
+	if !sleepUntil(ctx, t.began.Add(answer.Took.AsDuration())) {
+		return taskResult{failure: context.Cause(ctx).Error(), remoteBytes: answer.RemoteBytes}, nil
+	}
+	return taskResult{
+		source:      e.nodeNamed(answer.Source),
+		digest:      answer.Digest(),
+		remoteBytes: answer.RemoteBytes,
+		outputBytes: answer.OutputBytes,
+		compute:     answer.Took.AsDuration() - answer.Waited.AsDuration(),
+		due:         answer.Due.AsDuration(),
+		firstBytes:  []time.Duration{answer.Response.AsDuration()},
+		batches:     results.Batches(int(t.Task), t.Keep, answer.Profile),
+	}, nil
+}
+
+// pace is the real time that a task's slot needs for it.
+func (e *agentEngine) pace(t task) time.Duration {
+	return time.Duration(t.Compute * e.data.scale * t.slowMotion * float64(time.Second))
+}
+
+func (e *agentEngine) nodeNamed(name string) core.NodeID {
+	return core.NodeID(slices.IndexFunc(e.cluster.Topology().Nodes, func(n topologies.Node) bool { return n.Name == name }))
+}
+
+func (e *agentEngine) commit(ctx context.Context, t task) (failure string, _ error) {
+	validation, err := t.node.agent.Validate(ctx, int64(t.Task))
+	if err != nil || validation.Error == "" {
+		return "", err
+	}
+	// A rename can take effect though its answer never comes. ctx may have ended with the block's source.
+	holders, err := t.node.agent.Locate(t.node.ctx, []string{e.data.path(t.Block)})
+	if err == nil && holders[0] == t.node.name {
+		return "", nil
+	}
+	return validation.Error, err
+}
+
+func (e *agentEngine) dropOutputs(ctx context.Context, node core.NodeID, tasks []core.TaskID) error {
+	ids := make([]int64, len(tasks))
+	for i, task := range tasks {
+		ids[i] = int64(task)
+	}
+	return e.cluster.Agents[node].DropOutputs(ctx, ids)
+}
+
+func (e *agentEngine) addCounts(ctx context.Context, sum wordcount.Counts, node core.NodeID, task core.TaskID) error {
+	encoded, err := e.cluster.Agents[node].TakeCounts(ctx, int64(task))
+	if err != nil {
+		return err
+	}
+	return sum.AddEncoded(encoded)
+}
+
+// holdBack is how long after its start a local task begins its real work.
+//
+// A job starts a task on every slot at once, and eleven nodes then share a few
+// real cores and one NameNode. A local task's work takes a small part of its
+// time and can wait. A task that reads over the WAN cannot: while it waits, its
+// link stands idle. So local tasks go later, spread out by the golden ratio,
+// whose multiples fill an interval evenly however many there are.
+func holdBack(task int, pace time.Duration) time.Duration {
+	const leftToOthers = 0.2 // the start of the interval
+	_, place := math.Modf(float64(task) * math.Phi)
+	longest := min(max(float64(pace)*holdBackShare, float64(pace-holdBackMargin)), float64(maxHoldBack))
+	return time.Duration(longest * (leftToOthers + (1-leftToOthers)*place))
+}
+
+// sleepUntil returns false if ctx ends first.
+func sleepUntil(ctx context.Context, end time.Time) bool {
+	select {
+	case <-time.After(time.Until(end)):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,72 @@
+package containers
+
+import (
+	"context"
+	"time"
+
+	"rundata/orchestrator/core"
+	"rundata/orchestrator/results"
+	"rundata/topologies"
+	"rundata/workloads/wordcount"
+)
+
+// A taskEngine runs tasks on the cluster's nodes. The back end has all the rest:
+// the clock, the links, outages, the blocks' places and the checking of answers.
+//
+// Its times and sizes are real ones, not those of full scale. An error that wraps
+// api.ErrLost says that the node has died. Any other fails the task, and the run.
+type taskEngine interface {
+	// load is the share of the host that the trial's tasks would need with no slow motion.
+	load(ctx context.Context, topology topologies.Topology) (float64, error)
+	// run returns once the task's slot is free, which is early if ctx ends.
+	// For a reducer, it calls fetched as soon as all the input is on the node.
+	run(ctx context.Context, t task, fetched func()) (taskResult, error)
+	// commit makes the bytes that a task kept the block's one copy, or says why they are not.
+	commit(ctx context.Context, t task) (failure string, _ error)
+	// dropOutputs frees what tasks left on a node for later stages.
+	dropOutputs(ctx context.Context, node core.NodeID, tasks []core.TaskID) error
+	// addCounts adds those of a task that was run with saveCounts.
+	addCounts(ctx context.Context, sum wordcount.Counts, node core.NodeID, task core.TaskID) error
+}
+
+// task is one attempt at a task, as a task engine is given it. It never changes.
+type task struct {
+	core.Launch
+	began time.Time
+	// node is the one that it runs on.
+	node uptime
+	// slowMotion is how many times slower than the plan's its slot is.
+	slowMotion float64
+	// saveCounts asks the engine to hold the task's counts until the run is verified.
+	saveCounts bool
+	// lookUpMayPause says that its calls to the NameNode cross a link that the scenario pauses.
+	lookUpMayPause bool
+	// padded says that a reducer's parts travel at the sizes of its Inputs, and not at their own.
+	padded bool
+}
+
+// taskResult is how an attempt went. One that failed has only failure, suspect and remoteBytes.
+type taskResult struct {
+	failure string
+	// suspect is the node whose part a reducer could not fetch, if that is the failure.
+	suspect *core.NodeID
+	// source is the node that served a map's block.
+	source core.NodeID
+	// digest stands for the counts that it put out.
+	digest wordcount.Digest
+
+	// remoteBytes is what came from other nodes, padding included.
+	remoteBytes int64
+	// parts is the size of each of a reducer's inputs, without padding. A reducer that
+	// failed because one was larger than it may be has that one's size, and 0 for the rest.
+	parts       []int64
+	outputBytes int64
+
+	// compute is the time that its slot did not spend waiting for the network.
+	compute time.Duration
+	// due is how long it would have taken, had the host kept its slot's pace exactly.
+	due time.Duration
+	// firstBytes is, for each input, how long the first byte took once it was asked for.
+	firstBytes []time.Duration
+	batches    []results.Batch
+}
