@@ -97,6 +97,15 @@ func readExpectation(v strict.Value) Expectation {
 	return e
 }
 
+// refuseShuffleLimits is for a scenario with no reducers, where they could not fail.
+func refuseShuffleLimits(expect strict.Value) {
+	for _, item := range expect.Items() {
+		if limit := item.Get("max_shuffle_bytes"); limit.Present() {
+			limit.Problemf("has no effect, as no job has reducers; remove it, or add jobs.reduce")
+		}
+	}
+}
+
 // readPath returns an absolute path, so that a saved scenario means the same
 // file wherever it is kept.
 func readPath(v strict.Value) string {

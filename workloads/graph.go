@@ -2,6 +2,7 @@ package workloads
 
 import (
 	"fmt"
+	"slices"
 
 	"rundata/workloads/work"
 )
@@ -31,6 +32,8 @@ type JobStage struct {
 
 	// draw tells its estimates from those of every other stage.
 	draw int
+	// seconds, if not nil, is the recorded time of the task of each block.
+	seconds []float64
 }
 
 // String names the stage in a message.
@@ -43,6 +46,9 @@ func (s *JobStage) String() string {
 
 // StagesOf returns a job's graph of stages. What they point to may be shared, and must not be changed.
 func (p Plan) StagesOf(job int) []JobStage {
+	if p.recorded != nil {
+		return slices.Clone(p.recorded[job])
+	}
 	stages := p.resolve(job)
 	for i := range stages {
 		p.measured[StageKey{job, i}].apply(&stages[i])
@@ -51,10 +57,17 @@ func (p Plan) StagesOf(job int) []JobStage {
 }
 
 // HasReducers reports whether any job may have reducers.
-func (p Plan) HasReducers() bool { return reduces(p.Shuffle, p.Stages, p.Workloads) }
+func (p Plan) HasReducers() bool {
+	if p.recorded == nil {
+		return reduces(p.Shuffle, p.Stages, p.Workloads)
+	}
+	return slices.ContainsFunc(p.recorded, func(graph []JobStage) bool {
+		return slices.ContainsFunc(graph, func(s JobStage) bool { return s.Reduce != nil })
+	})
+}
 
 // HasStages reports whether the scenario names stages, or any job may have several.
-func (p Plan) HasStages() bool { return len(p.Stages) > 0 || p.HasReducers() }
+func (p Plan) HasStages() bool { return len(p.Stages) > 0 || p.recorded != nil || p.HasReducers() }
 
 // AllStages yields the stages of each job in turn.
 func (p Plan) AllStages(yield func(*JobStage) bool) {

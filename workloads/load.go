@@ -12,6 +12,7 @@ import (
 	"rundata/topologies"
 	"rundata/topologies/strict"
 	"rundata/workloads/ratetrace"
+	"rundata/workloads/spark"
 	"rundata/workloads/swim"
 )
 
@@ -59,13 +60,17 @@ func LoadChecked(nameOrPath string, overrides []string, policies PolicyChecks) (
 	if err != nil {
 		return nil, err
 	}
-	return read(file, overrides, sources{topology: once(topologies.Load), trace: once(swim.Load), rates: once(ratetrace.Load), policies: policies})
+	return read(file, overrides, sources{
+		topology: once(topologies.Load), trace: once(swim.Load), spark: once(spark.Load), rates: once(ratetrace.Load),
+		policies: policies,
+	})
 }
 
 // sources loads the other files that a scenario names.
 type sources struct {
 	topology func(nameOrPath string) (topologies.Topology, error)
 	trace    func(path string) (swim.Trace, error)
+	spark    func(path string) (spark.Log, error)
 	rates    func(ratetrace.Source) (ratetrace.Trace, error)
 	policies PolicyChecks
 }
@@ -120,7 +125,6 @@ func readPoint(root strict.Value, from sources) (Scenario, error) {
 		Scale:       strict.Read(m.Get("scale"), 1, ParseScale),
 		Model:       strict.Read(m.Get("model"), Real, strict.OneOf(Real, Paper)),
 		Policies:    readPolicies(m.Get("policies")),
-		Workloads:   readWorkloads(m.Need("workload", "{speed: 2.6MB/s}")),
 		GiveUpAfter: strict.Read(m.Get("give_up_after"), 5*time.Minute, parseMeanTime),
 		Published:   readPublished(m.Get("published")),
 		Expect:      readExpectations(m.Get("expect")),
@@ -129,27 +133,44 @@ func readPoint(root strict.Value, from sources) (Scenario, error) {
 	links := m.Get("links").Mapping("edge", "master")
 	s.Topology = topology.WithLinks(topologies.ReadRate(links.Get("edge")), topologies.ReadRate(links.Get("master")))
 
-	data := m.Need("data", "{blocks: 85, block_size: 10.4MB}").
-		Mapping("sets", "blocks", "block_size", "block_sizes", "placement", "skew", "weights", "move_time")
 	jobs := m.Need("jobs", "{count: 10}").
 		Mapping("count", "arrival", "gap", "utilisation", "sizes", "reuse", "hot", "trace", "stages", "reduce")
 	s.Jobs.Shuffle = readShuffle(jobs.Get("reduce"))
-	s.Data = readData(data, s.Topology, m.Get("topology"))
-	if jobs.Has("trace") {
-		err = errors.Join(err, s.readTrace(jobs, data, from))
+	if readFormat(jobs.Get("trace")) == Spark {
+		data := m.Get("data").Mapping(dataKeys...)
+		s.Data = readData(data, s.Topology, m.Get("topology"))
+		err = errors.Join(err, s.readSpark(m, jobs, data, from), s.readEvents(m.Get("events"), from))
 	} else {
-		s.readJobs(jobs, data)
+		err = errors.Join(err, s.readStated(m, jobs, from))
 	}
-	stages := s.readStages(jobs.Get("stages"), m.Get("workload"))
-	reducers, addedStages := s.checkShuffle(jobs.Value, m.Get("workload"), stages)
-	err = errors.Join(err, s.readEvents(m.Get("events"), from))
-	s.checkGrowth(jobs.Value, m.Get("events"), reducers, addedStages)
+	if !s.Jobs.isSpark() && !reduces(s.Jobs.Shuffle, s.Jobs.Stages, s.Workloads) {
+		refuseShuffleLimits(m.Get("expect"))
+	}
 
 	overridden := func(key string) bool { return m.Get(key).Overridden() }
 	if slices.ContainsFunc([]string{"topology", "links", "data", "workload", "jobs", "events"}, overridden) && !overridden("published") {
 		s.Published = nil
 	}
 	return s, err
+}
+
+// readStated reads the work, data, jobs and events of a scenario that states its own stages.
+func (s *Scenario) readStated(m, jobs strict.Mapping, from sources) (err error) {
+	workloads := m.Need("workload", "{speed: 2.6MB/s}")
+	s.Workloads = readWorkloads(workloads)
+	data := m.Need("data", "{blocks: 85, block_size: 10.4MB}").Mapping(dataKeys...)
+	s.Data = readData(data, s.Topology, m.Get("topology"))
+	s.Data.readBlockSizes(data)
+	if jobs.Has("trace") {
+		err = s.readSWIM(jobs, data, from)
+	} else {
+		s.readJobs(jobs, data)
+	}
+	stages := s.readStages(jobs.Get("stages"), workloads)
+	reducers, addedStages := s.checkShuffle(jobs.Value, workloads, stages)
+	err = errors.Join(err, s.readEvents(m.Get("events"), from))
+	s.checkGrowth(jobs.Value, m.Get("events"), reducers, addedStages)
+	return err
 }
 
 // readTopology returns the problems of a separate topology file, which have

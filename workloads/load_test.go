@@ -15,6 +15,7 @@ import (
 	"rundata/topologies"
 	"rundata/topologies/strict"
 	"rundata/workloads/ratetrace"
+	"rundata/workloads/spark"
 	"rundata/workloads/swim"
 	"rundata/workloads/work"
 )
@@ -44,6 +45,7 @@ func parseSweep(text string, overrides ...string) ([]Scenario, error) {
 			return topologies.Load(name)
 		},
 		trace: func(string) (swim.Trace, error) { return swim.Load("testdata/morning.tsv") },
+		spark: func(string) (spark.Log, error) { return spark.Load("spark/testdata/query.log") },
 		rates: func(source ratetrace.Source) (ratetrace.Trace, error) {
 			source.File = "testdata/rates.csv"
 			return ratetrace.Load(source)

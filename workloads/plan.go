@@ -25,6 +25,8 @@ type Plan struct {
 	seed       uint64
 	partitions partitionTable
 	measured   map[StageKey]Measured
+	// recorded, if not nil, holds each job's own graph, in place of Stages.
+	recorded [][]JobStage
 }
 
 // CountTasks is the number of tasks in all, if each stage finds all the blocks that events add.
@@ -94,7 +96,12 @@ func (s Scenario) Plan() Plan {
 		plan.ReducerRule = plan.Shuffle.Placement
 	}
 	var sizes []int
+	var blockBytes [][]int64
 	switch {
+	case s.Jobs.isSpark():
+		replay := replaySpark(s.Jobs.Trace.log.Jobs, &s.Workloads[0])
+		sizes, blockBytes = replay.setSizes(), replay.blockBytes
+		plan.Jobs, plan.recorded = replay.jobs, replay.graphs
 	case s.Jobs.Trace != nil:
 		sizes, plan.Jobs = s.Jobs.Trace.replay(s.Data.BlockSize)
 	case len(s.Jobs.Sizes) > 0:
@@ -117,9 +124,14 @@ func (s Scenario) Plan() Plan {
 		}
 		plan.Sets[i] = DataSet{Name: DataSetName(i), Blocks: blocks}
 	}
+	for i, set := range blockBytes {
+		for j, bytes := range set {
+			plan.Sets[i].Blocks[j].Bytes = bytes
+		}
+	}
 
 	plan.addBlocks(newBlock)
-	if plan.HasReducers() {
+	if plan.recorded == nil && plan.HasReducers() {
 		plan.sharePartitions()
 	}
 
@@ -127,7 +139,7 @@ func (s Scenario) Plan() Plan {
 	if s.Jobs.Utilisation > 0 {
 		gap = s.span(plan) / float64(len(plan.Jobs))
 	}
-	if s.Jobs.Trace == nil {
+	if s.Jobs.Trace == nil || s.Jobs.Arrival != "" {
 		s.Jobs.Arrival.space(plan.Jobs[1:], gap, stream(s.Seed, "arrivals"))
 	} else if s.Jobs.Utilisation > 0 {
 		stretch(plan.Jobs[1:], gap)
@@ -188,8 +200,9 @@ func (s Scenario) dealSets() (sizes []int, jobs []Job) {
 func (s Scenario) span(plan Plan) float64 {
 	busy := 0.0
 	for stage := range plan.AllStages {
-		for _, block := range plan.Sets[stage.Set].Blocks[:stage.Blocks] {
-			busy += float64(plan.seconds(stage.Workload, block) * s.Topology.Nodes[block.Home].Slowdown)
+		for i, block := range plan.Sets[stage.Set].Blocks[:stage.Blocks] {
+			seconds, _, _ := plan.Times(stage, i)
+			busy += float64(seconds * s.Topology.Nodes[block.Home].Slowdown)
 		}
 	}
 	slots := 0

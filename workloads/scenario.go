@@ -108,7 +108,7 @@ type Jobs struct {
 	// share of sets that over ten jobs read.
 	Reuse, Hot float64
 	// Trace, if set, gives the jobs. Of the other fields only Count, which follows
-	// from it, Utilisation, Stages and Shuffle then apply.
+	// from it, Utilisation, Stages and Shuffle then apply, and for a Spark log Arrival and Gap if Arrival is set.
 	Trace *Trace
 	// Stages, if any, are the parts of every job.
 	Stages []Stage

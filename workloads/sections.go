@@ -36,12 +36,13 @@ var (
 	parseMeanTime   = strict.Between(strict.Duration, time.Microsecond, maxTime)
 )
 
+var dataKeys = []string{"sets", "blocks", "block_size", "block_sizes", "placement", "skew", "weights", "move_time"}
+
 // readData takes the topology, and where it was given, to check the weights.
-// It leaves the number and size of the sets to [Scenario.readJobs].
+// It leaves the number and size of the sets and blocks to its caller.
 func readData(m strict.Mapping, t topologies.Topology, given strict.Value) Data {
 	placement := m.Get("placement")
 	d := Data{Placement: strict.Read(placement, Even, strict.OneOf(Even, Zipf, ZipfPerSet, Weighted))}
-	d.readBlockSizes(m)
 	if moveTime, given := readGood(m.Get("move_time"), parseGap); given {
 		d.MoveTime = &moveTime
 	}

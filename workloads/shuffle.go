@@ -10,7 +10,8 @@ import (
 type Reduce struct {
 	// Reads holds the indexes of those stages. Each is among the stage's After too.
 	Reads []int
-	// Partitions has one for each reducer. Together they cover 0 to 1, in order.
+	// Partitions has one for each reducer. Together they cover 0 to 1, in order. In a Spark log they
+	// end where the reading did: below 1 for a query's first rows, and at 2 for a join of a table with itself.
 	Partitions []Partition
 	// Speed is how fast a datacenter core reduces.
 	Speed topologies.Rate

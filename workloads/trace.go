@@ -10,20 +10,37 @@ import (
 
 	"rundata/topologies"
 	"rundata/topologies/strict"
+	"rundata/workloads/spark"
 	"rundata/workloads/swim"
 )
+
+// TraceFormat is who wrote a job trace.
+type TraceFormat string
+
+const (
+	// SWIM has a line for each MapReduce job.
+	SWIM TraceFormat = "swim"
+	// Spark is the event log of a Spark application.
+	Spark TraceFormat = "spark"
+)
+
+const allAtOnce = "the window's jobs all arrive at once, so jobs.utilisation has no gaps to change; " +
+	"remove it, or widen the window"
 
 // Trace is a window of a recorded job trace.
 type Trace struct {
 	// File is an absolute path, and SHA256 the digest of what was there.
 	File, SHA256 string
+	Format       TraceFormat
 	// The window holds the jobs submitted from Start until before Start+Length.
 	// A Length of 0 runs to the trace's end.
 	Start, Length time.Duration
 	// MaxBlocks, if not 0, is the size that larger jobs are cut to.
 	MaxBlocks int
 
+	// The window's jobs are in one of these, by the format.
 	window []swim.Job
+	log    spark.Log
 	// shuffles says that the recorded shuffles were asked for.
 	shuffles bool
 }
@@ -42,8 +59,47 @@ func parseDigest(text string) (string, error) {
 	return strings.ToLower(text), nil
 }
 
-// readTrace returns the problems of the trace's own file.
-func (s *Scenario) readTrace(jobs, data strict.Mapping, from sources) error {
+func readFormat(trace strict.Value) TraceFormat {
+	return strict.Read(trace.Get("format"), SWIM, strict.OneOf(SWIM, Spark))
+}
+
+// readWindow reads the keys that all formats have.
+func readWindow(v strict.Value) (*Trace, strict.Mapping) {
+	m := v.Mapping("file", "format", "sha256", "start", "length", "max_blocks")
+	return &Trace{
+		File:   readPath(m.Need("file", "FB-2010.tsv")),
+		Format: readFormat(v),
+		SHA256: strict.Read(m.Get("sha256"), "", parseDigest),
+		Start:  strict.Read(m.Get("start"), 0, parseStart),
+		Length: strict.Read(m.Get("length"), 0, parseLength),
+	}, m
+}
+
+// checkFile takes what came of loading the file.
+func (t *Trace) checkFile(m strict.Mapping, found string, err error) {
+	file, digest := m.Get("file"), m.Get("sha256")
+	if err != nil {
+		file.Problemf("%s cannot be used, for the reasons below", strict.Quote(filepath.Base(t.File)))
+	} else if t.SHA256 != "" && t.SHA256 != found && !leftBehind(digest, file) {
+		digest.Problemf("%s is not the trace that was meant: its digest is %s; restore the file, or remove this key",
+			t.File, found)
+	}
+	t.SHA256 = found
+}
+
+// cutWindow takes jobs in order of submission.
+func cutWindow[J any](t *Trace, jobs []J, submit func(J) time.Duration) []J {
+	firstFrom := func(at time.Duration) int {
+		return sort.Search(len(jobs), func(i int) bool { return submit(jobs[i]) >= at })
+	}
+	if t.Length == 0 {
+		return jobs[firstFrom(t.Start):]
+	}
+	return jobs[firstFrom(t.Start):firstFrom(t.Start+t.Length)]
+}
+
+// readSWIM returns the problems of the trace's own file.
+func (s *Scenario) readSWIM(jobs, data strict.Mapping, from sources) error {
 	v := jobs.Get("trace")
 	const decided = "with jobs.trace, which decides it; remove it"
 	refuseUnused(jobs, v, decided, "count", "arrival", "gap", "sizes", "reuse", "hot")
@@ -51,34 +107,21 @@ func (s *Scenario) readTrace(jobs, data strict.Mapping, from sources) error {
 	s.refuseBlockSizes(data, "jobs.trace")
 	s.Jobs.Utilisation = float64(strict.Read(jobs.Get("utilisation"), 0, parseUtilisation))
 
-	m := v.Mapping("file", "sha256", "start", "length", "max_blocks")
-	file, digest := m.Need("file", "FB-2010.tsv"), m.Get("sha256")
-	t := &Trace{
-		File:      readPath(file),
-		Start:     strict.Read(m.Get("start"), 0, parseStart),
-		Length:    strict.Read(m.Get("length"), 0, parseLength),
-		MaxBlocks: strict.Read(m.Get("max_blocks"), 0, parseBlocks),
-		shuffles:  s.Jobs.Shuffle != nil && s.Jobs.Shuffle.Output.Trace,
-	}
+	t, m := readWindow(v)
+	t.MaxBlocks = strict.Read(m.Get("max_blocks"), 0, parseBlocks)
+	t.shuffles = s.Jobs.Shuffle != nil && s.Jobs.Shuffle.Output.Trace
 	s.Jobs.Trace = t
-	want := strict.Read(digest, "", parseDigest)
-	if t.File == "" {
+	if t.File == "" || t.Format == "" {
 		return nil
 	}
 	whole, err := from.trace(t.File)
-	if err != nil {
-		file.Problemf("%s cannot be used, for the reasons below", strict.Quote(filepath.Base(t.File)))
+	if err != nil && spark.IsLog(t.File) {
+		err = fmt.Errorf("%s is a Spark event log; add format: spark to jobs.trace", t.File)
+	}
+	if t.checkFile(m, whole.SHA256, err); err != nil {
 		return err
 	}
-	if t.SHA256 = whole.SHA256; want != "" && want != t.SHA256 && !leftBehind(digest, file) {
-		digest.Problemf("%s is not the trace that was meant: its digest is %s; restore the file, or remove this key", t.File, t.SHA256)
-	}
-	firstFrom := func(at time.Duration) int {
-		return sort.Search(len(whole.Jobs), func(i int) bool { return whole.Jobs[i].Submit >= at })
-	}
-	if t.window = whole.Jobs[firstFrom(t.Start):]; t.Length > 0 {
-		t.window = whole.Jobs[firstFrom(t.Start):firstFrom(t.Start+t.Length)]
-	}
+	t.window = cutWindow(t, whole.Jobs, func(job swim.Job) time.Duration { return job.Submit })
 	if s.Data.BlockSize > 0 {
 		s.checkWindow(m, whole)
 	}
@@ -101,7 +144,7 @@ func (s *Scenario) checkWindow(m strict.Mapping, whole swim.Trace) {
 	case sum(sizes) > maxBlocks:
 		m.Problemf("the window's %d jobs read %d blocks; the limit is %d; %s", len(jobs), sum(sizes), maxBlocks, fix)
 	case seconds == 0 && s.Jobs.Utilisation > 0:
-		m.Problemf("the window's jobs all arrive at once, so jobs.utilisation has no gaps to change; remove it, or widen the window")
+		m.Problemf(allAtOnce)
 	}
 }
 
@@ -164,6 +207,9 @@ func (s Scenario) Note() string {
 	t := s.Jobs.Trace
 	if t == nil {
 		return ""
+	}
+	if t.Format == Spark {
+		return t.sparkNote()
 	}
 	var empty, cut, tasks int
 	var recorded float64

@@ -22,7 +22,7 @@ type scenarioEntry struct {
 	Model       Model               `yaml:"model,omitempty"`
 	Policies    []string            `yaml:"policies"`
 	Data        dataEntry           `yaml:"data"`
-	Workload    any                 `yaml:"workload"`
+	Workload    any                 `yaml:"workload,omitempty"`
 	Jobs        jobsEntry           `yaml:"jobs"`
 	Events      []*yaml.Node        `yaml:"events,omitempty"`
 	GiveUpAfter time.Duration       `yaml:"give_up_after"`
@@ -48,6 +48,9 @@ func (s Scenario) YAML() ([]byte, error) {
 		Events: s.eventEntries(), GiveUpAfter: s.GiveUpAfter,
 	}
 	out.Jobs.Stages = s.stageEntries()
+	if s.Jobs.isSpark() {
+		out.Data.BlockSize, out.Workload = "", nil
+	}
 	for _, figure := range s.Published {
 		out.Published = append(out.Published, publishedEntry{figure.Policy, figure.MeanJobTime.String()})
 	}
@@ -126,6 +129,7 @@ type jobsEntry struct {
 
 type traceEntry struct {
 	File      string        `yaml:"file"`
+	Format    TraceFormat   `yaml:"format,omitempty"`
 	SHA256    string        `yaml:"sha256"`
 	Start     time.Duration `yaml:"start"`
 	Length    time.Duration `yaml:"length,omitempty"`
@@ -140,7 +144,10 @@ type sizeEntry struct {
 func (j Jobs) entry() jobsEntry {
 	out := jobsEntry{Utilisation: textIf(j.Utilisation != 0, topologies.Share(j.Utilisation)), Reduce: j.Shuffle.entry()}
 	if t := j.Trace; t != nil {
-		out.Trace = traceEntry{t.File, t.SHA256, t.Start, t.Length, t.MaxBlocks}
+		out.Trace = traceEntry{File: t.File, SHA256: t.SHA256, Start: t.Start, Length: t.Length, MaxBlocks: t.MaxBlocks}
+		if t.Format == Spark {
+			out.Trace.Format, out.Arrival, out.Gap = Spark, j.Arrival, textIf(j.Arrival != "" && j.Utilisation == 0, j.Gap)
+		}
 		return out
 	}
 	out.Count, out.Arrival, out.Gap = j.Count, j.Arrival, textIf(j.Utilisation == 0, j.Gap)

@@ -47,6 +47,9 @@ type identity struct {
 
 // newData plans a scenario. Given the user's corpus, it changes the scenario to match.
 func newData(scenario *workloads.Scenario, given corpus.Corpus) (data, error) {
+	if err := scenario.SimulatorOnly(); err != nil {
+		return data{}, err
+	}
 	if given != nil {
 		return corpusData(scenario, given)
 	}
