@@ -14,16 +14,17 @@ import (
 	"rundata/workloads/wordcount"
 )
 
-// keptOutputs counts the outputs on every node's disk.
+// keptOutputs counts the outputs on every node's disk. They have no names, and only their agent has them open.
 func keptOutputs(t *testing.T, runner *Runner) (files int) {
 	t.Helper()
 	for _, node := range runner.cluster.Topology().Nodes {
 		var listing strings.Builder
-		list := []string{"ls", "/var/outputs"}
+		list := []string{"sh", "-c", "ls -l /proc/[0-9]*/fd 2>/dev/null; true"}
 		status, err := runner.Testbed.Exec(t.Context(), node.Name, list, strings.NewReader(""), &listing, io.Discard)
 		require.NoError(t, err)
 		require.Zero(t, status)
-		files += len(strings.Fields(listing.String()))
+		require.Contains(t, listing.String(), "socket:")
+		files += strings.Count(listing.String(), "/var/spill/")
 	}
 	return files
 }

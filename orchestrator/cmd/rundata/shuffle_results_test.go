@@ -24,11 +24,11 @@ var joinAndTop = []string{
 }
 
 // columnSum adds up a column, over all rows or those where another column has a value.
-func columnSum(t *testing.T, rows []map[string]string, column string, where ...string) (sum float64) {
+func columnSum(t *testing.T, rows []row, column string, where ...string) (sum float64) {
 	t.Helper()
-	for _, row := range rows {
-		if len(where) == 0 || row[where[0]] == where[1] {
-			value, err := strconv.ParseFloat(row[column], 64)
+	for _, r := range rows {
+		if len(where) == 0 || r[where[0]] == where[1] {
+			value, err := strconv.ParseFloat(r[column], 64)
 			require.NoError(t, err, column)
 			sum += value
 		}
@@ -69,10 +69,10 @@ func checkShuffleTables(t *testing.T, dir string) results.Run {
 	assert.EqualValues(t, run.Tasks, columnSum(t, jobs, "tasks"))
 
 	require.Positive(t, run.ShuffleBytes)
-	for _, table := range [][]map[string]string{reducers, phases, readTable(t, dir, "shuffles.csv")} {
+	for _, table := range [][]row{reducers, phases, readTable(t, dir, "shuffles.csv")} {
 		assert.EqualValues(t, run.ShuffleBytes, columnSum(t, table, "shuffle_bytes"))
 	}
-	for _, table := range [][]map[string]string{tasks, jobs, readTable(t, dir, "stages.csv")} {
+	for _, table := range [][]row{tasks, jobs, readTable(t, dir, "stages.csv")} {
 		assert.EqualValues(t, run.WANBytes, columnSum(t, table, "wan_bytes"))
 	}
 	var total eventRow
