@@ -149,7 +149,7 @@ func (a *Agent) process(ctx context.Context, t *task) error {
 		a.saveCounts(t.Id, t.slot.counter.AppendCounts(nil))
 	}
 	if t.KeepOutput {
-		if t.result.OutputBytes, err = a.shuffleNode().Keep(t.Id, t.slot.counter); err != nil {
+		if t.result.OutputBytes, err = a.shuffleNode().Keep(t.Id, t.HashSeed, t.slot.counter); err != nil {
 			return err
 		}
 	}

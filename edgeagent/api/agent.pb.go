@@ -1152,7 +1152,9 @@ type Task struct {
 	// Asks for TaskResult.profile.
 	Profile bool `protobuf:"varint,12,opt,name=profile,proto3" json:"profile,omitempty"`
 	// Holds on to the counts for reducers, in place of any earlier output of this id.
-	KeepOutput    bool `protobuf:"varint,13,opt,name=keep_output,json=keepOutput,proto3" json:"keep_output,omitempty"`
+	KeepOutput bool `protobuf:"varint,13,opt,name=keep_output,json=keepOutput,proto3" json:"keep_output,omitempty"`
+	// Seeds the hash by which that output is partitioned.
+	HashSeed      uint64 `protobuf:"varint,14,opt,name=hash_seed,json=hashSeed,proto3" json:"hash_seed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1276,6 +1278,13 @@ func (x *Task) GetKeepOutput() bool {
 		return x.KeepOutput
 	}
 	return false
+}
+
+func (x *Task) GetHashSeed() uint64 {
+	if x != nil {
+		return x.HashSeed
+	}
+	return 0
 }
 
 // Work is a workload's kind with its arguments, as a scenario gives them. Without one, a task counts words.
@@ -1477,11 +1486,12 @@ func (x *TaskResult) GetOutputBytes() int64 {
 // It is not paced: the caller leaves the slot idle for the rest of its time.
 type Reducer struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// These four are as in Task.
-	Id         int64 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
-	Slot       int64 `protobuf:"varint,2,opt,name=slot,proto3" json:"slot,omitempty"`
-	KeepCounts bool  `protobuf:"varint,3,opt,name=keep_counts,json=keepCounts,proto3" json:"keep_counts,omitempty"`
-	KeepOutput bool  `protobuf:"varint,4,opt,name=keep_output,json=keepOutput,proto3" json:"keep_output,omitempty"`
+	// These five are as in Task.
+	Id         int64  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
+	Slot       int64  `protobuf:"varint,2,opt,name=slot,proto3" json:"slot,omitempty"`
+	KeepCounts bool   `protobuf:"varint,3,opt,name=keep_counts,json=keepCounts,proto3" json:"keep_counts,omitempty"`
+	KeepOutput bool   `protobuf:"varint,4,opt,name=keep_output,json=keepOutput,proto3" json:"keep_output,omitempty"`
+	HashSeed   uint64 `protobuf:"varint,10,opt,name=hash_seed,json=hashSeed,proto3" json:"hash_seed,omitempty"`
 	// The partition: the keys whose hash, as a fraction of its range, is at least from and below to.
 	From float64 `protobuf:"fixed64,5,opt,name=from,proto3" json:"from,omitempty"`
 	To   float64 `protobuf:"fixed64,6,opt,name=to,proto3" json:"to,omitempty"`
@@ -1551,6 +1561,13 @@ func (x *Reducer) GetKeepOutput() bool {
 		return x.KeepOutput
 	}
 	return false
+}
+
+func (x *Reducer) GetHashSeed() uint64 {
+	if x != nil {
+		return x.HashSeed
+	}
+	return 0
 }
 
 func (x *Reducer) GetFrom() float64 {
@@ -2494,7 +2511,7 @@ const file_rundata_agent_agent_proto_rawDesc = "" +
 	"\n" +
 	"batch_size\x18\x02 \x01(\x03R\tbatchSize\x12\x1f\n" +
 	"\vkeep_budget\x18\x03 \x01(\x03R\n" +
-	"keepBudget\"\xf9\x02\n" +
+	"keepBudget\"\x96\x03\n" +
 	"\x04Task\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x12\n" +
 	"\x04slot\x18\x02 \x01(\x03R\x04slot\x12\x12\n" +
@@ -2511,7 +2528,8 @@ const file_rundata_agent_agent_proto_rawDesc = "" +
 	"keepCounts\x12\x18\n" +
 	"\aprofile\x18\f \x01(\bR\aprofile\x12\x1f\n" +
 	"\vkeep_output\x18\r \x01(\bR\n" +
-	"keepOutput\"N\n" +
+	"keepOutput\x12\x1b\n" +
+	"\thash_seed\x18\x0e \x01(\x04R\bhashSeed\"N\n" +
 	"\x04Work\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x18\n" +
 	"\apattern\x18\x02 \x01(\tR\apattern\x12\x18\n" +
@@ -2529,14 +2547,16 @@ const file_rundata_agent_agent_proto_rawDesc = "" +
 	"\bresponse\x18\t \x01(\v2\x19.google.protobuf.DurationR\bresponse\x120\n" +
 	"\aprofile\x18\n" +
 	" \x01(\v2\x16.rundata.agent.ProfileR\aprofile\x12!\n" +
-	"\foutput_bytes\x18\v \x01(\x03R\voutputBytes\"\x89\x02\n" +
+	"\foutput_bytes\x18\v \x01(\x03R\voutputBytes\"\xa6\x02\n" +
 	"\aReducer\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x12\n" +
 	"\x04slot\x18\x02 \x01(\x03R\x04slot\x12\x1f\n" +
 	"\vkeep_counts\x18\x03 \x01(\bR\n" +
 	"keepCounts\x12\x1f\n" +
 	"\vkeep_output\x18\x04 \x01(\bR\n" +
-	"keepOutput\x12\x12\n" +
+	"keepOutput\x12\x1b\n" +
+	"\thash_seed\x18\n" +
+	" \x01(\x04R\bhashSeed\x12\x12\n" +
 	"\x04from\x18\x05 \x01(\x01R\x04from\x12\x0e\n" +
 	"\x02to\x18\x06 \x01(\x01R\x02to\x12/\n" +
 	"\asources\x18\a \x03(\v2\x15.rundata.agent.SourceR\asources\x12)\n" +

@@ -29,7 +29,7 @@ func BenchmarkKeep(b *testing.B) {
 			var kept int64
 			b.SetBytes(size)
 			for b.Loop() {
-				kept, err = node.Keep(1, counter)
+				kept, err = node.Keep(1, 0, counter)
 				require.NoError(b, err)
 			}
 			b.ReportMetric(100*float64(kept)/float64(size), "output-%")

@@ -54,7 +54,7 @@ func runMap(t testing.TB, node *Node, task int64, spec work.Spec, text []byte) i
 	_, err = input.Write(text)
 	require.NoError(t, err)
 	require.NoError(t, input.Close())
-	size, err := node.Keep(task, counter)
+	size, err := node.Keep(task, 0, counter)
 	require.NoError(t, err)
 	return size
 }

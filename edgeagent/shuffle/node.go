@@ -43,18 +43,19 @@ type Node struct {
 func NewNode(config Config) *Node { return &Node{config: config, outputs: map[int64]*output{}} }
 
 // Keep makes the counts a task's output, in place of any earlier one, and returns its size.
-func (n *Node) Keep(task int64, counts *wordcount.Counter) (bytes int64, _ error) {
+func (n *Node) Keep(task int64, hashSeed uint64, counts *wordcount.Counter) (bytes int64, _ error) {
 	sorter := sorters.Get().(*sorter)
 	defer sorters.Put(sorter)
-	if err := sorter.sort(counts.Each, byHash); err != nil {
+	order := byHash(hashSeed)
+	if err := sorter.sort(counts.Each, order); err != nil {
 		return 0, fmt.Errorf("keep the output: %w", err)
 	}
-	return n.keep(task, sorter.each)
+	return n.keep(task, order, sorter.each)
 }
 
-// keep takes records that are in order by hash.
-func (n *Node) keep(task int64, records func(visit func(record) error) error) (bytes int64, _ error) {
-	kept, err := writeOutput(n.config.Folder, records)
+// keep takes records that are in the given order.
+func (n *Node) keep(task int64, order order, records func(visit func(record) error) error) (bytes int64, _ error) {
+	kept, err := writeOutput(n.config.Folder, order, records)
 	if err != nil {
 		return 0, fmt.Errorf("keep the output: %w", err)
 	}

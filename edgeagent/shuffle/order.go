@@ -27,7 +27,12 @@ func group(key []byte) []byte {
 type order func(key []byte) uint32
 
 // byHash is the order of outputs. It is the same on every node.
-func byHash(key []byte) uint32 { return uint32(xxhash.Sum64(group(key)) >> 32) }
+func byHash(seed uint64) order {
+	// Each odd factor brings other bits of the hash to the top, and 1 leaves it as it is.
+	const goldenRatio = 0x9e3779b97f4a7c15
+	factor := 1 + 2*seed*goldenRatio
+	return func(key []byte) uint32 { return uint32(xxhash.Sum64(group(key)) * factor >> 32) }
+}
 
 // byText is the order of a command's input: that of compareKeys alone.
 func byText(key []byte) uint32 {

@@ -17,6 +17,7 @@ const markSpacing = 2 << 10
 type output struct {
 	file *os.File
 	size int64
+	hash order
 	// marks is a sparse index. The first record always has one.
 	marks []mark
 }
@@ -27,12 +28,12 @@ type mark struct {
 	offset int64
 }
 
-func writeOutput(folder string, records func(visit func(record) error) error) (*output, error) {
+func writeOutput(folder string, hash order, records func(visit func(record) error) error) (*output, error) {
 	file, err := namelessFile(folder)
 	if err != nil {
 		return nil, err
 	}
-	o := &output{file: file}
+	o := &output{file: file, hash: hash}
 	err = buffered(file, func(out *bufio.Writer) error {
 		var nextMark int64
 		return records(func(r record) error {
@@ -83,7 +84,7 @@ func (o *output) offsetOf(fraction float64) (int64, error) {
 			return o.size, nil
 		case err != nil:
 			return 0, err
-		case uint64(byHash(key)) >= least:
+		case uint64(o.hash(key)) >= least:
 			return offset, nil
 		}
 	}

@@ -65,7 +65,7 @@ func (r *reducer) run(
 	r.result.Fetched = r.elapsed()
 	fetched(r.result.Fetched)
 
-	answer := newSum(&r.node.config, byHash)
+	answer := newSum(&r.node.config, byHash(r.HashSeed))
 	defer answer.close()
 	if r.Command == "" {
 		err = r.addParts(ctx, answer)
@@ -146,7 +146,7 @@ func (r *reducer) finish(ctx context.Context, answer *sum, counted func(key []by
 		})
 	}
 	if r.KeepOutput {
-		r.result.OutputBytes, err = r.node.keep(r.Id, records)
+		r.result.OutputBytes, err = r.node.keep(r.Id, answer.order, records)
 	} else {
 		err = records(func(record) error { return nil })
 	}

@@ -119,15 +119,15 @@ func TestAnyPartitionsOfAnyOutputsGiveThePlainAnswer(t *testing.T) {
 }
 
 func TestEveryNodeAndBuildHashesAlike(t *testing.T) {
-	assert.Equal(t, uint32(0xd24ec4f1), byHash([]byte("a"))) // XXH64 is d24ec4f1a98c6e5b
-	assert.Equal(t, byHash([]byte("a")), byHash([]byte("a\tb\tc")))
-	assert.NotEqual(t, byHash([]byte("a")), byHash([]byte("a b")))
+	assert.Equal(t, uint32(0xd24ec4f1), byHash(0)([]byte("a"))) // XXH64 is d24ec4f1a98c6e5b
+	assert.Equal(t, byHash(0)([]byte("a")), byHash(0)([]byte("a\tb\tc")))
+	assert.NotEqual(t, byHash(0)([]byte("a")), byHash(0)([]byte("a b")))
 }
 
 func TestAPartitionHasItsFirstHashAndNotItsLast(t *testing.T) {
 	node := newCluster(t, 1, ample)[0]
 	runMap(t, node, 1, work.Spec{}, []byte("a"))
-	at := float64(byHash([]byte("a"))) / (1 << 32)
+	at := float64(byHash(0)([]byte("a"))) / (1 << 32)
 	below, above := everything(source(0, 1)), everything(source(0, 1))
 	below.To, above.From = at, at
 	assert.Empty(t, mustReduce(t, node, below).counts)
@@ -237,8 +237,24 @@ func TestASumSpillsInsteadOfGrowing(t *testing.T) {
 }
 
 func TestASumThatCannotSpillHasNoAnswer(t *testing.T) {
-	total := newSum(&Config{Folder: t.TempDir() + "/gone", TableBytes: 1}, byHash)
+	total := newSum(&Config{Folder: t.TempDir() + "/gone", TableBytes: 1}, byHash(0))
 	defer total.close()
 	total.add([]byte("a"), 1)
 	require.ErrorIs(t, total.each(t.Context(), nil), os.ErrNotExist)
+}
+
+func TestANewSeedSpreadsOnePartitionsKeys(t *testing.T) {
+	const partitions, keys = 8, 64_000
+	partitionOf := func(seed uint64, key []byte) int { return int(uint64(byHash(seed)(key)) * partitions >> 32) }
+	for _, seeds := range [][2]uint64{{0, 1}, {1, 2}, {2, 5}} {
+		var spread [partitions]int
+		for i := range keys {
+			if key := fmt.Append(nil, "word", i); partitionOf(seeds[0], key) == 3 {
+				spread[partitionOf(seeds[1], key)]++
+			}
+		}
+		for _, count := range spread {
+			assert.InEpsilon(t, keys/partitions/partitions, count, 0.15, "seeds %v", seeds)
+		}
+	}
 }

@@ -55,8 +55,10 @@ func (e *agentEngine) runMap(ctx context.Context, t task) (taskResult, error) {
 		AnswerEarly: true,
 		Keep:        t.Keep,
 		KeepCounts:  t.saveCounts,
-		KeepOutput:  t.Spec.Output != nil,
 		Profile:     e.profile,
+	}
+	if output := t.Spec.Output; output != nil {
+		request.KeepOutput, request.HashSeed = true, output.HashSeed
 	}
 	if !t.lookUpMayPause {
 		request.Magnified = 1 - e.data.scale

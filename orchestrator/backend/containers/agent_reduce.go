@@ -60,7 +60,9 @@ func (e *agentEngine) reducer(t task) *api.Reducer {
 		ParallelFetches: core.ParallelFetches,
 		Command:         t.Spec.Reduce.Command,
 		KeepCounts:      t.saveCounts,
-		KeepOutput:      t.Spec.Output != nil,
+	}
+	if output := t.Spec.Output; output != nil {
+		request.KeepOutput, request.HashSeed = true, output.HashSeed
 	}
 	for _, input := range t.Inputs {
 		source := &api.Source{Node: e.cluster.Topology().Nodes[input.From].Name, Tasks: outputs[input.From]}
