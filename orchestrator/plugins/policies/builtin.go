@@ -1,9 +1,9 @@
 // Package policies holds the built-in scheduling policies: runData, those that
-// its paper compares it with, and our own headroom. They use the public policy
-// API and nothing else, as a user's policy does.
+// its paper compares it with, three from other papers, and our own headroom.
+// They use the public policy API and nothing else, as a user's policy does.
 //
 // Start reading at [All], and then at localopt.go for the paper's algorithm.
-// docs/policies.md explains each reading of the paper.
+// docs/policies.md explains each reading of a paper.
 package policies
 
 import (
@@ -39,6 +39,12 @@ func All() []Builtin {
 			localOptOptions(extraOff), newLocalOpt).with(Traits{Colour: 4}),
 		define("rundata", "As localopt, but keeps every block that it offloads, and sends extra ones",
 			localOptOptions(extraPrinted), newRunData).with(Traits{Subject: true}),
+		define("iridium", "Runs maps where their blocks are, and places reducers for the shortest shuffle",
+			nil, newIridium),
+		define("tetrium", "Divides maps and reducers among all nodes by their links and slots; short jobs go first",
+			nil, newTetrium),
+		define("swag", "Runs every task where its block is, and first those of the job that can end first",
+			nil, newSWAG),
 		define("headroom",
 			"Ours, not the paper's: meets each job's earliest end, and spends what is spare on later jobs",
 			headroomOptions(), newHeadroom).with(Traits{Colour: 6, Ours: true}),

@@ -53,7 +53,7 @@ func TestEveryPolicyAndOptionIsDocumented(t *testing.T) {
 func TestBadOptionsAreRefused(t *testing.T) {
 	for typed, want := range map[string]string{
 		"locality:wait=3":              `set up locality: unknown option "wait": it takes none`,
-		"delay:Wait=3":                 `unknown option "Wait": it takes wait, to`,
+		"delay:Wait=3":                 `unknown option "Wait": it takes wait, to, rule`,
 		"delay:wait=-1s":               `option wait is "-1s": want a time of 0 or more`,
 		"delay:wait=NaN":               `option wait is "NaN"`,
 		"delay:wait=inf":               `option wait is "inf"`,

@@ -43,13 +43,15 @@ type testbed struct{ policy.State }
 
 func newTestbed(datacenterSlots int) *testbed {
 	return &testbed{policy.State{Nodes: []policy.Node{{
-		Alive: true, Slowdown: 1, Slots: make([]policy.Slot, datacenterSlots), Down: policy.Link{Rate: 1e18},
+		Alive: true, Slowdown: 1, Slots: make([]policy.Slot, datacenterSlots),
+		Up: policy.Link{Rate: 1e18}, Down: policy.Link{Rate: 1e18},
 	}}}}
 }
 
 // edge adds an edge with γ, σ and a slot for each queue.
 func (b *testbed) edge(slowdown, transfer float64, queues ...float64) *testbed {
 	node := policy.Node{Alive: true, Slowdown: slowdown, Up: policy.Link{Rate: blockBytes / transfer}}
+	node.Down = node.Up
 	for _, queue := range queues {
 		slot := policy.Slot{}
 		if queue > 0 {

@@ -5,7 +5,7 @@ package policies
 type Traits struct {
 	// Subject marks the one policy whose gains over the others are stated.
 	Subject bool
-	// Ours marks a policy that the paper does not have.
+	// Ours marks a policy that comes from no paper.
 	Ours bool
 	// OrderSensitive marks a policy whose job times turn on the order of simultaneous events.
 	OrderSensitive bool

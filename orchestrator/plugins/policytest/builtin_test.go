@@ -44,7 +44,11 @@ func variants() (all []variant) {
 func (v variant) start(t testing.TB, took *time.Duration) runloop.Policy {
 	p, err := v.New(policy.Setup{Seed: seed, Options: v.options})
 	require.NoError(t, err)
-	return runloop.Direct(func(state *policy.State) (policy.Decision, error) {
+	direct := runloop.Direct
+	if _, may := p.(policy.ReducerPlacer); may {
+		direct = runloop.DirectWithReducers
+	}
+	return direct(func(state *policy.State) (policy.Decision, error) {
 		defer func(began time.Time) { *took += time.Since(began) }(time.Now())
 		return p.Decide(state)
 	})
@@ -71,6 +75,9 @@ func troubled(r *rand.Rand) stockCase {
 	}
 	slices.SortStableFunc(events, func(a, b workloads.Event) int { return cmp.Compare(a.At, b.At) })
 	jobs := plan(6, workloads.Job{Gap: float64(r.IntN(12))}, spread(4*edges, 1, edges), uneven(spread(1+r.IntN(12), 1, 2)))
+	if r.IntN(2) == 0 {
+		jobs = shuffled(jobs)
+	}
 	return stockCase{
 		topology: cluster(1+r.IntN(8), edges, 1+r.IntN(3)), plan: during(jobs, events...),
 		keep: r.IntN(2) == 0, failEvery: 7 * r.IntN(2),

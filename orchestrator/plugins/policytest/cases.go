@@ -86,6 +86,18 @@ func stockCases() ([]stockCase, error) {
 				workloads.Event{At: 22, Kind: workloads.SetRate, Node: policy.Datacenter, Up: 20 * topologies.Mbit, Down: 20 * topologies.Mbit}),
 		},
 		{
+			name: "shuffle", about: "overlapping jobs that end in 12 reducers of many sizes",
+			topology: paper, plan: shuffled(plan(4, workloads.Job{Gap: 8}, spread(40, 1, 10))),
+		},
+		{
+			name: "lost-outputs", about: "edges die under such jobs, and the maps whose outputs they held run again",
+			topology: paper, plan: during(shuffled(plan(4, workloads.Job{Gap: 8}, spread(40, 1, 10))),
+				workloads.Event{At: 14, Kind: workloads.Kill, Node: 3},
+				workloads.Event{At: 26, Kind: workloads.Kill, Node: 5},
+				workloads.Event{At: 40, Kind: workloads.Restart, Node: 3},
+				workloads.Event{At: 41, Kind: workloads.Restart, Node: 5}),
+		},
+		{
 			name: "large", about: "one job of 2,000 tasks on 200 edges",
 			topology: cluster(100, 200, 4), plan: plan(1, inTurn, spread(2000, 1, 200)),
 		},
@@ -99,6 +111,15 @@ func plan(count int, job workloads.Job, sets ...workloads.DataSet) workloads.Pla
 		job.Set = i % len(sets)
 		job.Blocks = len(sets[job.Set].Blocks)
 		p.Jobs = append(p.Jobs, job)
+	}
+	return p
+}
+
+// shuffled ends a plan's jobs in reducers.
+func shuffled(p workloads.Plan) workloads.Plan {
+	p.Shuffle = &workloads.Shuffle{
+		Reducers: workloads.Reducers{Tasks: 12, Skew: new(1.0)},
+		Output:   workloads.OutputSize{Share: 0.5},
 	}
 	return p
 }

@@ -108,7 +108,10 @@ func TestSoundPoliciesPass(t *testing.T) {
 }
 
 func TestEachFaultIsFoundByItsCase(t *testing.T) {
-	all := []string{"paper", "overlap", "in-datacenter", "on-the-way", "busy", "one-edge", "failures", "outage", "changes", "large"}
+	all := []string{
+		"paper", "overlap", "in-datacenter", "on-the-way", "busy", "one-edge", "failures", "outage", "changes",
+		"shuffle", "lost-outputs", "large",
+	}
 	for fault, want := range map[string]struct {
 		verdict Verdict
 		problem string
@@ -118,7 +121,7 @@ func TestEachFaultIsFoundByItsCase(t *testing.T) {
 		"node":               {Illegal, "unknown node 2", []string{"one-edge"}},
 		"slot":               {Illegal, "unknown slot 99", []string{"on-the-way", "outage"}},
 		"ignores-datacenter": {Starved, "waiting for ever", []string{"in-datacenter", "outage"}},
-		"ignores-failures":   {Starved, "waiting for ever", []string{"failures", "outage"}},
+		"ignores-failures":   {Starved, "waiting for ever", []string{"failures", "outage", "lost-outputs"}},
 		"ignores-alive":      {Illegal, "on edge4, which is not alive", []string{"outage"}},
 		"counts-jobs":        {NoAnswer, "job 1 came first", []string{"changes"}},
 		"snoozes":            {Starved, "waiting for ever", all},

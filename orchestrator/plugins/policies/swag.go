@@ -1,0 +1,79 @@
+package policies
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"rundata/orchestrator/policy"
+)
+
+// swag leaves tasks with their blocks, and has every node serve the jobs in one order.
+type swag struct{ held dispatcher }
+
+func newSWAG(policy.Setup, *policy.Options) policy.Policy { return &swag{} }
+
+func (w *swag) Decide(s *policy.State) (policy.Decision, error) {
+	outdated := w.held.outdated(s)
+	for _, job := range outdated {
+		tasks := readableTasks(s, job)
+		slices.SortStableFunc(tasks, func(a, b policy.Task) int { return cmp.Compare(b.Estimate, a.Estimate) })
+		for _, t := range tasks {
+			w.held.hold(job, t.LocalNode(), heldTask{id: t.ID, estimate: t.Estimate, reason: reasonLocal})
+		}
+	}
+	if len(outdated) > 0 || len(s.Changes.EndedJobs) > 0 {
+		w.rank(s.Nodes)
+	}
+	byRank := func(a, b *heldStage) int { return cmp.Compare(a.rank, b.rank) }
+	return policy.Decision{Placements: w.held.start(s, byRank)}, nil
+}
+
+// swagJob is a job that is yet to be ranked.
+type swagJob struct {
+	*heldStage
+	loads []nodeLoad
+	// end is when it would end if it came next.
+	end float64
+}
+
+// nodeLoad is how long some work keeps all of a node's slots busy.
+type nodeLoad struct {
+	node    int
+	seconds float64
+}
+
+// rank takes, again and again, the job that would end first behind those already taken.
+func (w *swag) rank(nodes []policy.Node) {
+	var jobs []swagJob
+	for _, number := range slices.Sorted(maps.Keys(w.held.stages)) {
+		job := swagJob{heldStage: w.held.stages[number]}
+		for node, queue := range job.queues {
+			job.loads = append(job.loads, nodeLoad{node, queue.work * nodes[node].Slowdown / float64(len(nodes[node].Slots))})
+		}
+		jobs = append(jobs, job)
+	}
+
+	ahead := make([]float64, len(nodes))
+	for rank := 0.0; len(jobs) > 0; rank++ {
+		next := 0
+		for i := range jobs {
+			job := &jobs[i]
+			// Ends only get later, so most jobs are ruled out by their last one.
+			if i > 0 && job.end > jobs[next].end {
+				continue
+			}
+			for _, load := range job.loads {
+				job.end = max(job.end, ahead[load.node]+load.seconds)
+			}
+			if cmp.Or(cmp.Compare(job.end, jobs[next].end), cmp.Compare(job.work, jobs[next].work)) < 0 {
+				next = i
+			}
+		}
+		jobs[next].rank = rank
+		for _, load := range jobs[next].loads {
+			ahead[load.node] += load.seconds
+		}
+		jobs = slices.Delete(jobs, next, next+1)
+	}
+}

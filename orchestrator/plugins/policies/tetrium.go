@@ -1,0 +1,88 @@
+package policies
+
+import (
+	"cmp"
+	"slices"
+
+	"rundata/orchestrator/plugins/policies/shares"
+	"rundata/orchestrator/policy"
+)
+
+// tetrium divides each stage among all nodes, by their links and their slots, and serves short jobs first.
+type tetrium struct {
+	held dispatcher
+	// stagesLeft holds, for each stage that has not ended, how many its job had left when it arrived.
+	stagesLeft map[int]int
+}
+
+func newTetrium(policy.Setup, *policy.Options) policy.Policy {
+	return &tetrium{stagesLeft: map[int]int{}}
+}
+
+func (*tetrium) PlacesReducers() bool { return true }
+
+func (t *tetrium) Decide(s *policy.State) (policy.Decision, error) {
+	for _, arrival := range s.Arrivals {
+		t.stagesLeft[arrival.Job] = arrival.StagesLeft
+	}
+	for _, end := range s.Changes.EndedJobs {
+		delete(t.stagesLeft, end.Job)
+	}
+	for _, job := range t.held.outdated(s) {
+		var seconds float64
+		if tasks := readableTasks(s, job); len(tasks) > 0 {
+			seconds = t.holdMaps(s.Nodes, tasks)
+		} else if reducers := reducersOf(s, job); len(reducers) > 0 {
+			seconds = t.holdReducers(s.Nodes, reducers)
+		} else {
+			continue
+		}
+		// The rank is the program's time for each second of work, since the time left shrinks with the work.
+		stage := t.held.stages[job]
+		stage.rank = seconds / max(leastWork, stage.work)
+	}
+	return policy.Decision{Placements: t.held.start(s, t.order)}, nil
+}
+
+func (t *tetrium) order(a, b *heldStage) int {
+	return cmp.Or(t.stagesLeft[a.job]-t.stagesLeft[b.job], cmp.Compare(a.rank*a.work, b.rank*b.work), a.job-b.job)
+}
+
+// holdMaps has remote tasks start first, from each source in turn.
+func (t *tetrium) holdMaps(nodes []policy.Node, tasks []policy.Task) (seconds float64) {
+	d := divideMaps(nodes, tasks)
+	var local, remote []int
+	for i, node := range d.nodes {
+		if node == tasks[i].LocalNode() {
+			local = append(local, i)
+		} else {
+			remote = append(remote, i)
+		}
+	}
+	longestFirst(tasks, local)
+	longestFirst(tasks, remote)
+	hold := func(indexes []int, reason string) {
+		for _, i := range indexes {
+			t.held.hold(tasks[i].Job, d.nodes[i], heldTask{id: tasks[i].ID, estimate: tasks[i].Estimate, reason: reason})
+		}
+	}
+	hold(inTurns(tasks, remote), reasonShare)
+	hold(local, reasonLocal)
+	return d.seconds
+}
+
+// holdReducers has those with the most to fetch start first.
+func (t *tetrium) holdReducers(nodes []policy.Node, reducers []policy.Reducer) (seconds float64) {
+	d := divideReducers(nodes, reducers, shares.Total)
+	order, fetched := make([]int, len(reducers)), make([]int64, len(reducers))
+	for i := range reducers {
+		order[i] = i
+		fetched[i] = reducers[i].Bytes() - reducers[i].BytesAt(d.nodes[i])
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(fetched[b], fetched[a]) })
+	for _, i := range order {
+		r := &reducers[i]
+		t.held.hold(r.Job, d.nodes[i], heldTask{id: r.ID, estimate: r.Estimate, reason: reasonShare})
+	}
+	return d.seconds
+}
