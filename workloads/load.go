@@ -143,7 +143,7 @@ func readPoint(root strict.Value, from sources) (Scenario, error) {
 	} else {
 		err = errors.Join(err, s.readStated(m, jobs, from))
 	}
-	if !s.Jobs.isSpark() && !reduces(s.Jobs.Shuffle, s.Jobs.Stages, s.Workloads) {
+	if !s.Jobs.FromSpark() && !reduces(s.Jobs.Shuffle, s.Jobs.Stages, s.Workloads) {
 		refuseShuffleLimits(m.Get("expect"))
 	}
 

@@ -21,6 +21,10 @@ func requireSound(t *testing.T, s Scenario) Plan {
 	require.Len(t, plan.Jobs, s.Jobs.Count)
 	largest := make([]int, len(plan.Sets))
 	for stage := range plan.AllStages {
+		if stage.Reduce != nil {
+			require.NotEmpty(t, stage.Reduce.Partitions, stage)
+			continue
+		}
 		largest[stage.Set] = max(largest[stage.Set], stage.Blocks)
 		actual, estimate, _ := plan.Times(stage, stage.Blocks-1)
 		gap := plan.Jobs[stage.Job].Gap

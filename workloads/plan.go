@@ -98,7 +98,7 @@ func (s Scenario) Plan() Plan {
 	var sizes []int
 	var blockBytes [][]int64
 	switch {
-	case s.Jobs.isSpark():
+	case s.Jobs.FromSpark():
 		replay := replaySpark(s.Jobs.Trace.log.Jobs, &s.Workloads[0])
 		sizes, blockBytes = replay.setSizes(), replay.blockBytes
 		plan.Jobs, plan.recorded = replay.jobs, replay.graphs

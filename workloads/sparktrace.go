@@ -11,17 +11,11 @@ import (
 	"rundata/workloads/work"
 )
 
-// isSpark reports whether the jobs come from a Spark event log.
-func (j Jobs) isSpark() bool { return j.Trace != nil && j.Trace.Format == Spark }
+// FromSpark reports whether the jobs come from a Spark event log.
+func (j Jobs) FromSpark() bool { return j.Trace != nil && j.Trace.Format == Spark }
 
-// SimulatorOnly says why no real tasks can stand for the scenario's, or returns nil.
-func (s Scenario) SimulatorOnly() error {
-	if !s.Jobs.isSpark() {
-		return nil
-	}
-	return fmt.Errorf("scenario %s replays a Spark event log, which has the sizes of its data but no data "+
-		"for containers to compute on; use `rundata sim`", s.Name)
-}
+// sparkWork stands in on containers for what the log's tasks computed. Its counts are one key, and so fit any output.
+var sparkWork = work.Spec{Kind: work.Grep, Pattern: "the "}
 
 // refuseForSpark refuses the keys that the log decides.
 func refuseForSpark(root, jobs, data, trace strict.Mapping) {
@@ -74,7 +68,7 @@ func (s *Scenario) readSpark(root, jobs, data strict.Mapping, from sources) erro
 	total := totalOf(window)
 	s.Data.BlockSize = topologies.Size(max(1, total.blockBytes/max(1, total.maps)))
 	speed := max(1, (total.blockBytes+total.shuffleBytes)/max(total.seconds, leastSeconds))
-	s.Workloads = []Workload{{Name: "spark", Work: work.Spec{Kind: work.WordCount}, Speed: topologies.Rate(speed)}}
+	s.Workloads = []Workload{{Name: "spark", Work: sparkWork, Speed: topologies.Rate(speed)}}
 	return nil
 }
 

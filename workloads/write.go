@@ -48,7 +48,7 @@ func (s Scenario) YAML() ([]byte, error) {
 		Events: s.eventEntries(), GiveUpAfter: s.GiveUpAfter,
 	}
 	out.Jobs.Stages = s.stageEntries()
-	if s.Jobs.isSpark() {
+	if s.Jobs.FromSpark() {
 		out.Data.BlockSize, out.Workload = "", nil
 	}
 	for _, figure := range s.Published {

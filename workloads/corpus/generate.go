@@ -3,6 +3,7 @@ package corpus
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 )
 
 const (
@@ -16,26 +17,28 @@ const (
 // bytes, ends in a newline, and depends only on the seed and its index. Only
 // integer arithmetic is used, so the text is the same on every platform.
 func Generate(seed uint64, blocks int, blockSize int64) Corpus {
-	return generated{seed: seed, blocks: blocks, blockSize: blockSize}
+	return GenerateSized(seed, slices.Repeat([]int64{blockSize}, blocks))
 }
+
+// GenerateSized is [Generate] with a size for each block.
+func GenerateSized(seed uint64, sizes []int64) Corpus { return generated{seed: seed, sizes: sizes} }
 
 type generated struct {
-	seed      uint64
-	blocks    int
-	blockSize int64
+	seed  uint64
+	sizes []int64
 }
 
-func (g generated) Blocks() int    { return g.blocks }
-func (g generated) Size(int) int64 { return g.blockSize }
+func (g generated) Blocks() int      { return len(g.sizes) }
+func (g generated) Size(i int) int64 { return g.sizes[i] }
 
 func (g generated) Read(i int) ([]byte, error) {
 	if err := checkIndex(g, i); err != nil {
 		return nil, err
 	}
-	if g.blockSize < 1 {
-		return nil, fmt.Errorf("generate block %d: its size is %d bytes, want at least 1", i, g.blockSize)
+	if g.sizes[i] < 1 {
+		return nil, fmt.Errorf("generate block %d: its size is %d bytes, want at least 1", i, g.sizes[i])
 	}
-	return compose(rand.NewPCG(g.seed, uint64(i)), int(g.blockSize)), nil
+	return compose(rand.NewPCG(g.seed, uint64(i)), int(g.sizes[i])), nil
 }
 
 func compose(random *rand.PCG, size int) []byte {

@@ -10,7 +10,7 @@ topology: paper
 
 seed: 1
 scale: 1/16
-policies: [locality, delay, aggregation, localopt, rundata]
+policies: [locality, delay, aggregation, localopt, rundata, iridium, tetrium]
 
 data:
   sets: 1

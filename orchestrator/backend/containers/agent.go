@@ -45,12 +45,13 @@ func (e *agentEngine) run(ctx context.Context, t task, fetched func()) (taskResu
 }
 
 func (e *agentEngine) runMap(ctx context.Context, t task) (taskResult, error) {
+	realBytes := e.data.texts[t.Block.Set].Size(t.Block.Index)
 	request := &api.Task{
 		Id:          int64(t.Task),
 		Slot:        int64(t.Slot),
 		Path:        e.data.path(t.Block),
 		Work:        api.NewWork(*t.Spec.Work),
-		Speed:       float64(t.Bytes()) / (t.Compute * t.slowMotion),
+		Speed:       float64(realBytes) / (t.Compute * e.data.scale * t.slowMotion),
 		Scale:       e.data.scale,
 		AnswerEarly: true,
 		Keep:        t.Keep,

@@ -52,11 +52,14 @@ func (e *agentEngine) reducer(t task) *api.Reducer {
 	for _, output := range t.Part.Outputs {
 		outputs[output.Node] = append(outputs[output.Node], int64(output.Task))
 	}
+	// Recorded partitions may add up to more or less than one output, and the hashes are shared out as they are.
+	partitions := t.Spec.Reduce.Partitions
+	whole := partitions[len(partitions)-1].To
 	request := &api.Reducer{
 		Id:              int64(t.Task),
 		Slot:            int64(t.Slot),
-		From:            t.Part.From,
-		To:              t.Part.To,
+		From:            t.Part.From / whole,
+		To:              t.Part.To / whole,
 		ParallelFetches: core.ParallelFetches,
 		Command:         t.Spec.Reduce.Command,
 		KeepCounts:      t.saveCounts,
@@ -67,7 +70,7 @@ func (e *agentEngine) reducer(t task) *api.Reducer {
 	for _, input := range t.Inputs {
 		source := &api.Source{Node: e.cluster.Topology().Nodes[input.From].Name, Tasks: outputs[input.From]}
 		if t.padded {
-			source.PaddedBytes = new(e.data.scaled(input.Bytes))
+			source.PaddedBytes = new(e.data.room(input.Bytes))
 		}
 		request.Sources = append(request.Sources, source)
 	}

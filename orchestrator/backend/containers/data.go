@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"rundata/orchestrator/core"
 	"rundata/topologies"
@@ -17,6 +18,7 @@ const (
 	// The most data that a trial may put on containers, after scaling.
 	maxBlocks                 = 100_000
 	maxBytes  topologies.Size = 64 << 30
+	maxBlock  topologies.Size = 1 << 30
 )
 
 // data is a trial's plan with the text of its blocks.
@@ -40,22 +42,22 @@ type text struct {
 
 // identity is what generated text depends on. It is zero for the user's corpus.
 type identity struct {
-	seed      uint64
-	blocks    int
-	blockSize int64
+	seed  uint64
+	sizes []int64
+}
+
+func (i identity) equal(other identity) bool {
+	return i.seed == other.seed && slices.Equal(i.sizes, other.sizes)
 }
 
 // newData plans a scenario. Given the user's corpus, it changes the scenario to match.
 func newData(scenario *workloads.Scenario, given corpus.Corpus) (data, error) {
-	if err := scenario.SimulatorOnly(); err != nil {
-		return data{}, err
-	}
 	if given != nil {
 		return corpusData(scenario, given)
 	}
 	if len(scenario.Data.BlockSizes) > 0 {
-		return data{}, fmt.Errorf("scenario %s has data.block_sizes, and generated blocks are all of one size; "+
-			"name the text with --corpus, or use `rundata sim`", scenario.Name)
+		return data{}, fmt.Errorf("scenario %s has data.block_sizes, which are those of a corpus; "+
+			"name its text with --corpus, or use `rundata sim`", scenario.Name)
 	}
 	size, err := scenario.ScaledBlockSize()
 	if err != nil {
@@ -63,8 +65,11 @@ func newData(scenario *workloads.Scenario, given corpus.Corpus) (data, error) {
 	}
 	d := data{plan: scenario.Plan(), scale: float64(size) / float64(scenario.Data.BlockSize)}
 	for i, set := range d.plan.Sets {
-		id := identity{seed: scenario.Seed<<24 + uint64(i), blocks: len(set.Blocks), blockSize: size}
-		d.texts = append(d.texts, text{Corpus: corpus.Generate(id.seed, id.blocks, id.blockSize), identity: id})
+		id := identity{seed: scenario.Seed<<24 + uint64(i)}
+		for _, block := range set.Blocks {
+			id.sizes = append(id.sizes, max(1, d.scaled(block.Bytes)))
+		}
+		d.texts = append(d.texts, text{Corpus: corpus.GenerateSized(id.seed, id.sizes), identity: id})
 	}
 	return d.indexed(), d.checkSize()
 }
@@ -72,6 +77,9 @@ func newData(scenario *workloads.Scenario, given corpus.Corpus) (data, error) {
 // corpusData puts the corpus's sizes in the scenario before it is planned, since
 // the gaps between jobs may depend on them, and so that it is saved as it ran.
 func corpusData(scenario *workloads.Scenario, given corpus.Corpus) (data, error) {
+	if scenario.Jobs.FromSpark() {
+		return data{}, errors.New("--corpus would replace the blocks that the Spark log records; leave it out")
+	}
 	sizes := make([]topologies.Size, given.Blocks())
 	for i := range sizes {
 		sizes[i] = topologies.Size(given.Size(i))
@@ -126,12 +134,17 @@ func (d data) unscaled(bytes int64) int64 { return int64(math.Round(float64(byte
 
 func (d data) checkSize() error {
 	var blocks int
-	var bytes topologies.Size
+	var bytes, largest topologies.Size
 	for _, text := range d.texts {
 		blocks += text.Blocks()
 		for i := range text.Blocks() {
 			bytes += topologies.Size(text.Size(i))
+			largest = max(largest, topologies.Size(text.Size(i)))
 		}
+	}
+	if largest > maxBlock {
+		return fmt.Errorf("a block is %v after scaling, and containers take at most %v; "+
+			"use a smaller --scale, or `rundata sim`", largest, maxBlock)
 	}
 	if blocks > maxBlocks || bytes > maxBytes {
 		return fmt.Errorf("the data is %d blocks and %.1f GiB, and containers take at most %d and %v; "+

@@ -89,17 +89,24 @@ func (o outputs) arePadded(reducers *workloads.JobStage) bool {
 	return !slices.ContainsFunc(reducers.Reduce.Reads, func(i int) bool { return isReal(graph[i].Output) })
 }
 
+// leastRoom is about what a connection's own packets take. A trace can record a
+// shuffle of a few bytes, and after scaling that would hold no key at all.
+const leastRoom = 512
+
+// room is the real size that a part is padded to.
+func (d data) room(planned int64) int64 { return max(leastRoom, d.scaled(planned)) }
+
 // misfit is a part that is larger than the plan has room for. Its sizes are real ones.
 type misfit struct {
-	node        string
-	bytes, room int64
+	node          string
+	bytes, stated int64
 }
 
 // findMisfit checks a reducer's own node too, so that whether a share is enough does not depend on the policy.
 func (b *backend) findMisfit(a *attempt, result taskResult) *misfit {
 	for i, bytes := range result.parts {
-		if room := b.data.scaled(a.Inputs[i].Bytes); a.padded && bytes > room {
-			return &misfit{node: a.sources[i].name, bytes: bytes, room: room}
+		if planned := a.Inputs[i].Bytes; a.padded && bytes > b.data.room(planned) {
+			return &misfit{node: a.sources[i].name, bytes: bytes, stated: b.data.scaled(planned)}
 		}
 	}
 	return nil
@@ -107,17 +114,17 @@ func (b *backend) findMisfit(a *attempt, result taskResult) *misfit {
 
 // explain is the error that ends a run with a misfit. It gives the share that the part would have needed.
 func (o outputs) explain(l core.Launch, m misfit) error {
-	problem := fmt.Sprintf("a reducer of %v has a part of %d bytes on %s, and room for %d", l.Spec, m.bytes, m.node, m.room)
+	problem := fmt.Sprintf("a reducer of %v has a part of %d bytes on %s, and room for %d", l.Spec, m.bytes, m.node, m.stated)
 	graph := o.of(l.Spec.Job).graph
 	stated := graph[l.Spec.Reduce.Reads[0]].Output
 	oneShare := !slices.ContainsFunc(l.Spec.Reduce.Reads, func(i int) bool {
 		return graph[i].Output.Bytes != nil || graph[i].Output.Share != stated.Share
 	})
 	const remedy = "raise the output's share, or use output: real"
-	if m.room == 0 {
+	if m.stated == 0 {
 		return fmt.Errorf("%s; %s", problem, remedy)
 	}
-	excess := float64(m.bytes) / float64(m.room)
+	excess := float64(m.bytes) / float64(m.stated)
 	if !oneShare {
 		return fmt.Errorf("%s: the outputs that it reads measure %.3g times their stated size; %s", problem, excess, remedy)
 	}

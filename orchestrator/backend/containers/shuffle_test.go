@@ -88,13 +88,14 @@ jobs:
 	assert.Equal(t, putOut, read)
 }
 
-// What a reducer puts out must spread over the next stage's partitions, or one part would not fit.
+// What a reducer puts out must spread over the next stage's partitions. With the same hash, each
+// of those would be one reducer's whole output, and lie on its own node.
 func testChainedShuffles(t *testing.T, runner *Runner) {
 	result, err := runner.Run(t.Context(), eventful(t, "locality", `
 jobs:
   count: 1
   arrival: after-previous
-  reduce: {tasks: 10, output: 60%, speed: 6MB/s, placement: slots}
+  reduce: {tasks: 10, output: real, speed: 6MB/s, placement: slots}
   stages:
     - {name: words}
     - {name: first, reads: words}
@@ -102,6 +103,9 @@ jobs:
 `), nil)
 	require.NoError(t, err)
 	assert.True(t, result.Checks.CountsVerified)
+	for _, task := range result.Tasks[result.Stages[2].FirstTask:] {
+		assert.Greater(t, task.WANBytes, int64(1000))
+	}
 	assert.Zero(t, keptOutputs(t, runner))
 }
 

@@ -53,7 +53,7 @@ func (s *store) forgetPlaces() { clear(s.places) }
 
 // set puts every block on its edge. The bytes go over the agent's stream, not the WAN.
 func (s *store) set(ctx context.Context, d data, phase func(string)) error {
-	if !slices.EqualFunc(s.texts, d.texts, func(a, b text) bool { return a.identity == b.identity }) {
+	if !slices.EqualFunc(s.texts, d.texts, func(a, b text) bool { return a.identity.equal(b.identity) }) {
 		phase("Counting the text and placing it on the edges")
 		if err := s.clear(ctx); err != nil {
 			return err

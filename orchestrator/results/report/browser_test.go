@@ -203,7 +203,7 @@ func TestInABrowser(t *testing.T) {
 	b.visit(func() {
 		assert.Equal(t, hostile+"\uFFFD", eval[string](b, `document.querySelector("h1").textContent`))
 		assert.Regexp(t, `^\Q`+hostile+`\E.*95% interval.*unfaithful.*The paper: 9$`, b.hover("comparison", "0", "4"))
-		assert.Contains(t, b.hover("jobs", "1", "4"), hostile+"*: ")
+		assert.Contains(t, b.hover("jobs", "1", "4"), hostile+"*†: ")
 		assert.Contains(t, b.hover("timeline", "0.5", "0.99"), "master, slot 0")
 		assert.Subset(t, svgTexts(t, b.save("comparison", "svg")), []string{hostile + "\uFFFD", "Mean job time (s)", "0", "the paper", "unfaithful (*)"})
 		assert.Subset(t, svgTexts(t, b.save("timeline", "svg")), []string{"master", "edge1 out", "block was local"})
