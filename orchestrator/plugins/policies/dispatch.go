@@ -1,6 +1,7 @@
 package policies
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"sort"
@@ -8,46 +9,55 @@ import (
 	"rundata/orchestrator/policy"
 )
 
-// dispatcher holds tasks back until their node has an idle slot, so that a later
-// stage can pass an earlier one. The host's own queues serve stages in order of arrival.
+// dispatcher holds tasks back until they can start, so that a later stage can pass an
+// earlier one. The host's own queues serve stages in order of arrival.
 //
 // A call looks only at the stages and nodes that have changed.
 type dispatcher struct {
 	// stages holds those with tasks that have not started, by job.
 	stages map[int]*heldStage
-	// waiting holds, for each node, the stages that have tasks for it.
-	waiting [][]*heldStage
-	// touched lists the nodes where a task may start in this call.
-	touched []int
+	// waiting holds the queues at each gate.
+	waiting map[gate][]*heldQueue
+	// unchecked lists the gates to look at in the next start, besides those of nodes that change.
+	unchecked []gate
+}
+
+// gate is what a task waits for: a slot of its node or, if it is a remote map, its source's link.
+type gate struct {
+	node int
+	link bool
 }
 
 // heldStage is a stage's unplaced tasks, each with the node that it is meant for.
 type heldStage struct {
 	job int
-	// queues holds each node's tasks in the order that they are to start, and none that is empty.
-	queues map[int]*heldQueue
+	// queues has none that is empty.
+	queues map[gate]*heldQueue
 	// work is the sum of the queues'.
 	work float64
-	// rank orders the stages, the least first. What it measures is up to the policy.
+	// rank is for the policy to order the stages by.
 	rank float64
 }
 
+// heldQueue has tasks in the order that they are to start.
 type heldQueue struct {
+	gate
+	stage *heldStage
 	tasks []heldTask
 	work  float64
 }
 
 type heldTask struct {
-	id       int
+	policy.Placement
+	bytes    int64
 	estimate float64
-	reason   string
 }
 
 // outdated returns, in order, the jobs whose plans no longer hold, and forgets those plans.
 func (d *dispatcher) outdated(s *policy.State) []int {
 	first := d.stages == nil
 	if first {
-		d.stages, d.waiting = map[int]*heldStage{}, make([][]*heldStage, len(s.Nodes))
+		d.stages, d.waiting = map[int]*heldStage{}, map[gate][]*heldQueue{}
 	}
 	c := &s.Changes
 	tasks := [][]policy.Task{c.Offered, c.Changed, c.Withdrawn}
@@ -68,8 +78,8 @@ func (d *dispatcher) outdated(s *policy.State) []int {
 	}
 	for job := range jobs {
 		if stage := d.stages[job]; stage != nil {
-			for node := range stage.queues {
-				d.dropQueue(stage, node)
+			for _, queue := range stage.queues {
+				d.drop(queue)
 			}
 		}
 	}
@@ -80,62 +90,105 @@ func upsetsPlans(change policy.NodeChange) bool {
 	return change != policy.NodeChange{Node: change.Node}
 }
 
-func (d *dispatcher) dropQueue(stage *heldStage, node int) {
-	d.waiting[node] = slices.DeleteFunc(d.waiting[node], func(s *heldStage) bool { return s == stage })
-	delete(stage.queues, node)
-	if len(stage.queues) == 0 {
-		delete(d.stages, stage.job)
+func (d *dispatcher) drop(queue *heldQueue) {
+	d.waiting[queue.gate] = slices.DeleteFunc(d.waiting[queue.gate], func(q *heldQueue) bool { return q == queue })
+	delete(queue.stage.queues, queue.gate)
+	if len(queue.stage.queues) == 0 {
+		delete(d.stages, queue.stage.job)
 	}
 }
 
-// hold adds a task to the end of its job's queue for a node.
-func (d *dispatcher) hold(job, node int, task heldTask) {
+// hold adds a task to the end of its job's queue at a gate.
+func (d *dispatcher) hold(job int, at gate, task heldTask) {
 	stage := d.stages[job]
 	if stage == nil {
-		stage = &heldStage{job: job, queues: map[int]*heldQueue{}}
+		stage = &heldStage{job: job, queues: map[gate]*heldQueue{}}
 		d.stages[job] = stage
 	}
-	queue := stage.queues[node]
+	queue := stage.queues[at]
 	if queue == nil {
-		queue = &heldQueue{}
-		stage.queues[node] = queue
-		d.waiting[node] = append(d.waiting[node], stage)
-		d.touched = append(d.touched, node)
+		queue = &heldQueue{gate: at, stage: stage}
+		stage.queues[at] = queue
+		d.waiting[at] = append(d.waiting[at], queue)
+		d.unchecked = append(d.unchecked, at)
 	}
 	queue.tasks = append(queue.tasks, task)
 	queue.work += task.estimate
 	stage.work += task.estimate
 }
 
-// start fills idle slots, each from the first stage in the given order that has a task for its node.
-func (d *dispatcher) start(s *policy.State, order func(a, b *heldStage) int) (placed []policy.Placement) {
-	for _, change := range s.Changes.Nodes {
-		d.touched = append(d.touched, change.Node)
+// start lets tasks through the gates, each time from the first stage in the given order. Remote maps go first.
+func (d *dispatcher) start(s *policy.State, order func(a, b *heldStage) int) (decision policy.Decision) {
+	first := func(at gate) *heldQueue {
+		return slices.MinFunc(d.waiting[at], func(a, b *heldQueue) int { return order(a.stage, b.stage) })
 	}
-	slices.Sort(d.touched)
-	for _, node := range slices.Compact(d.touched) {
-		for idle := s.Nodes[node].SpareSlots(); idle > 0 && len(d.waiting[node]) > 0; idle-- {
-			task := d.take(slices.MinFunc(d.waiting[node], order), node)
-			placed = append(placed, policy.Place(task.id, node, task.reason))
+	var sources, nodes []int
+	for _, at := range d.unchecked {
+		if at.link {
+			sources = append(sources, at.node)
+		} else {
+			nodes = append(nodes, at.node)
 		}
 	}
-	d.touched = d.touched[:0]
-	return placed
+	for _, change := range s.Changes.Nodes {
+		nodes = append(nodes, change.Node)
+	}
+	d.unchecked = d.unchecked[:0]
+
+	for _, source := range distinct(sources) {
+		d.send(s, gate{node: source, link: true}, first, &decision)
+	}
+	taken := map[int]int{}
+	for _, p := range decision.Placements {
+		taken[p.Node]++
+	}
+	for _, node := range distinct(nodes) {
+		at := gate{node: node}
+		for idle := s.Nodes[node].SpareSlots() - taken[node]; idle > 0 && len(d.waiting[at]) > 0; idle-- {
+			decision.Placements = append(decision.Placements, d.take(first(at)).Placement)
+		}
+	}
+	return decision
 }
 
-func (d *dispatcher) take(stage *heldStage, node int) heldTask {
-	queue := stage.queues[node]
+func distinct(nodes []int) []int {
+	slices.Sort(nodes)
+	return slices.Compact(nodes)
+}
+
+// send releases remote maps as their source's link comes free. A task holds its slot while its
+// block arrives, so a whole stage's at once would fill the cluster with tasks that wait. One is
+// released when the link will be through with earlier blocks before the task would have computed.
+func (d *dispatcher) send(s *policy.State, at gate, first func(gate) *heldQueue, decision *policy.Decision) {
+	link := s.Nodes[at.node].Up
+	backlog := link.Backlog(s.Now)
+	for len(d.waiting[at]) > 0 {
+		queue := first(at)
+		next := queue.tasks[0]
+		if compute := next.estimate * s.Nodes[next.Node].Slowdown; backlog > compute {
+			// No event tells of a link that comes free.
+			wake := s.Now + backlog - compute/2
+			decision.WakeAt = min(wake, cmp.Or(decision.WakeAt, wake))
+			d.unchecked = append(d.unchecked, at)
+			return
+		}
+		decision.Placements = append(decision.Placements, d.take(queue).Placement)
+		backlog += float64(next.bytes) / link.Rate
+	}
+}
+
+func (d *dispatcher) take(queue *heldQueue) heldTask {
 	task := queue.tasks[0]
 	queue.tasks = queue.tasks[1:]
 	queue.work -= task.estimate
-	stage.work -= task.estimate
+	queue.stage.work -= task.estimate
 	if len(queue.tasks) == 0 {
-		d.dropQueue(stage, node)
+		d.drop(queue)
 	}
 	return task
 }
 
-// readableTasks returns a copy of those of a job's unplaced tasks that can run now.
+// readableTasks returns a copy of those of a job's unplaced tasks that can run now, the longest first.
 func readableTasks(s *policy.State, job int) (tasks []policy.Task) {
 	first := sort.Search(len(s.Tasks), func(i int) bool { return s.Tasks[i].Job >= job })
 	for i := first; i < len(s.Tasks) && s.Tasks[i].Job == job; i++ {
@@ -143,6 +196,7 @@ func readableTasks(s *policy.State, job int) (tasks []policy.Task) {
 			tasks = append(tasks, s.Tasks[i])
 		}
 	}
+	slices.SortStableFunc(tasks, func(a, b policy.Task) int { return cmp.Compare(b.Estimate, a.Estimate) })
 	return tasks
 }
 

@@ -2,6 +2,7 @@ package policies
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"rundata/orchestrator/plugins/policies/shares"
@@ -50,9 +51,9 @@ func (p programStage) solve(nodes []policy.Node, goal shares.Goal) division {
 		}
 	}
 
-	solution := shares.Solve(stage.Sites, goal)
-	d := division{nodes: make([]int, len(order)), seconds: solution.Transfer + solution.Compute}
-	for i, site := range stage.Round(solution.Shares, goal) {
+	placement := stage.Place(goal)
+	d := division{nodes: make([]int, len(order)), seconds: placement.Seconds}
+	for i, site := range placement.Sites {
 		d.nodes[order[i]] = live[site]
 	}
 	return d
@@ -78,50 +79,46 @@ func divideReducers(nodes []policy.Node, reducers []policy.Reducer, goal shares.
 	return stage.solve(nodes, goal)
 }
 
-// divideMaps keeps as many tasks with their blocks as the shares allow.
+// divideMaps takes tasks that are in order, the longest first. The program counts all as equal,
+// and so says only how many each node gets. Those that leave a node are its longest.
 func divideMaps(nodes []policy.Node, tasks []policy.Task) division {
-	stage := programStage{held: make([]float64, len(nodes)), site: shares.ForMaps}
-	for i := range tasks {
-		stage.work = append(stage.work, max(leastWork, tasks[i].Estimate))
-		stage.held[tasks[i].LocalNode()] += float64(max(1, tasks[i].Bytes))
+	var bytes, work float64
+	for _, task := range tasks {
+		bytes += float64(max(1, task.Bytes)) / float64(len(tasks))
+		work += max(leastWork, task.Estimate) / float64(len(tasks))
+	}
+	stage := programStage{held: make([]float64, len(nodes)), work: slices.Repeat([]float64{work}, len(tasks)), site: shares.ForMaps}
+	// room holds how many tasks each node is to take from others, or is negative if it is to give.
+	room := make([]int, len(nodes))
+	for _, task := range tasks {
+		stage.held[task.LocalNode()] += bytes
+		room[task.LocalNode()]--
 	}
 	d := stage.solve(nodes, shares.Total)
+	for _, node := range d.nodes {
+		room[node]++
+	}
 
-	// That said only how much work each node has room for.
-	room := make([]float64, len(nodes))
-	for task, node := range d.nodes {
-		room[node] += stage.work[task]
-	}
-	var leaving []int
-	for _, task := range stage.longestFirst() {
-		if home := tasks[task].LocalNode(); room[home] >= stage.work[task]/2 {
-			d.nodes[task] = home
-			room[home] -= stage.work[task]
-		} else {
-			leaving = append(leaving, task)
+	taken := make([]float64, len(nodes))
+	for i, task := range tasks {
+		home := task.LocalNode()
+		d.nodes[i] = home
+		if room[home] >= 0 {
+			continue
 		}
-	}
-	// In turns, so that each node that takes tasks draws on every source's link.
-	for _, task := range inTurns(tasks, leaving) {
-		roomiest := slices.Index(room, slices.Max(room))
-		d.nodes[task] = roomiest
-		room[roomiest] -= stage.work[task]
+		soonest := math.Inf(1)
+		for node := range nodes {
+			n := &nodes[node]
+			if room[node] <= 0 {
+				continue
+			}
+			if end := (taken[node]/float64(len(n.Slots)) + task.Estimate) * n.Slowdown; end < soonest {
+				d.nodes[i], soonest = node, end
+			}
+		}
+		room[home]++
+		room[d.nodes[i]]--
+		taken[d.nodes[i]] += task.Estimate
 	}
 	return d
-}
-
-// inTurns reorders indexes of tasks so that each node's are spread evenly among the others'.
-func inTurns(tasks []policy.Task, indexes []int) []int {
-	count, seen := map[int]float64{}, map[int]float64{}
-	for _, i := range indexes {
-		count[tasks[i].LocalNode()]++
-	}
-	turn := make(map[int]float64, len(indexes))
-	for _, i := range indexes {
-		node := tasks[i].LocalNode()
-		turn[i] = seen[node] / count[node]
-		seen[node]++
-	}
-	slices.SortStableFunc(indexes, func(a, b int) int { return cmp.Compare(turn[a], turn[b]) })
-	return indexes
 }

@@ -16,17 +16,16 @@ func newSWAG(policy.Setup, *policy.Options) policy.Policy { return &swag{} }
 func (w *swag) Decide(s *policy.State) (policy.Decision, error) {
 	outdated := w.held.outdated(s)
 	for _, job := range outdated {
-		tasks := readableTasks(s, job)
-		slices.SortStableFunc(tasks, func(a, b policy.Task) int { return cmp.Compare(b.Estimate, a.Estimate) })
-		for _, t := range tasks {
-			w.held.hold(job, t.LocalNode(), heldTask{id: t.ID, estimate: t.Estimate, reason: reasonLocal})
+		for _, t := range readableTasks(s, job) {
+			node := t.LocalNode()
+			w.held.hold(job, gate{node: node}, heldTask{Placement: policy.Place(t.ID, node, reasonLocal), estimate: t.Estimate})
 		}
 	}
 	if len(outdated) > 0 || len(s.Changes.EndedJobs) > 0 {
 		w.rank(s.Nodes)
 	}
 	byRank := func(a, b *heldStage) int { return cmp.Compare(a.rank, b.rank) }
-	return policy.Decision{Placements: w.held.start(s, byRank)}, nil
+	return w.held.start(s, byRank), nil
 }
 
 // swagJob is a job that is yet to be ranked.
@@ -48,8 +47,9 @@ func (w *swag) rank(nodes []policy.Node) {
 	var jobs []swagJob
 	for _, number := range slices.Sorted(maps.Keys(w.held.stages)) {
 		job := swagJob{heldStage: w.held.stages[number]}
-		for node, queue := range job.queues {
-			job.loads = append(job.loads, nodeLoad{node, queue.work * nodes[node].Slowdown / float64(len(nodes[node].Slots))})
+		for _, queue := range job.queues {
+			n := &nodes[queue.node]
+			job.loads = append(job.loads, nodeLoad{queue.node, queue.work * n.Slowdown / float64(len(n.Slots))})
 		}
 		jobs = append(jobs, job)
 	}

@@ -41,33 +41,22 @@ func (t *tetrium) Decide(s *policy.State) (policy.Decision, error) {
 		stage := t.held.stages[job]
 		stage.rank = seconds / max(leastWork, stage.work)
 	}
-	return policy.Decision{Placements: t.held.start(s, t.order)}, nil
+	return t.held.start(s, t.order), nil
 }
 
 func (t *tetrium) order(a, b *heldStage) int {
 	return cmp.Or(t.stagesLeft[a.job]-t.stagesLeft[b.job], cmp.Compare(a.rank*a.work, b.rank*b.work), a.job-b.job)
 }
 
-// holdMaps has remote tasks start first, from each source in turn.
 func (t *tetrium) holdMaps(nodes []policy.Node, tasks []policy.Task) (seconds float64) {
 	d := divideMaps(nodes, tasks)
-	var local, remote []int
-	for i, node := range d.nodes {
-		if node == tasks[i].LocalNode() {
-			local = append(local, i)
-		} else {
-			remote = append(remote, i)
+	for i, task := range tasks {
+		at, reason := gate{node: task.LocalNode()}, reasonLocal
+		if d.nodes[i] != at.node {
+			at.link, reason = true, reasonShare
 		}
+		t.held.hold(task.Job, at, heldTask{policy.Place(task.ID, d.nodes[i], reason), task.Bytes, task.Estimate})
 	}
-	longestFirst(tasks, local)
-	longestFirst(tasks, remote)
-	hold := func(indexes []int, reason string) {
-		for _, i := range indexes {
-			t.held.hold(tasks[i].Job, d.nodes[i], heldTask{id: tasks[i].ID, estimate: tasks[i].Estimate, reason: reason})
-		}
-	}
-	hold(inTurns(tasks, remote), reasonShare)
-	hold(local, reasonLocal)
 	return d.seconds
 }
 
@@ -81,8 +70,8 @@ func (t *tetrium) holdReducers(nodes []policy.Node, reducers []policy.Reducer) (
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(fetched[b], fetched[a]) })
 	for _, i := range order {
-		r := &reducers[i]
-		t.held.hold(r.Job, d.nodes[i], heldTask{id: r.ID, estimate: r.Estimate, reason: reasonShare})
+		r, node := &reducers[i], d.nodes[i]
+		t.held.hold(r.Job, gate{node: node}, heldTask{Placement: policy.Place(r.ID, node, reasonShare), estimate: r.Estimate})
 	}
 	return d.seconds
 }

@@ -13,6 +13,7 @@ package shares
 
 import (
 	"math"
+	"slices"
 )
 
 // Site is one node's terms of the program. Send, Receive and Compute are seconds for a whole share.
@@ -63,7 +64,7 @@ const precision = 1e-10
 
 // Solve needs at least one site.
 func Solve(sites []Site, goal Goal) Solution {
-	p := program{sites: sites, least: make([]float64, len(sites)), most: make([]float64, len(sites))}
+	p := newProgram(sites)
 	z := p.leastTransfer()
 	if goal == Total {
 		// A longer transfer gains nothing once it alone takes as long as the shortest's total.
@@ -77,6 +78,13 @@ func Solve(sites []Site, goal Goal) Solution {
 type program struct {
 	sites       []Site
 	least, most []float64
+	// limit holds the most that each share may be at any z.
+	limit []float64
+}
+
+func newProgram(sites []Site) *program {
+	n := len(sites)
+	return &program{sites: sites, least: make([]float64, n), most: make([]float64, n), limit: slices.Repeat([]float64{1}, n)}
 }
 
 // allow sets the intervals for a z, and reports whether shares within them can add up to 1.
@@ -84,12 +92,12 @@ func (p *program) allow(z float64) (feasible bool) {
 	var sumOfLeast, sumOfMost float64
 	feasible = true
 	for i, site := range p.sites {
-		least, most := 0.0, 1.0
+		least, most := 0.0, p.limit[i]
 		if site.Send > 0 {
 			least = max(0, site.Need-z/site.Send)
 		}
 		if site.Receive > 0 {
-			most = min(1, site.Have+z/site.Receive)
+			most = min(most, site.Have+z/site.Receive)
 		}
 		p.least[i], p.most[i] = least, most
 		sumOfLeast += least
@@ -99,6 +107,7 @@ func (p *program) allow(z float64) (feasible bool) {
 	return feasible && sumOfLeast <= 1 && sumOfMost >= 1
 }
 
+// leastTransfer is +Inf if the limits leave no room for the whole stage.
 func (p *program) leastTransfer() float64 {
 	if p.allow(0) {
 		return 0
@@ -108,7 +117,10 @@ func (p *program) leastTransfer() float64 {
 	for _, site := range p.sites {
 		high = max(high, site.Send, site.Receive)
 	}
-	for limit := high * precision; high-low > limit; {
+	if high *= 1 + precision; !p.allow(high) {
+		return math.Inf(1)
+	}
+	for width := high * precision; high-low > width; {
 		if middle := (low + high) / 2; p.allow(middle) {
 			high = middle
 		} else {

@@ -1,6 +1,7 @@
 package shares
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -86,10 +87,9 @@ func TestTetriumsExample(t *testing.T) {
 	reducers := Solve(sitesOf(ForReducers, tetriumNodes, held, 500), Total)
 	assert.InDelta(t, 13.265, reducers.Transfer+reducers.Compute, 0.001)
 
-	place := func(s Stage, goal Goal) []int { return s.Round(Solve(s.Sites, goal).Shares, goal) }
-	wholeMaps := place(mapStage(), Total)
-	assert.InDelta(t, 59.83, jobTime(wholeMaps, place(reduceStage(wholeMaps), Total)), 0.05)
-	assert.InDelta(t, 85.5, jobTime(inPlace, place(reduceStage(inPlace), Transfer)), 1e-6,
+	wholeMaps := mapStage().Place(Total).Sites
+	assert.Less(t, jobTime(wholeMaps, reduceStage(wholeMaps).Place(Total).Sites), 59.84)
+	assert.InDelta(t, 85.5, jobTime(inPlace, reduceStage(inPlace).Place(Transfer).Sites), 1e-6,
 		"of Iridium's tied optima, the best for the slots")
 }
 
@@ -98,7 +98,40 @@ func TestATaskIsNotGivenToASiteThatWouldHoldItUp(t *testing.T) {
 	nodes := append([]Node{{20, 20, 100}}, slices.Repeat([]Node{{100, 1, 1}}, 20)...)
 	held := append([]float64{0}, slices.Repeat([]float64{1}, 20)...)
 	s := Stage{Sites: sitesOf(ForReducers, nodes, held, 1), Slots: slices.Repeat([]int{1}, 21), Sizes: []float64{1, 1, 1, 1, 1}}
-	assert.Equal(t, dealt(5), s.Round(Solve(s.Sites, Transfer).Shares, Transfer))
+	assert.Equal(t, dealt(5), s.Place(Transfer).Sites)
+}
+
+func TestWholeTasksComeCloseToTheBestThatThereAre(t *testing.T) {
+	r := rand.New(rand.NewPCG(15, 15))
+	const trials = 300
+	var excess float64
+	for trial := range trials {
+		tasks := 3 + r.IntN(30)
+		s := Stage{Sizes: slices.Repeat([]float64{1}, tasks)}
+		var nodes []Node
+		for range 3 {
+			slots := 1 + r.IntN(6)
+			s.Slots = append(s.Slots, slots)
+			nodes = append(nodes, Node{Up: 0.1 + r.Float64(), Down: 0.1 + r.Float64(), Cores: float64(slots) / (1 + 3*r.Float64())})
+		}
+		first := r.IntN(tasks)
+		second := r.IntN(tasks - first)
+		held := []float64{float64(first), float64(second), float64(tasks - first - second)}
+		s.Sites = sitesOf([]siteMaker{ForMaps, ForReducers}[trial%2], nodes, held, 4*float64(tasks))
+
+		best := math.Inf(1)
+		for a := 0; a <= tasks; a++ {
+			for b := 0; a+b <= tasks; b++ {
+				transfer, compute := s.Times(dealt(a, b, tasks-a-b))
+				best = min(best, transfer+compute)
+			}
+		}
+		got := s.Place(Total).Seconds
+		require.GreaterOrEqual(t, got, best*(1-1e-9), "trial %d", trial)
+		excess += (got/best - 1) / trials
+	}
+	t.Logf("%.2f%% over the best on average", 100*excess)
+	assert.Less(t, excess, 0.01)
 }
 
 // general is a linear program in the form that the papers give, for gonum's simplex.
