@@ -211,7 +211,9 @@ func TestExamplesInTheManualLoad(t *testing.T) {
 	page, err := os.ReadFile("../docs/scenarios.md")
 	require.NoError(t, err)
 	examples := regexp.MustCompile("(?s)```yaml\n# (\\S+)\n(.*?)```").FindAllStringSubmatch(string(page), -1)
-	require.Len(t, examples, 6)
+	require.Len(t, examples, 8)
+	sparkLog, err := os.ReadFile("spark/testdata/query.log")
+	require.NoError(t, err)
 	t.Chdir(t.TempDir())
 	for _, example := range examples {
 		save(t, example[1], example[2])
@@ -220,6 +222,13 @@ func TestExamplesInTheManualLoad(t *testing.T) {
 	save(t, "FB-2010.tsv", "job0\t14400\t1\t1\t0\t0\njob1\t14401\t1\t1\t0\t0\n")
 	assert.Len(t, mustLoad(t, "facebook-hour.yaml").Topology.Edges(), 1000)
 
+	save(t, "eventlog_v2_app-1/events_1_app-1", string(sparkLog))
+	assert.Equal(t, 3, mustLoad(t, "query.yaml").Jobs.Count)
+
+	assert.Len(t, mustLoad(t, "group-by.yaml").Plan().StagesOf(2)[1].Reduce.Partitions, 4)
+	join := regexp.MustCompile("(?s)```yaml\n(  stages:.*?)```").FindStringSubmatch(string(page))[1]
+	save(t, "join.yaml", examples[4][2]+join)
+	assert.Len(t, mustLoad(t, "join.yaml", "data.sets=2").Plan().StagesOf(0), 4)
 	assert.Len(t, mustLoad(t, "pipeline.yaml").Plan().StagesOf(9), 3)
 	save(t, "uplink.csv", regexp.MustCompile("(?s)```csv\n(.*?)```").FindStringSubmatch(string(page))[1])
 	assert.Len(t, mustLoad(t, "bad-day.yaml").Events, 12)

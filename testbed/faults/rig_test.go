@@ -34,7 +34,7 @@ var pair = topologies.Topology{Name: "pair", Nodes: []topologies.Node{
 func nameOf(node int) string { return pair.Nodes[node].Name }
 
 const (
-	// A block is larger than what sockets hold, so that one held in its first part is still under way.
+	// A block is larger than what its reader buffers, so that one held in its first part is still under way.
 	leastSize, firstPart = 700 << 10, 300 << 10
 	// fast is a slot's speed that gives ample CPU quotas.
 	fast topologies.Rate = 10e6

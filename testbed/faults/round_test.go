@@ -98,6 +98,10 @@ func (r *rig) requireHeld(t *testing.T, faults []fault) {
 func (f fault) judge(t *testing.T) {
 	t.Helper()
 	want := failingStep(f.at, f.loses)
+	if points[f.at].trap.Read > 0 && f.loses&sourceDataNode != 0 && f.failedAt != fetch {
+		// The DataNode had handed its kernel the whole block, and is missed only later.
+		want = failingStep(f.at+1, f.loses)
+	}
 	switch {
 	case f.loses == agent:
 		assert.True(t, f.lost, "%v: %s", f, f.reason)

@@ -102,11 +102,12 @@ func assertUnprivileged(t *testing.T, container string) {
 		NetworkMode string
 	}
 	require.NoError(t, json.Unmarshal([]byte(docker(t, "inspect", "--format={{json .HostConfig}}", container)), &got))
-	require.Len(t, got.CapAdd, 1)
-	got.CapAdd[0] = strings.TrimPrefix(got.CapAdd[0], "CAP_")
+	for i, capability := range got.CapAdd {
+		got.CapAdd[i] = strings.TrimPrefix(capability, "CAP_")
+	}
 	assert.Empty(t, got.PortBindings)
 	got.PortBindings = nil
-	assert.Equal(t, grants{CapAdd: []string{"NET_ADMIN"}, IpcMode: "private", CgroupnsMode: "private"}, got.grants)
+	assert.Equal(t, grants{CapAdd: []string{"NET_ADMIN", "NET_RAW"}, IpcMode: "private", CgroupnsMode: "private"}, got.grants)
 	assert.Equal(t, "true", docker(t, "network", "inspect", "--format={{.Internal}}", got.NetworkMode))
 }
 

@@ -20,7 +20,7 @@ var joinAndTop = []string{
 	"sim", "smoke", "--policy", "rundata", "--set", "data.sets=2",
 	"--set", "jobs.reduce={tasks: 4, output: 30%, speed: 2MB/s, placement: slots}",
 	"--set", `jobs.stages=[{name: a, set: set1}, {name: b, set: set2}, {name: join, reads: [a, b]},
-		{name: top, reads: join, reduce: {tasks: 1, output: 50%}}]`,
+		{name: top, reads: join, reduce: {tasks: 1}}]`,
 }
 
 // columnSum adds up a column, over all rows or those where another column has a value.

@@ -14,6 +14,8 @@ import (
 //
 // A call looks only at the stages and nodes that have changed.
 type dispatcher struct {
+	// order says which of two stages goes first.
+	order func(a, b *heldStage) int
 	// stages holds those with tasks that have not started, by job.
 	stages map[int]*heldStage
 	// waiting holds the queues at each gate.
@@ -117,11 +119,8 @@ func (d *dispatcher) hold(job int, at gate, task heldTask) {
 	stage.work += task.estimate
 }
 
-// start lets tasks through the gates, each time from the first stage in the given order. Remote maps go first.
-func (d *dispatcher) start(s *policy.State, order func(a, b *heldStage) int) (decision policy.Decision) {
-	first := func(at gate) *heldQueue {
-		return slices.MinFunc(d.waiting[at], func(a, b *heldQueue) int { return order(a.stage, b.stage) })
-	}
+// start lets tasks through the gates, remote maps first.
+func (d *dispatcher) start(s *policy.State) (decision policy.Decision) {
 	var sources, nodes []int
 	for _, at := range d.unchecked {
 		if at.link {
@@ -136,7 +135,7 @@ func (d *dispatcher) start(s *policy.State, order func(a, b *heldStage) int) (de
 	d.unchecked = d.unchecked[:0]
 
 	for _, source := range distinct(sources) {
-		d.send(s, gate{node: source, link: true}, first, &decision)
+		d.send(s, gate{node: source, link: true}, &decision)
 	}
 	taken := map[int]int{}
 	for _, p := range decision.Placements {
@@ -145,10 +144,18 @@ func (d *dispatcher) start(s *policy.State, order func(a, b *heldStage) int) (de
 	for _, node := range distinct(nodes) {
 		at := gate{node: node}
 		for idle := s.Nodes[node].SpareSlots() - taken[node]; idle > 0 && len(d.waiting[at]) > 0; idle-- {
-			decision.Placements = append(decision.Placements, d.take(first(at)).Placement)
+			decision.Placements = append(decision.Placements, d.take(d.first(at)).Placement)
 		}
 	}
 	return decision
+}
+
+// first is the queue of the gate's first stage, or nil.
+func (d *dispatcher) first(at gate) *heldQueue {
+	if len(d.waiting[at]) == 0 {
+		return nil
+	}
+	return slices.MinFunc(d.waiting[at], func(a, b *heldQueue) int { return d.order(a.stage, b.stage) })
 }
 
 func distinct(nodes []int) []int {
@@ -158,16 +165,22 @@ func distinct(nodes []int) []int {
 
 // send releases remote maps as their source's link comes free. A task holds its slot while its
 // block arrives, so a whole stage's at once would fill the cluster with tasks that wait. One is
-// released when the link will be through with earlier blocks before the task would have computed.
-func (d *dispatcher) send(s *policy.State, at gate, first func(gate) *heldQueue, decision *policy.Decision) {
+// released when the link will be through with earlier blocks before the task would have computed,
+// unless an earlier stage is waiting for its node.
+func (d *dispatcher) send(s *policy.State, at gate, decision *policy.Decision) {
+	const leastSleep = 0.01
 	link := s.Nodes[at.node].Up
 	backlog := link.Backlog(s.Now)
 	for len(d.waiting[at]) > 0 {
-		queue := first(at)
+		queue := d.first(at)
 		next := queue.tasks[0]
+		if rival := d.first(gate{node: next.Node}); rival != nil && d.order(rival.stage, queue.stage) < 0 {
+			d.unchecked = append(d.unchecked, at)
+			return
+		}
 		if compute := next.estimate * s.Nodes[next.Node].Slowdown; backlog > compute {
 			// No event tells of a link that comes free.
-			wake := s.Now + backlog - compute/2
+			wake := s.Now + max(leastSleep, backlog-compute/2)
 			decision.WakeAt = min(wake, cmp.Or(decision.WakeAt, wake))
 			d.unchecked = append(d.unchecked, at)
 			return

@@ -11,7 +11,10 @@ import (
 // swag leaves tasks with their blocks, and has every node serve the jobs in one order.
 type swag struct{ held dispatcher }
 
-func newSWAG(policy.Setup, *policy.Options) policy.Policy { return &swag{} }
+func newSWAG(policy.Setup, *policy.Options) policy.Policy {
+	byRank := func(a, b *heldStage) int { return cmp.Compare(a.rank, b.rank) }
+	return &swag{held: dispatcher{order: byRank}}
+}
 
 func (w *swag) Decide(s *policy.State) (policy.Decision, error) {
 	outdated := w.held.outdated(s)
@@ -24,8 +27,7 @@ func (w *swag) Decide(s *policy.State) (policy.Decision, error) {
 	if len(outdated) > 0 || len(s.Changes.EndedJobs) > 0 {
 		w.rank(s.Nodes)
 	}
-	byRank := func(a, b *heldStage) int { return cmp.Compare(a.rank, b.rank) }
-	return w.held.start(s, byRank), nil
+	return w.held.start(s), nil
 }
 
 // swagJob is a job that is yet to be ranked.

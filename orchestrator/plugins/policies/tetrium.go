@@ -16,7 +16,9 @@ type tetrium struct {
 }
 
 func newTetrium(policy.Setup, *policy.Options) policy.Policy {
-	return &tetrium{stagesLeft: map[int]int{}}
+	t := &tetrium{stagesLeft: map[int]int{}}
+	t.held.order = t.order
+	return t
 }
 
 func (*tetrium) PlacesReducers() bool { return true }
@@ -41,7 +43,7 @@ func (t *tetrium) Decide(s *policy.State) (policy.Decision, error) {
 		stage := t.held.stages[job]
 		stage.rank = seconds / max(leastWork, stage.work)
 	}
-	return t.held.start(s, t.order), nil
+	return t.held.start(s), nil
 }
 
 func (t *tetrium) order(a, b *heldStage) int {
