@@ -53,8 +53,13 @@ func (r *Runner) Check(trial experiment.Trial) error {
 	if err := errors.Join(testbed.CheckTopology(scenario.Topology), r.Tuning.Check(scenario.Topology)); err != nil {
 		return err
 	}
-	if _, err := newData(&scenario, r.Corpus); err != nil {
+	data, err := newData(&scenario, r.Corpus)
+	if err != nil {
 		return err
+	}
+	if nodes := len(scenario.Topology.Nodes); nodes > api.MaxShuffleNodes && data.plan.HasReducers() {
+		return fmt.Errorf("scenario %s has reducers on %d edges, and containers run them on at most %d; use `rundata sim`",
+			scenario.Name, nodes-1, api.MaxShuffleNodes-1)
 	}
 	if err := checkImpairments(scenario, max(1, r.SlowMotion)); err != nil {
 		return fmt.Errorf("%w; run with --scale 1 and no --slow-motion", err)

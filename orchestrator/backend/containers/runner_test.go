@@ -130,5 +130,8 @@ func TestWhatContainersCannotRunIsRefused(t *testing.T) {
 	var runner Runner
 	require.NoError(t, runner.Check(trialOf(t, "paper-high", "scale=1")))
 	require.ErrorContains(t, runner.Check(trialOf(t, "smoke", "model=paper")), "only `rundata sim`")
+	crowded := []string{"topology={edges: 128, cores: 1, link: 15Mbit/s}", "data.placement=even"}
+	require.NoError(t, runner.Check(trialOf(t, "paper-high", crowded...)))
+	require.ErrorContains(t, runner.Check(trialOf(t, "shuffle", crowded...)), "at most 127")
 	require.ErrorContains(t, runner.Check(trialOf(t, "facebook")), "use a smaller --scale")
 }
