@@ -105,10 +105,11 @@ func (c *Core) describePart(l *Launch) {
 	index := stage.indexOf(l.Task)
 	l.Part = &Part{Partition: stage.Spec.Reduce.Partitions[index], Outputs: stage.shuffle.outputs}
 
-	// Each reducer begins where the one before left off, so that they draw on all links at once.
+	// The reducers begin at evenly spaced nodes, so that they draw on all links at once, and do not move on in step.
 	inputs := c.task(l.Task).Inputs
+	first := index * len(inputs) / stage.Tasks
 	for i := range inputs {
-		l.Inputs[i] = inputs[(index*ParallelFetches+i)%len(inputs)]
+		l.Inputs[i] = inputs[(first+i)%len(inputs)]
 	}
 }
 
