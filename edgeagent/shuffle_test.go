@@ -68,9 +68,9 @@ func (c *cluster) shell(ctx context.Context, node int, argv []string, input []by
 }
 
 // runMap counts a text of the node's own, and keeps the output under the node's number.
-func (c *cluster) runMap(t testing.TB, node int, size int64) (plain wordcount.Counts, outputBytes int64) {
+func (c *cluster) runMap(t testing.TB, node int) (plain wordcount.Counts, outputBytes int64) {
 	t.Helper()
-	text, err := corpus.Generate(uint64(node), 1, size).Read(0)
+	text, err := corpus.Generate(uint64(node), 1, 100_000).Read(0)
 	require.NoError(t, err)
 	path := "/test/" + c.name(node)
 	require.NoError(t, c.Agents[node].Put(t.Context(), path, text))
@@ -127,8 +127,8 @@ func testTopTen(t *testing.T, c *cluster) {
 		tally  = `grep -v '^the$' | uniq -c | awk '{print $2 "\t" $1}'`
 		topTen = `sort -k2,2nr -k1,1 | head | cut -f1,2`
 	)
-	eastCounts, _ := c.runMap(t, east, 100_000)
-	westCounts, _ := c.runMap(t, west, 100_000)
+	eastCounts, _ := c.runMap(t, east)
+	westCounts, _ := c.runMap(t, west)
 	top := &api.Reducer{Id: 20, To: 1, ParallelFetches: 5, Command: topTen, KeepCounts: true}
 	for node := range c.Agents {
 		reducer := c.reducerOf(0, east, west)
@@ -163,7 +163,7 @@ func testTopTen(t *testing.T, c *cluster) {
 func testRates(t *testing.T, c *cluster) {
 	const padded = 1_000_000
 	for node := range c.Agents {
-		c.runMap(t, node, 100_000)
+		c.runMap(t, node)
 	}
 	// Each acknowledgement of 66 bytes, for a packet of 1,514, takes its share of the other direction.
 	want := 2 * padded / float64(edgeRate.Payload()) * (1 + 66.0/1514)
@@ -188,7 +188,7 @@ func testRates(t *testing.T, c *cluster) {
 }
 
 func testStop(t *testing.T, c *cluster) {
-	plain, size := c.runMap(t, west, 100_000)
+	plain, size := c.runMap(t, west)
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
 	result, err := c.Agents[east].Reduce(ctx, c.reducerOf(1e9, west), func(time.Duration) { t.Error("it cannot have fetched") })
@@ -210,13 +210,13 @@ func testStop(t *testing.T, c *cluster) {
 
 func testReplacedAgent(t *testing.T, c *cluster) {
 	for _, signal := range []string{"KILL", "STOP"} {
-		c.runMap(t, west, 100_000)
+		c.runMap(t, west)
 		_, err := c.shell(t.Context(), west, strings.Fields("killall -"+signal+" rundata-agent"), nil)
 		require.NoError(t, err)
 		c.Agents[west].Close()
 		require.NoError(t, c.Revive(t.Context(), west))
 		assert.Contains(t, c.reduce(t, east, c.reducerOf(0, west)).Error, "no output of task", signal)
-		plain, _ := c.runMap(t, west, 100_000)
+		plain, _ := c.runMap(t, west)
 		assert.Equal(t, plain.Digest(), c.reduce(t, east, c.reducerOf(0, west)).Digest(), signal)
 	}
 }
@@ -231,7 +231,7 @@ func BenchmarkAllToAll(b *testing.B) {
 	nodes := len(fifty.Nodes)
 	var want wordcount.Digest
 	for node := range nodes {
-		plain, _ := c.runMap(b, node, 100_000)
+		plain, _ := c.runMap(b, node)
 		want = want.Add(plain.Digest())
 	}
 	for b.Loop() {

@@ -26,7 +26,7 @@ from_a_copy() {
 
 # runs_smoke [VARIABLE=VALUE...] PROGRAM
 runs_smoke() {
-	start_engine
+	start_engine '{}'
 	expect_none 'an image' 'images/json?all=1'
 	as_user "$@" --version
 	as_user "$@" run smoke --json >"$lab/summary.json"

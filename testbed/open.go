@@ -183,7 +183,7 @@ func (t *Testbed) takeOver(ctx context.Context, members []member) (c *Cluster, e
 		if master.Standing && usable(members) == nil {
 			return found, nil
 		}
-		return nil, nil //nolint:nilerr // what cannot be revived is cleared away
+		return nil, nil // What cannot be revived is cleared away
 	}
 	if found.Agents[topologies.Master], err = t.dial(ctx, master); err != nil {
 		return nil, err

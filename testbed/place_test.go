@@ -76,7 +76,7 @@ func TestAPodmanThatCannotChangeAQuotaIsRefused(t *testing.T) {
 		return engine.Host{Podman: true, Version: version, OS: "linux", CPUQuotas: true, MemoryLimits: true}
 	}
 	for _, version := range []string{"4.3.1", "5.0.3"} {
-		assert.ErrorContains(t, suits(podman(version)), "use Podman 5.1 or newer")
+		require.ErrorContains(t, suits(podman(version)), "use Podman 5.1 or newer")
 	}
 	for _, version := range []string{"5.1.0", "5.10.1", "6.0.0-dev"} {
 		assert.NoError(t, suits(podman(version)))

@@ -84,11 +84,11 @@ func (s *Scenario) readMix(m strict.Mapping) {
 	}
 	j.readHot(m.Get("hot"), m.Get("reuse"))
 
-	blame := m.Get("count").Against(m.Get("sizes")).Against(m.Get("reuse"))
+	place := m.Get("count").Against(m.Get("sizes")).Against(m.Get("reuse"))
 	if tasks := math.Round(s.tasks()); tasks > maxTasks {
-		blame.Problemf("%d jobs of these sizes are about %.0f tasks; the limit is %d", j.Count, tasks, maxTasks)
+		place.Problemf("%d jobs of these sizes are about %.0f tasks; the limit is %d", j.Count, tasks, maxTasks)
 	} else if blocks := tasks / j.Reuse; blocks > maxBlocks {
-		blame.Problemf("%d jobs of these sizes and this reuse read about %.0f blocks; the limit is %d", j.Count, blocks, maxBlocks)
+		place.Problemf("%d jobs of these sizes and this reuse read about %.0f blocks; the limit is %d", j.Count, blocks, maxBlocks)
 	}
 }
 
@@ -155,24 +155,24 @@ func (s *Scenario) checkGrowth(jobs, events strict.Value, reducers, addedStages 
 		}
 	}
 	count, each := s.Jobs.Count, len(stated)+addedStages
-	blame := events
+	place := events
 	switch {
 	case len(stated) > 1:
-		blame = jobs.Get("stages")
+		place = jobs.Get("stages")
 	case s.Jobs.Shuffle != nil:
-		blame = jobs.Get("reduce")
+		place = jobs.Get("reduce")
 	case each > 1:
-		blame = jobs
+		place = jobs
 	}
 	switch blocks := s.Data.Sets*s.Data.Blocks + added; {
 	case added > 0 && blocks > maxBlocks:
 		events.Problemf("with the %d blocks that are added there are %d; the limit is %d", added, blocks, maxBlocks)
 	case each > 1 && count*each > maxJobs:
-		blame.Problemf("%d jobs of %d stages are scheduled as %d jobs; the limit is %d", count, each, count*each, maxJobs)
+		place.Problemf("%d jobs of %d stages are scheduled as %d jobs; the limit is %d", count, each, count*each, maxJobs)
 	case added > 0 || each > 1:
 		maps := (s.tasks() + float64(count)*float64(added)) * float64(mapStages)
 		if tasks := maps + float64(count)*float64(reducers); tasks > maxTasks {
-			blame.Problemf("with these the jobs have up to %.0f tasks; the limit is %d", tasks, maxTasks)
+			place.Problemf("with these the jobs have up to %.0f tasks; the limit is %d", tasks, maxTasks)
 		}
 	}
 }

@@ -38,8 +38,8 @@ func TestCallsOverlapAndMayTakeAnyTime(t *testing.T) {
 		for id := range int64(200) {
 			calls.Go(func() {
 				result, err := c.Run(t.Context(), &Task{Id: id})
-				assert.NoError(t, err)
 				assert.Equal(t, id, result.GetRemoteBytes())
+				assert.NoError(t, err)
 			})
 		}
 		calls.Wait()
@@ -93,8 +93,8 @@ func TestACancelledTaskIsStoppedAndWaitedFor(t *testing.T) {
 			var other sync.WaitGroup
 			other.Go(func() {
 				result, err := c.Run(t.Context(), &Task{Id: 1})
-				assert.NoError(t, err)
 				assert.Empty(t, result.GetError(), "another task goes on, even with the same ID")
+				assert.NoError(t, err)
 			})
 			ctx, cancel := context.WithTimeout(t.Context(), after)
 			defer cancel()

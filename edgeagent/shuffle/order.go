@@ -17,10 +17,8 @@ import (
 // group is a key up to its first tab, which Hadoop Streaming would call the key.
 // Keys of one group go to one reducer, and reach its command side by side.
 func group(key []byte) []byte {
-	if tab := bytes.IndexByte(key, '\t'); tab >= 0 {
-		return key[:tab]
-	}
-	return key
+	before, _, _ := bytes.Cut(key, []byte{'\t'})
+	return before
 }
 
 // An order gives each key a rank. Keys sort by rank, and then by [compareKeys].

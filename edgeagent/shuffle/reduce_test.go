@@ -26,9 +26,9 @@ const ample = 1 << 20
 // randomText has few letters, so that keys repeat, and the bytes that could upset the key rule.
 func randomText(random *rand.Rand) []byte {
 	const alphabet = "aaabbbccde  \t\t\n\n\r\x00\x01\xff"
-	text := make([]byte, random.IntN(1<<random.IntN(15)))
-	for i := range text {
-		text[i] = alphabet[random.IntN(len(alphabet))]
+	var text []byte
+	for range random.IntN(1 << random.IntN(15)) {
+		text = append(text, alphabet[random.IntN(len(alphabet))])
 	}
 	if random.IntN(20) == 0 { // a key longer than any buffer
 		text = append(text, strings.Repeat("long", bufferBytes/3)...)

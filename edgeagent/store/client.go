@@ -22,10 +22,10 @@ type Client struct {
 	hdfs *hdfs.Client
 	pool *Pool
 
-	// life closes every connection, and stops every dial, when it ends.
-	life context.Context
-	end  context.CancelFunc
-	// detach keeps the caller's context from ending life. It is false if it came too late.
+	// lifetime closes every connection, and stops every dial, when it ends.
+	lifetime context.Context
+	end      context.CancelFunc
+	// detach keeps the caller's context from ending lifetime. It is false if it came too late.
 	detach func() bool
 	// broken is set once the library has given up its connection to the
 	// NameNode, after which it would fail every call for 5 s.
@@ -66,7 +66,7 @@ func (p *Pool) With(ctx context.Context, use func(*Client) error) error {
 	}
 	c.hangUp()
 	c.detach()
-	if err != nil && c.life.Err() != nil {
+	if err != nil && c.lifetime.Err() != nil {
 		err = context.Cause(ctx)
 	}
 	if err != nil || ctx.Err() != nil {
@@ -111,7 +111,7 @@ func (p *Pool) take() *Client {
 		c.close()
 	}
 	c := &Client{pool: p}
-	c.life, c.end = context.WithCancel(context.Background())
+	c.lifetime, c.end = context.WithCancel(context.Background())
 	return c
 }
 

@@ -81,12 +81,12 @@ func (c firstByteConn) Read(p []byte) (int, error) {
 }
 
 func (c *Client) dial(dialer *net.Dialer, address string, onClose func()) (net.Conn, error) {
-	dialled, err := dialer.DialContext(c.life, "tcp", address)
+	dialled, err := dialer.DialContext(c.lifetime, "tcp", address)
 	if err != nil {
 		return nil, err
 	}
 	conn := Tap(dialled.(*net.TCPConn))
-	stop := context.AfterFunc(c.life, func() { conn.Close() })
+	stop := context.AfterFunc(c.lifetime, func() { conn.Close() })
 	return impatientConn{conn, func() { stop(); onClose() }}, nil
 }
 

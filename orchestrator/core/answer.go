@@ -8,17 +8,17 @@ import (
 	"rundata/orchestrator/policy"
 )
 
-// PolicyFault is an error that the policy caused.
-type PolicyFault struct{ Cause error }
+// PolicyError is an error that the policy caused.
+type PolicyError struct{ Cause error }
 
-func (f *PolicyFault) Error() string { return f.Cause.Error() }
-func (f *PolicyFault) Unwrap() error { return f.Cause }
+func (f *PolicyError) Error() string { return f.Cause.Error() }
+func (f *PolicyError) Unwrap() error { return f.Cause }
 
 // Answer verifies and carries out the decision about [Ready.Update]. An error is
-// a [*PolicyFault], and ends the run.
+// a [*PolicyError], and ends the run.
 func (c *Core) Answer(d policy.Decision) error {
 	if err := c.accept(c.unseen.last.Now, d); err != nil {
-		return &PolicyFault{err}
+		return &PolicyError{err}
 	}
 	c.calls.noteAnswer(d)
 	return nil

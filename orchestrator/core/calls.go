@@ -96,7 +96,7 @@ func (c *Core) deadline(now float64) (float64, error) {
 	default:
 		return deadline, nil
 	}
-	return 0, &PolicyFault{fmt.Errorf("left %d tasks waiting for ever: %w, and %s", c.unplaced, ErrStalled, why)}
+	return 0, &PolicyError{fmt.Errorf("left %d tasks waiting for ever: %w, and %s", c.unplaced, ErrStalled, why)}
 }
 
 func (k *calls) checkPolling(now float64) error {
@@ -105,6 +105,6 @@ func (k *calls) checkPolling(now float64) error {
 	if k.empty <= maxStallCalls || elapsed >= 0.99*minPoll*maxStallCalls {
 		return nil
 	}
-	return &PolicyFault{fmt.Errorf("%w: %d calls in %.3g s placed nothing; ask for a WakeAt at least 1 ms ahead",
+	return &PolicyError{fmt.Errorf("%w: %d calls in %.3g s placed nothing; ask for a WakeAt at least 1 ms ahead",
 		ErrPolling, maxStallCalls, elapsed)}
 }

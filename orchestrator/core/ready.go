@@ -24,7 +24,7 @@ type Ready struct {
 }
 
 // Ready moves the run on to the time now. An error ends the run, and is a
-// [*PolicyFault] if the policy caused it. The result then still has the Events that led there.
+// [*PolicyError] if the policy caused it. The result then still has the Events that led there.
 func (c *Core) Ready(now float64) (*Ready, error) {
 	r := &c.ready
 	*r = Ready{Events: r.Events[:0], Launches: r.Launches[:0]}

@@ -24,7 +24,7 @@ const maxTempDir = 60
 // launcher is the go-plugin runner. The stock one cannot be cancelled, drops
 // stray output, and waits for ever on a grandchild that holds its pipes.
 type launcher struct {
-	life  context.Context
+	ctx   context.Context
 	abort context.CancelCauseFunc
 	cmd   *exec.Cmd
 
@@ -36,8 +36,8 @@ type launcher struct {
 	handshake      string
 }
 
-func newLauncher(life context.Context, abort context.CancelCauseFunc, cmd *exec.Cmd, echo io.Writer) *launcher {
-	l := &launcher{life: life, abort: abort, cmd: cmd, guard: newStdoutGuard(abort)}
+func newLauncher(ctx context.Context, abort context.CancelCauseFunc, cmd *exec.Cmd, echo io.Writer) *launcher {
+	l := &launcher{ctx: ctx, abort: abort, cmd: cmd, guard: newStdoutGuard(abort)}
 	l.stdout.sink, l.stderr.sink = l.guard, &l.lastWords
 	if echo != nil {
 		l.stderr.sink = io.MultiWriter(&l.lastWords, echo)
@@ -100,8 +100,8 @@ func (l *launcher) Start(context.Context) error {
 	select {
 	case l.handshake = <-l.guard.handshake:
 		return checkSocket(l.handshake, l.socketDir)
-	case <-l.life.Done():
-		return context.Cause(l.life)
+	case <-l.ctx.Done():
+		return context.Cause(l.ctx)
 	}
 }
 

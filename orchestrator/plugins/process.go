@@ -39,8 +39,8 @@ type Process struct {
 	// builds is empty if the caller built the policy.
 	builds Builds
 
-	// life ends with the first thing that goes wrong, which is its cause.
-	life  context.Context
+	// ctx ends with the first thing that goes wrong, which is its cause.
+	ctx   context.Context
 	abort context.CancelCauseFunc
 	// deadline runs while the host waits for the policy.
 	deadline *time.Timer
@@ -65,8 +65,8 @@ func Start(ctx context.Context, spec Spec, seed uint64, explain bool) (*Process,
 		return nil, err
 	}
 
-	p.life, p.abort = context.WithCancelCause(context.Background())
-	p.launcher = newLauncher(p.life, p.abort, cmd, spec.Stderr)
+	p.ctx, p.abort = context.WithCancelCause(context.Background())
+	p.launcher = newLauncher(p.ctx, p.abort, cmd, spec.Stderr)
 	p.client = p.launcher.client()
 	p.deadline = time.AfterFunc(spec.Timeout, func() {
 		p.abort(fmt.Errorf("%w: no answer within %s (--policy-timeout allows more)", ErrHung, p.spec.Timeout))
@@ -87,12 +87,12 @@ func (p *Process) connect(setup *policyv1.Setup) error {
 		return err
 	}
 	service := policyv1.NewPolicyClient(protocol.(*plugin.GRPCClient).Conn)
-	ready, err := service.Start(p.life, setup)
+	ready, err := service.Start(p.ctx, setup)
 	if err != nil {
 		return err
 	}
 	p.features = ready.Features
-	p.stream, err = service.Decide(p.life)
+	p.stream, err = service.Decide(p.ctx)
 	return err
 }
 
@@ -138,7 +138,7 @@ func (p *Process) await(ctx context.Context, call func() error) error {
 	p.launcher.stdout.catchUp()
 
 	switch {
-	case err == nil && p.life.Err() == nil:
+	case err == nil && p.ctx.Err() == nil:
 		return nil
 	case ctx.Err() != nil:
 		p.failure = fmt.Errorf("ask policy %s: %w", p.spec.Text, context.Cause(ctx))
@@ -157,7 +157,7 @@ func (p *Process) diagnose(err error) error {
 	switch {
 	case errors.Is(err, io.EOF) || lostContact:
 		select {
-		case <-p.life.Done():
+		case <-p.ctx.Done():
 		case <-time.After(exitGrace):
 			return fmt.Errorf("hung up without an answer: %s", answer.Message())
 		}
@@ -166,7 +166,7 @@ func (p *Process) diagnose(err error) error {
 	case err != nil && fromGRPC:
 		return fmt.Errorf("returned an error: %s", answer.Message())
 	}
-	return cmp.Or(context.Cause(p.life), err)
+	return cmp.Or(context.Cause(p.ctx), err)
 }
 
 // Fault turns a fault in one of the policy's answers into an [Error].

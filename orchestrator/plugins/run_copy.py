@@ -29,4 +29,5 @@ main.__file__ = sys.argv[0]
 sys.path[0] = os.path.dirname(os.path.realpath(main.__file__))
 runner = sys.modules["__main__"]  # Held, so that the names above live on.
 sys.modules["__main__"] = main
-exec(SourceFileLoader("__main__", main.__file__).get_code("__main__"), vars(main))
+code = SourceFileLoader("__main__", main.__file__).get_code("__main__")
+exec(code, vars(main))  # noqa: S102

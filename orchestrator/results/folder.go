@@ -104,13 +104,13 @@ func (f *Folder) load(wanted Summary) (err error) {
 // could not be written, it leaves the runs that could, and returns the first such error.
 func (f *Folder) Close() error {
 	if f.err != nil {
-		f.note(f.rollBack())
+		_ = f.note(f.rollBack())
 	}
 	if err := f.saveSummary(); err != nil {
-		f.note(err)
+		_ = f.note(err)
 		all := f.summary
 		f.summary = f.saved
-		f.note(f.rollBack())
+		_ = f.note(f.rollBack())
 		f.summary = all
 	}
 	return errors.Join(f.err, f.lock.Close())

@@ -43,19 +43,19 @@ func (r Record) reducerStages(yield func(core.StageID, *core.Stage) bool) {
 }
 
 // addShuffle fills in what a run says of its reducers, and takes them off its tasks.
-func (run *Run) addShuffle(r Record) {
-	for _, stage := range r.reducerStages {
-		run.Reducers += stage.Tasks
-		run.ReducersByRule += countByRule(r.tasksOf(stage))
-		run.ShuffleBytes += stage.ShuffleBytes
+func (r *Run) addShuffle(record Record) {
+	for _, stage := range record.reducerStages {
+		r.Reducers += stage.Tasks
+		r.ReducersByRule += countByRule(record.tasksOf(stage))
+		r.ShuffleBytes += stage.ShuffleBytes
 	}
-	if !run.Shuffled() {
+	if !r.Shuffled() {
 		return
 	}
-	run.Tasks -= run.Reducers
-	run.MeanPhases = r.meanPhases()
-	if run.ReducersByRule > 0 {
-		run.ReducerRule = r.reducerRule()
+	r.Tasks -= r.Reducers
+	r.MeanPhases = record.meanPhases()
+	if r.ReducersByRule > 0 {
+		r.ReducerRule = record.reducerRule()
 	}
 }
 

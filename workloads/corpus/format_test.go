@@ -120,7 +120,7 @@ func TestTextThatLooksLikeSomethingElseIsText(t *testing.T) {
 		"\x1b[31mred\x1b[0m b\bbo\bol\bld\bd\a\f\v",        // a terminal's log
 		"A PDF file begins with %PDF-1.4",
 	}
-	for _, start := range strings.Fields("MZ BM BZh PAR1 ID3 GIF89a OTTO FLV x^ x SEQ ORC MThd 070701 #EXTM3U <html> {}") {
+	for start := range strings.FieldsSeq("MZ BM BZh PAR1 ID3 GIF89a OTTO FLV x^ x SEQ ORC MThd 070701 #EXTM3U <html> {}") {
 		texts = append(texts, start+" is how this text begins")
 	}
 	for _, text := range texts {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -103,18 +104,19 @@ func Parse(source Source, text string) (Trace, error) {
 func (t Trace) Repeated(mostSteps int, longest time.Duration) []Step {
 	periods := max(1, min((mostSteps-1)/len(t.Steps), int(longest/t.Period)))
 	var steps []Step
-	for period := range time.Duration(periods) {
+	var start time.Duration
+	for range periods {
 		for _, step := range t.Steps {
-			steps = append(steps, Step{period*t.Period + step.At, step.Rate})
+			steps = append(steps, Step{start + step.At, step.Rate})
 		}
+		start += t.Period
 	}
-	return append(steps, Step{time.Duration(periods) * t.Period, t.mean()})
+	return append(steps, Step{start, t.mean()})
 }
 
 func (t Trace) mean() topologies.Rate {
 	bytes, end := 0.0, t.Period
-	for i := len(t.Steps) - 1; i >= 0; i-- {
-		step := t.Steps[i]
+	for _, step := range slices.Backward(t.Steps) {
 		if step.Rate != topologies.Paused {
 			bytes += float64(float64(step.Rate) * (end - step.At).Seconds())
 		}

@@ -43,7 +43,8 @@ func (r retrier) run(slowMotion float64) (results.Record, error) {
 			slowMotion = slower
 		}
 		// A wrong count or a lost block is a finding, which another attempt would hide.
-		if judged.Faithful() || run.Fault() != nil || len(discarded) == r.retries {
+		wrong := run.Fault() != nil
+		if judged.Faithful() || wrong || len(discarded) == r.retries {
 			return result, nil
 		}
 		discarded = append(discarded, results.Attempt{MeanJCT: run.MeanJCT, Verdict: *judged})

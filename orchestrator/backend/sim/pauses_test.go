@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -39,11 +40,11 @@ func TestAJobGivesUpOnALinkThatStaysPaused(t *testing.T) {
 			})
 			_, err := Run(t.Context(), trials[0])
 			require.ErrorIs(t, err, core.ErrUnreachable)
-			assert.ErrorContains(t, err, want)
+			require.ErrorContains(t, err, want)
 		}
 
 		// A task whose block has arrived needs the link no more, however long it computes.
-		slow := append(oneBlock, model, "workload.speed=14.48kB/s", "events=[{at: 20s, link: edge1, rate: 0Mbit/s}]")
+		slow := slices.Concat(oneBlock, []string{model, "workload.speed=14.48kB/s", "events=[{at: 20s, link: edge1, rate: 0Mbit/s}]"})
 		assert.InDelta(t, 1005, simulate(t, "smoke", "aggregation", slow...).Jobs[0].Time(), 6)
 	}
 }

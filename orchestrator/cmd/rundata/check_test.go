@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"rundata/testbed"
 )
@@ -15,8 +16,8 @@ func TestCheckSaysWhatTheHostCanCarry(t *testing.T) {
 		{Node: "edge3", WantMbit: 10000, GotMbit: 2900, HostMbit: 3000},
 	}
 	explain := func(count int) error { return explainCheck(testbed.Check{Links: links[:count]}) }
-	assert.NoError(t, explain(1))
-	assert.ErrorContains(t, explain(2), "is other work running")
-	assert.ErrorContains(t, explain(3), "edge3 is to carry 10000 Mbit/s, and this host carries about 3000 over it")
+	require.NoError(t, explain(1))
+	require.ErrorContains(t, explain(2), "is other work running")
+	require.ErrorContains(t, explain(3), "edge3 is to carry 10000 Mbit/s, and this host carries about 3000 over it")
 	assert.ErrorContains(t, explain(3), "--slow-motion 4 ")
 }

@@ -77,7 +77,7 @@ func Run(ctx context.Context, config Config) (Outcome, error) {
 	}
 	l := loop{Config: config, core: core.New(config.Config)}
 	err := l.run(ctx)
-	if fault, byPolicy := errors.AsType[*core.PolicyFault](err); byPolicy {
+	if fault, byPolicy := errors.AsType[*core.PolicyError](err); byPolicy {
 		err = l.Policies[l.current].Fault(fault.Cause)
 	}
 	if err != nil {

@@ -34,13 +34,13 @@ func Run(ctx context.Context, spec plugins.Spec) (Report, error) {
 	report := Report{Format: 1, Policy: spec.Text, Seed: seed}
 	hopeless := false
 	for _, c := range cases {
-		result := Result{Name: c.name, About: c.about, Verdict: Skipped}
+		result := Result{Name: c.name, About: c.about, Status: Skipped}
 		if !hopeless {
 			if result, err = c.try(ctx, spec); err != nil {
 				return Report{}, fmt.Errorf("try case %s: %w", c.name, err)
 			}
 			// Every other case would fail alike, or take as long to.
-			hopeless = result.Verdict == NoStart || result.Verdict == Hung
+			hopeless = result.Status == NoStart || result.Status == Hung
 		}
 		report.Cases = append(report.Cases, result)
 	}
@@ -48,22 +48,22 @@ func Run(ctx context.Context, spec plugins.Spec) (Report, error) {
 }
 
 func (c stockCase) try(ctx context.Context, spec plugins.Spec) (Result, error) {
-	result := Result{Name: c.name, About: c.about, Verdict: OK}
+	result := Result{Name: c.name, About: c.about, Status: OK}
 	var runs [2]recorder
 	for i := range runs {
 		run := &runs[i]
 		err := c.play(ctx, spec, run)
 		if fault, isFault := errors.AsType[*plugins.Error](err); isFault {
-			result.Verdict, result.Problem, result.Stderr = verdictOn(fault, run), fault.Cause.Error(), fault.Stderr
+			result.Status, result.Problem, result.Stderr = statusOf(fault, run), fault.Cause.Error(), fault.Stderr
 			break
 		} else if err != nil {
 			return Result{}, err
 		}
 	}
 	result.timeCalls(runs[0].took)
-	if result.Verdict == OK {
+	if result.Status == OK {
 		if result.Problem = firstDifference(runs[0].answers, runs[1].answers); result.Problem != "" {
-			result.Verdict = Unrepeatable
+			result.Status = Unrepeatable
 		}
 	}
 	return result, nil
@@ -101,7 +101,7 @@ func (c stockCase) backend() runloop.Backend {
 	return &failing{Backend: backend, every: core.TaskID(c.failEvery), doomed: map[core.TaskID]bool{}}
 }
 
-func verdictOn(fault *plugins.Error, run *recorder) Verdict {
+func statusOf(fault *plugins.Error, run *recorder) Status {
 	switch {
 	case errors.Is(fault, plugins.ErrHung), errors.Is(fault, core.ErrPolling):
 		return Hung

@@ -113,7 +113,7 @@ func TestEachFaultIsFoundByItsCase(t *testing.T) {
 		"shuffle", "lost-outputs", "large",
 	}
 	for fault, want := range map[string]struct {
-		verdict Verdict
+		status  Status
 		problem string
 		cases   []string
 	}{
@@ -133,11 +133,11 @@ func TestEachFaultIsFoundByItsCase(t *testing.T) {
 			assert.False(t, report.Passed())
 			var failed []string
 			for _, c := range report.Cases {
-				if c.Verdict != OK {
+				if c.Status != OK {
 					failed = append(failed, c.Name)
-					assert.Equal(t, want.verdict, c.Verdict, c.Name)
+					assert.Equal(t, want.status, c.Status, c.Name)
 					assert.Contains(t, c.Problem, want.problem, c.Name)
-					assert.Equal(t, want.verdict != Unrepeatable, strings.Contains(c.Stderr, "thinking"), c.Name)
+					assert.Equal(t, want.status != Unrepeatable, strings.Contains(c.Stderr, "thinking"), c.Name)
 				}
 			}
 			assert.Equal(t, want.cases, failed)
@@ -146,12 +146,12 @@ func TestEachFaultIsFoundByItsCase(t *testing.T) {
 }
 
 func TestAHopelessPolicyIsTriedOnce(t *testing.T) {
-	for want, report := range map[Verdict]Report{
+	for want, report := range map[Status]Report{
 		Hung:    run(t, withFault(t, "hang"), time.Second),
 		NoStart: run(t, withFault(t, "refuse"), 0),
 	} {
-		assert.Equal(t, want, report.Cases[0].Verdict)
-		assert.False(t, slices.ContainsFunc(report.Cases[1:], func(c Result) bool { return c.Verdict != Skipped }))
+		assert.Equal(t, want, report.Cases[0].Status)
+		assert.False(t, slices.ContainsFunc(report.Cases[1:], func(c Result) bool { return c.Status != Skipped }))
 	}
 }
 
@@ -182,9 +182,9 @@ func TestEveryPartOfAPlacementMustRepeat(t *testing.T) {
 }
 
 func TestReportFormats(t *testing.T) {
-	good := Result{Name: "a", About: "easy", Verdict: OK}
+	good := Result{Name: "a", About: "easy", Status: OK}
 	good.timeCalls([]time.Duration{9 * time.Millisecond, time.Millisecond, 3 * time.Millisecond, 2 * time.Millisecond})
-	bad := Result{Name: "b", About: "hard", Verdict: NoAnswer, Problem: "crashed", Stderr: "one\ntwo"}
+	bad := Result{Name: "b", About: "hard", Status: NoAnswer, Problem: "crashed", Stderr: "one\ntwo"}
 	report := Report{Format: 1, Policy: "./mine", Seed: 1, Cases: []Result{good, bad}}
 
 	encoded, err := json.Marshal(report)

@@ -12,24 +12,24 @@ import (
 	"github.com/jedib0t/go-pretty/v6/text"
 )
 
-// Verdict is how a case ended.
-type Verdict string
+// Status is how a case ended.
+type Status string
 
-// The verdicts. A case ends at its first fault.
+// The statuses. A case ends at its first fault.
 const (
-	OK Verdict = "ok"
+	OK Status = "ok"
 	// Illegal is a placement, figure or wake-up time that the core refused.
-	Illegal Verdict = "illegal"
+	Illegal Status = "illegal"
 	// Starved is tasks left waiting for ever.
-	Starved Verdict = "starved"
+	Starved Status = "starved"
 	// Unrepeatable is different answers to one seed.
-	Unrepeatable Verdict = "unrepeatable"
+	Unrepeatable Status = "unrepeatable"
 	// NoAnswer is a crash, an error or stray output in the middle of a run.
-	NoAnswer Verdict = "no-answer"
+	NoAnswer Status = "no-answer"
 	// After NoStart and Hung, the other cases are Skipped.
-	NoStart Verdict = "no-start"
-	Hung    Verdict = "hung"
-	Skipped Verdict = "skipped"
+	NoStart Status = "no-start"
+	Hung    Status = "hung"
+	Skipped Status = "skipped"
 )
 
 // Report is what [Run] found.
@@ -42,10 +42,10 @@ type Report struct {
 
 // Result is what one case found.
 type Result struct {
-	Name    string  `json:"name"`
-	About   string  `json:"about"`
-	Verdict Verdict `json:"verdict"`
-	Problem string  `json:"problem,omitempty"`
+	Name    string `json:"name"`
+	About   string `json:"about"`
+	Status  Status `json:"verdict"`
+	Problem string `json:"problem,omitempty"`
 	// Stderr is the end of the policy's standard error when the problem came up.
 	Stderr string `json:"stderr,omitempty"`
 
@@ -68,7 +68,7 @@ func (r Report) Passed() bool { return len(r.Cases) > 0 && r.passes() == len(r.C
 
 func (r Report) passes() (count int) {
 	for _, c := range r.Cases {
-		if c.Verdict == OK {
+		if c.Status == OK {
 			count++
 		}
 	}
@@ -111,7 +111,7 @@ func (r Report) table() string {
 	t.SetColumnConfigs([]table.ColumnConfig{{Number: 4, Align: text.AlignRight}, {Number: 5, Align: text.AlignRight}})
 	t.AppendHeader(table.Row{"Case", "Verdict", "Calls", "Median ms", "Longest ms"})
 	for _, c := range r.Cases {
-		row := table.Row{c.Name, c.Verdict, c.Calls}
+		row := table.Row{c.Name, c.Status, c.Calls}
 		if c.Calls > 0 {
 			row = append(row, fmt.Sprintf("%.2f", c.MedianMs), fmt.Sprintf("%.2f", c.MaxMs))
 		}

@@ -135,10 +135,10 @@ func (c *cell) reducerPlacer() string {
 			rule = fmt.Sprintf("the rule %q", run.ReducerRule)
 		}
 	}
-	switch {
-	case byRule == all:
+	switch byRule {
+	case all:
 		return rule
-	case byRule == 0:
+	case 0:
 		return "the policy"
 	default:
 		return "the policy and " + rule
