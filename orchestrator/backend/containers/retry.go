@@ -43,9 +43,8 @@ func (r retrier) run(slowMotion float64) (results.Record, error) {
 			slowMotion = slower
 		}
 		// A wrong count or a lost block is a finding, which another attempt would hide.
-		wrong := run.Fault() != nil
-		if judged.Faithful() || wrong || len(discarded) == r.retries {
-			return result, nil
+		if judged.Faithful() || run.Fault() != nil || len(discarded) == r.retries {
+			return result, nil //nolint:nilerr // the record has the fault
 		}
 		discarded = append(discarded, results.Attempt{MeanJCT: run.MeanJCT, Verdict: *judged})
 		r.phase(fmt.Sprintf("Unfaithful: %s. Attempt %d of at most %d, with --slow-motion %g",

@@ -56,6 +56,20 @@ func TestRelease1ScenariosAndPluginsGiveTheSameTables(t *testing.T) {
 	}
 }
 
+func TestRelease1PluginsLeaveReducersToTheRule(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds policies")
+	}
+	enterRelease1(t)
+	summary, _ := play(t, 0, "sim", "shuffle", "--policy", "./starter-go", "--policy", "./starter-python+",
+		"--set", "jobs.reduce.placement=slots")
+	require.Len(t, summary.Runs, 2)
+	for _, run := range summary.Runs {
+		assert.Equal(t, []int{2 * 15, 2 * 15}, []int{run.Reducers, run.ReducersByRule}, run.Policy)
+		assert.EqualValues(t, "slots", run.ReducerRule)
+	}
+}
+
 func TestRelease1PluginsPassTheConformanceTest(t *testing.T) {
 	if testing.Short() {
 		t.Skip("builds policies")
