@@ -28,32 +28,38 @@ func (s *State) applyNodes(updates []NodeUpdate) {
 		if missing := index + 1 - len(s.Nodes); missing > 0 {
 			s.Nodes = append(s.Nodes, make([]Node, missing)...)
 		}
-		before := s.Nodes[index]
-		s.Nodes[index] = updates[i].appliedTo(&before)
-		change := NodeChange{Node: index}
-		if index < known {
-			change = compareNodes(index, &before, &s.Nodes[index])
+		change := updates[i].applyTo(&s.Nodes[index])
+		if index >= known {
+			change = NodeChange{Node: index}
 		}
 		s.Changes.Nodes = append(s.Changes.Nodes, change)
 	}
 }
 
-// appliedTo returns the whole node. It writes into the old one's slots.
-func (u *NodeUpdate) appliedTo(old *Node) Node {
-	n := u.Node
-	n.Name = cmp.Or(n.Name, old.Name)
-	n.Rack = cmp.Or(n.Rack, old.Rack)
-	n.Up = cmp.Or(n.Up, old.Up)
-	n.Down = cmp.Or(n.Down, old.Down)
-	n.Slots = old.Slots
-	for i, slot := range u.Node.Slots {
+// applyTo changes the node in place, and says how.
+func (u *NodeUpdate) applyTo(n *Node) NodeChange {
+	sent := &u.Node
+	up, down := cmp.Or(sent.Up, n.Up), cmp.Or(sent.Down, n.Down)
+	change := NodeChange{
+		Node:        u.Index,
+		WentDown:    n.Alive && !sent.Alive,
+		CameUp:      !n.Alive && sent.Alive,
+		NewSlowdown: n.Slowdown != sent.Slowdown,
+		NewUpRate:   n.Up.Rate != up.Rate,
+		NewDownRate: n.Down.Rate != down.Rate,
+	}
+	n.Name, n.Rack = cmp.Or(sent.Name, n.Name), cmp.Or(sent.Rack, n.Rack)
+	n.Alive, n.Slowdown = sent.Alive, sent.Slowdown
+	n.Waiting, n.WaitingWork = sent.Waiting, sent.WaitingWork
+	n.Up, n.Down = up, down
+	for i, slot := range sent.Slots {
 		if at := u.IndexOf(i); at < len(n.Slots) {
 			n.Slots[at] = slot
 		} else {
 			n.Slots = append(n.Slots, slot)
 		}
 	}
-	return n
+	return change
 }
 
 // Remove takes the placed ones out of Tasks and Reducers. It skips those that are not there.

@@ -30,14 +30,3 @@ type NodeChange struct {
 	// These say that [Node.Slowdown] or a [Link.Rate] has.
 	NewSlowdown, NewUpRate, NewDownRate bool
 }
-
-func compareNodes(index int, before, after *Node) NodeChange {
-	return NodeChange{
-		Node:        index,
-		WentDown:    before.Alive && !after.Alive,
-		CameUp:      !before.Alive && after.Alive,
-		NewSlowdown: before.Slowdown != after.Slowdown,
-		NewUpRate:   before.Up.Rate != after.Up.Rate,
-		NewDownRate: before.Down.Rate != after.Down.Rate,
-	}
-}

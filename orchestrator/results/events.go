@@ -27,7 +27,15 @@ type eventLine struct {
 	Compute  float64          `json:"compute_s,omitempty"`
 	WANBytes int64            `json:"wan_bytes,omitempty"`
 	Stage    string           `json:"stage,omitempty"`
+}
 
+// shuffleLine is one with more to say. Most runs have none, and the encoder would look at every field of each line.
+type shuffleLine struct {
+	*eventLine
+	shuffleFields
+}
+
+type shuffleFields struct {
 	Reducer      bool  `json:"reducer,omitempty"`
 	InputBytes   int64 `json:"input_bytes,omitempty"`
 	ShuffleBytes int64 `json:"shuffle_bytes,omitempty"`
@@ -40,25 +48,30 @@ func writeEvents(w io.Writer, run int, r Record) error {
 	encoder := json.NewEncoder(w)
 	succeeded := make([]bool, len(r.Tasks))
 	var line eventLine
-	for _, e := range r.Events {
+	for i := range r.Events {
+		e := &r.Events[i]
 		line = eventLine{
 			Run: run, Kind: e.Kind, At: e.At, Task: e.Task, Node: e.Node, Change: e.Change, Error: e.Error,
 			Source: e.Source, Compute: e.Compute, WANBytes: e.WANBytes,
-			InputBytes: e.InputBytes, OutputBytes: e.OutputBytes,
 		}
-		if stage := r.stageOf(e); stage != nil {
+		if stage := stageOf(&r.History, e); stage != nil {
 			line.Job = stage.Job
 			line.Stage = stage.Spec.Name
 		}
+		more := shuffleFields{InputBytes: e.InputBytes, OutputBytes: e.OutputBytes}
 		if e.Kind == core.TaskEnded {
-			line.Rerun = succeeded[e.Task]
-			succeeded[e.Task] = line.Rerun || e.Error == ""
-			if line.Reducer = r.Tasks[e.Task].Reduces(); line.Reducer {
-				line.ShuffleBytes = e.WANBytes
+			more.Rerun = succeeded[e.Task]
+			succeeded[e.Task] = more.Rerun || e.Error == ""
+			if more.Reducer = r.Tasks[e.Task].Reduces(); more.Reducer {
+				more.ShuffleBytes = e.WANBytes
 				line.WANBytes = 0
 			}
 		}
-		if err := encoder.Encode(&line); err != nil {
+		var whole any = &line
+		if more != (shuffleFields{}) {
+			whole = shuffleLine{&line, more}
+		}
+		if err := encoder.Encode(whole); err != nil {
 			return err
 		}
 	}
@@ -66,12 +79,12 @@ func writeEvents(w io.Writer, run int, r Record) error {
 }
 
 // stageOf returns the stage that an event is about, or nil.
-func (r Record) stageOf(e core.Event) *core.Stage {
+func stageOf(h *core.History, e *core.Event) *core.Stage {
 	switch e.Kind {
 	case core.StageArrived:
-		return &r.Stages[e.Stage]
+		return &h.Stages[e.Stage]
 	case core.TaskEnded, core.FetchEnded, core.MoveEnded:
-		return &r.Stages[r.Tasks[e.Task].Stage]
+		return &h.Stages[h.Tasks[e.Task].Stage]
 	default:
 		return nil
 	}

@@ -68,7 +68,11 @@ func (f *folder) readTasks() error {
 			kept = r.Flag(keep)
 		}
 		d.tasks++
-		d.activity.addTask(t, r.Node(source, d.nodes), kept)
+		from := t.node
+		if r.Text(source) != r.Text(node) { // most tasks are local, and a look-up among thousands of nodes is dear
+			from = r.Node(source, d.nodes)
+		}
+		d.activity.addTask(t, from, kept)
 	})
 }
 
