@@ -7,6 +7,10 @@ type Outcomes struct {
 	Overruled  []Overrule
 }
 
+// OutcomeIgnorer is a [Policy] that never reads [Outcomes], and so is not sent
+// them. That saves time in runs of many thousands of tasks.
+type OutcomeIgnorer interface{ IgnoresOutcomes() }
+
 // TaskEnd is the end of one attempt at a task or a reducer.
 type TaskEnd struct {
 	Task, Job int

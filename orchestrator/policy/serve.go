@@ -63,7 +63,10 @@ func (s *server) Start(_ context.Context, setup *policyv1.Setup) (*policyv1.Read
 
 	var err error
 	s.policy, err = s.factory(Setup{Seed: setup.Seed, Options: setup.Options, Explain: setup.Explain})
-	ready := &policyv1.Ready{Features: []string{policyv1.FeatureOutcomes}}
+	ready := &policyv1.Ready{}
+	if _, ignores := s.policy.(OutcomeIgnorer); !ignores {
+		ready.Features = append(ready.Features, policyv1.FeatureOutcomes)
+	}
 	if _, finishes := s.policy.(Finisher); finishes {
 		ready.Features = append(ready.Features, policyv1.FeatureLast)
 	}

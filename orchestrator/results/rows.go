@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"io"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -73,9 +74,24 @@ func (r *rows) number(value float64, format byte, digits int) *rows {
 
 func (r *rows) seconds(times ...float64) *rows {
 	for _, s := range times {
-		r.number(s, 'f', 6)
+		r.line = appendSeconds(append(r.line, ','), s)
 	}
 	return r
+}
+
+// appendSeconds gives six decimals. Times are most of a large table's cost, and a whole
+// number of microseconds is much quicker to print. Near a tie, strconv decides.
+func appendSeconds(line []byte, seconds float64) []byte {
+	const million = 1_000_000
+	micros := math.Round(seconds * million)
+	if sure := seconds > 0 && seconds < million && math.Abs(seconds*million-micros) < 0.499; !sure {
+		return strconv.AppendFloat(line, seconds, 'f', 6, 64)
+	}
+	line = strconv.AppendInt(line, int64(micros)/million, 10)
+	point := len(line)
+	line = strconv.AppendInt(line, million+int64(micros)%million, 10) // The leading 1 keeps the zeros.
+	line[point] = '.'
+	return line
 }
 
 func (r *rows) end() {

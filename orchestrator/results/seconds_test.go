@@ -1,17 +1,21 @@
 package results
 
 import (
+	"math"
+	"math/rand/v2"
+	"strconv"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
-func TestSmallTimesKeepThreeDigits(t *testing.T) {
-	for value, want := range map[float64]string{
-		0: "0.0", 15933.46: "15933.5", 48.24: "48.2", 10: "10.0", 9.999: "10.0", 3.917: "3.92", 1: "1.00",
-		0.1: "0.100", 0.005: "0.00500", 0.001: "0.00100", -0.01234: "-0.0123", 1e-15: "0.000000000",
-	} {
-		assert.Equal(t, want, Seconds(value))
+func TestSecondsArePrintedAsStrconvWould(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	times := []float64{0, -1.5, 5e-7, 0.9999995, 999_999.9999999, 1e12, math.Inf(1), math.NaN()}
+	for range 50_000 {
+		times = append(times, math.Pow(10, 15*random.Float64()-8), (float64(random.IntN(1e9))+0.5)/1e6)
 	}
-	assert.Equal(t, "0.00512 ± 0.00030", Estimate{Mean: 0.00512, CI95: 0.0003, Seeds: 3}.Seconds())
+	for _, s := range times {
+		require.Equal(t, strconv.FormatFloat(s, 'f', 6, 64), string(appendSeconds(nil, s)))
+	}
 }

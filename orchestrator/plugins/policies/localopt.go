@@ -89,6 +89,8 @@ type jobPlan struct {
 	extraBlocks          int
 }
 
+func (*localOpt) IgnoresOutcomes() {}
+
 func (l *localOpt) Decide(s *policy.State) (policy.Decision, error) {
 	l.cluster.begin(s)
 	defer l.cluster.end()
