@@ -77,9 +77,6 @@ func newData(scenario *workloads.Scenario, given corpus.Corpus) (data, error) {
 // corpusData puts the corpus's sizes in the scenario before it is planned, since
 // the gaps between jobs may depend on them, and so that it is saved as it ran.
 func corpusData(scenario *workloads.Scenario, given corpus.Corpus) (data, error) {
-	if scenario.Jobs.FromSpark() {
-		return data{}, errors.New("--corpus would replace the blocks that the Spark log records; leave it out")
-	}
 	sizes := make([]topologies.Size, given.Blocks())
 	for i := range sizes {
 		sizes[i] = topologies.Size(given.Size(i))

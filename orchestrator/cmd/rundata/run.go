@@ -128,6 +128,9 @@ func (f *runFlags) openCorpus(ctx context.Context, trials []experiment.Trial) (*
 	if f.scale != "" && trials[0].Scenario.Scale != 1 {
 		return nil, errors.New("--corpus is read whole, at scale 1; leave out --scale")
 	}
+	if trials[0].Scenario.Jobs.FromSpark() {
+		return nil, errors.New("--corpus would replace the blocks that the Spark log records; leave it out")
+	}
 	blocks := trials[0].Scenario.Data.Blocks
 	if blocks == 0 {
 		return nil, errors.New("--corpus needs a scenario that states data.blocks, not one whose jobs' sizes decide it")
