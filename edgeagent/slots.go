@@ -105,7 +105,7 @@ func (a *Agent) run(ctx context.Context, request *api.Task) (_ *api.TaskResult, 
 	}
 	result.Took = durationpb.New(max(t.elapsed(), t.pacer.Due()))
 	result.Waited = durationpb.New(t.pacer.Waited())
-	result.Due = durationpb.New(t.pacer.Due() - t.pacer.WaitedForWork())
+	result.Due = durationpb.New(t.pacer.Due() - t.pacer.WaitedForHost())
 	if t.Keep {
 		a.mu.Lock()
 		defer a.mu.Unlock()
@@ -136,7 +136,7 @@ func (a *Agent) process(ctx context.Context, t *task) error {
 			t.kept = a.keeper.Begin(reader.Size())
 		}
 		err = t.count(ctx, reader)
-		t.result.Response = durationpb.New(reader.Response())
+		t.result.LongestSilence = durationpb.New(reader.LongestSilence())
 		t.result.Source = a.nameOf(reader.Source())
 		return err
 	})

@@ -42,7 +42,7 @@ func (t *task) count(ctx context.Context, reader *store.Reader) (err error) {
 		t.result.Profile.Batches = make([]*api.Batch, 0, size/batchSize+1)
 	}
 	for offset := int64(0); offset < size; offset += batchSize {
-		if err := sleep(ctx, t.pacer.Rest(t.elapsed())); err != nil {
+		if err := t.rest(ctx); err != nil {
 			return err
 		}
 		batch := t.slot.scratch[:min(batchSize, size-offset)]
@@ -87,7 +87,17 @@ func (t *task) count(ctx context.Context, reader *store.Reader) (err error) {
 	return nil
 }
 
-// sleep costs nothing unless there is time to sleep, as it is called for every batch.
+// rest sleeps if the task is far enough ahead of its pace.
+func (t *task) rest(ctx context.Context) error {
+	rest := t.pacer.Rest(t.elapsed())
+	if rest == 0 {
+		return nil
+	}
+	err := sleep(ctx, rest)
+	t.pacer.Woke(t.elapsed())
+	return err
+}
+
 func sleep(ctx context.Context, d time.Duration) error {
 	if d <= 0 {
 		return nil

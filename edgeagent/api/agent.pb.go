@@ -1366,9 +1366,9 @@ type TaskResult struct {
 	Waited *durationpb.Duration `protobuf:"bytes,7,opt,name=waited,proto3" json:"waited,omitempty"`
 	// What it would have taken, had the host kept the pace exactly.
 	Due *durationpb.Duration `protobuf:"bytes,8,opt,name=due,proto3" json:"due,omitempty"`
-	// The time from dialling the DataNode to its first byte.
-	Response *durationpb.Duration `protobuf:"bytes,9,opt,name=response,proto3" json:"response,omitempty"`
-	Profile  *Profile             `protobuf:"bytes,10,opt,name=profile,proto3" json:"profile,omitempty"`
+	// The longest wait for the DataNode's next byte. That for its first is from dialling it.
+	LongestSilence *durationpb.Duration `protobuf:"bytes,9,opt,name=longest_silence,json=longestSilence,proto3" json:"longest_silence,omitempty"`
+	Profile        *Profile             `protobuf:"bytes,10,opt,name=profile,proto3" json:"profile,omitempty"`
 	// The real size of the output, if it was kept.
 	OutputBytes   int64 `protobuf:"varint,11,opt,name=output_bytes,json=outputBytes,proto3" json:"output_bytes,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1461,9 +1461,9 @@ func (x *TaskResult) GetDue() *durationpb.Duration {
 	return nil
 }
 
-func (x *TaskResult) GetResponse() *durationpb.Duration {
+func (x *TaskResult) GetLongestSilence() *durationpb.Duration {
 	if x != nil {
-		return x.Response
+		return x.LongestSilence
 	}
 	return nil
 }
@@ -1874,12 +1874,13 @@ type Part struct {
 	Bytes int64 `protobuf:"varint,1,opt,name=bytes,proto3" json:"bytes,omitempty"`
 	// What arrived from another node, padding included.
 	RemoteBytes int64 `protobuf:"varint,2,opt,name=remote_bytes,json=remoteBytes,proto3" json:"remote_bytes,omitempty"`
-	// The times from the reducer's start until it dialled, and had the first byte and the last.
-	Dialled       *durationpb.Duration `protobuf:"bytes,3,opt,name=dialled,proto3" json:"dialled,omitempty"`
-	Answered      *durationpb.Duration `protobuf:"bytes,4,opt,name=answered,proto3" json:"answered,omitempty"`
-	Ended         *durationpb.Duration `protobuf:"bytes,5,opt,name=ended,proto3" json:"ended,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// The times from the reducer's start until it dialled, and had the last byte.
+	Dialled *durationpb.Duration `protobuf:"bytes,3,opt,name=dialled,proto3" json:"dialled,omitempty"`
+	Ended   *durationpb.Duration `protobuf:"bytes,5,opt,name=ended,proto3" json:"ended,omitempty"`
+	// The longest wait for the source's next byte. That for its first is from dialling it.
+	LongestSilence *durationpb.Duration `protobuf:"bytes,4,opt,name=longest_silence,json=longestSilence,proto3" json:"longest_silence,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Part) Reset() {
@@ -1933,16 +1934,16 @@ func (x *Part) GetDialled() *durationpb.Duration {
 	return nil
 }
 
-func (x *Part) GetAnswered() *durationpb.Duration {
+func (x *Part) GetEnded() *durationpb.Duration {
 	if x != nil {
-		return x.Answered
+		return x.Ended
 	}
 	return nil
 }
 
-func (x *Part) GetEnded() *durationpb.Duration {
+func (x *Part) GetLongestSilence() *durationpb.Duration {
 	if x != nil {
-		return x.Ended
+		return x.LongestSilence
 	}
 	return nil
 }
@@ -2533,7 +2534,7 @@ const file_rundata_agent_agent_proto_rawDesc = "" +
 	"\x04Work\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x18\n" +
 	"\apattern\x18\x02 \x01(\tR\apattern\x12\x18\n" +
-	"\acommand\x18\x03 \x01(\tR\acommand\"\xa9\x03\n" +
+	"\acommand\x18\x03 \x01(\tR\acommand\"\xb6\x03\n" +
 	"\n" +
 	"TaskResult\x12\x14\n" +
 	"\x05error\x18\x01 \x01(\tR\x05error\x12\x14\n" +
@@ -2543,8 +2544,8 @@ const file_rundata_agent_agent_proto_rawDesc = "" +
 	"\fremote_bytes\x18\x05 \x01(\x03R\vremoteBytes\x12-\n" +
 	"\x04took\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x04took\x121\n" +
 	"\x06waited\x18\a \x01(\v2\x19.google.protobuf.DurationR\x06waited\x12+\n" +
-	"\x03due\x18\b \x01(\v2\x19.google.protobuf.DurationR\x03due\x125\n" +
-	"\bresponse\x18\t \x01(\v2\x19.google.protobuf.DurationR\bresponse\x120\n" +
+	"\x03due\x18\b \x01(\v2\x19.google.protobuf.DurationR\x03due\x12B\n" +
+	"\x0flongest_silence\x18\t \x01(\v2\x19.google.protobuf.DurationR\x0elongestSilence\x120\n" +
 	"\aprofile\x18\n" +
 	" \x01(\v2\x16.rundata.agent.ProfileR\aprofile\x12!\n" +
 	"\foutput_bytes\x18\v \x01(\x03R\voutputBytes\"\xa6\x02\n" +
@@ -2580,13 +2581,13 @@ const file_rundata_agent_agent_proto_rawDesc = "" +
 	"\foutput_bytes\x18\x06 \x01(\x03R\voutputBytes\x12)\n" +
 	"\x05parts\x18\a \x03(\v2\x13.rundata.agent.PartR\x05parts\x123\n" +
 	"\afetched\x18\b \x01(\v2\x19.google.protobuf.DurationR\afetched\x12-\n" +
-	"\x04took\x18\t \x01(\v2\x19.google.protobuf.DurationR\x04took\"\xdc\x01\n" +
+	"\x04took\x18\t \x01(\v2\x19.google.protobuf.DurationR\x04took\"\xe9\x01\n" +
 	"\x04Part\x12\x14\n" +
 	"\x05bytes\x18\x01 \x01(\x03R\x05bytes\x12!\n" +
 	"\fremote_bytes\x18\x02 \x01(\x03R\vremoteBytes\x123\n" +
-	"\adialled\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\adialled\x125\n" +
-	"\banswered\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\banswered\x12/\n" +
-	"\x05ended\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x05ended\"\x87\x01\n" +
+	"\adialled\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\adialled\x12/\n" +
+	"\x05ended\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x05ended\x12B\n" +
+	"\x0flongest_silence\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x0elongestSilence\"\x87\x01\n" +
 	"\aProfile\x12.\n" +
 	"\abatches\x18\x01 \x03(\v2\x14.rundata.agent.BatchR\abatches\x12+\n" +
 	"\x03cpu\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x03cpu\x12\x1f\n" +
@@ -2720,7 +2721,7 @@ var file_rundata_agent_agent_proto_depIdxs = []int32{
 	35, // 11: rundata.agent.TaskResult.took:type_name -> google.protobuf.Duration
 	35, // 12: rundata.agent.TaskResult.waited:type_name -> google.protobuf.Duration
 	35, // 13: rundata.agent.TaskResult.due:type_name -> google.protobuf.Duration
-	35, // 14: rundata.agent.TaskResult.response:type_name -> google.protobuf.Duration
+	35, // 14: rundata.agent.TaskResult.longest_silence:type_name -> google.protobuf.Duration
 	27, // 15: rundata.agent.TaskResult.profile:type_name -> rundata.agent.Profile
 	23, // 16: rundata.agent.Reducer.sources:type_name -> rundata.agent.Source
 	35, // 17: rundata.agent.ReducerUpdate.fetched:type_name -> google.protobuf.Duration
@@ -2729,8 +2730,8 @@ var file_rundata_agent_agent_proto_depIdxs = []int32{
 	35, // 20: rundata.agent.ReducerResult.fetched:type_name -> google.protobuf.Duration
 	35, // 21: rundata.agent.ReducerResult.took:type_name -> google.protobuf.Duration
 	35, // 22: rundata.agent.Part.dialled:type_name -> google.protobuf.Duration
-	35, // 23: rundata.agent.Part.answered:type_name -> google.protobuf.Duration
-	35, // 24: rundata.agent.Part.ended:type_name -> google.protobuf.Duration
+	35, // 23: rundata.agent.Part.ended:type_name -> google.protobuf.Duration
+	35, // 24: rundata.agent.Part.longest_silence:type_name -> google.protobuf.Duration
 	28, // 25: rundata.agent.Profile.batches:type_name -> rundata.agent.Batch
 	35, // 26: rundata.agent.Profile.cpu:type_name -> google.protobuf.Duration
 	35, // 27: rundata.agent.Validation.write:type_name -> google.protobuf.Duration

@@ -21,6 +21,7 @@ type Pacer struct {
 	speed, scale float64
 	due, waited  time.Duration
 	surplus      time.Duration // of real work over real waiting
+	overslept    time.Duration // past the time that the next batch was due
 }
 
 // New paces a task at speed bytes a second, on a block that was shrunk by scale.
@@ -42,10 +43,14 @@ func (p *Pacer) Count(bytes int, arrived time.Duration) {
 // Spent accounts for the real time that a batch took to read and to work on.
 func (p *Pacer) Spent(reading, working time.Duration) { p.surplus += working - reading }
 
-// WaitedForWork is the part of Waited that was the host's own doing: work that is
-// slower than the pace reads each batch late, which looks like a slow network.
-func (p *Pacer) WaitedForWork() time.Duration {
-	return min(p.waited, max(0, p.surplus-(p.due-p.waited)))
+// Woke accounts for the end of a rest.
+func (p *Pacer) Woke(now time.Duration) { p.overslept += max(0, now-p.due) }
+
+// WaitedForHost is the part of Waited that was the host's own doing. Work that is slower
+// than the pace, or a rest that ends late, reads a batch late, which looks like a slow network.
+func (p *Pacer) WaitedForHost() time.Duration {
+	slowWork := max(0, p.surplus-(p.due-p.waited))
+	return min(p.waited, slowWork+p.overslept)
 }
 
 // Rest is how long to sleep before the next batch.

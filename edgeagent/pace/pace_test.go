@@ -66,9 +66,21 @@ func TestSlowWorkIsNotTakenForASlowNetwork(t *testing.T) {
 			p.Spent(reading, working)
 			p.Count(100, time.Duration(i)*(reading+working)+reading)
 		}
-		return p.WaitedForWork()
+		return p.WaitedForHost()
 	}
 	assert.Equal(t, 18*time.Second, waitedForWork(0, 3*time.Second))
 	assert.Zero(t, waitedForWork(3*time.Second, time.Millisecond), "the network is slow")
 	assert.Zero(t, waitedForWork(5*time.Second, 2*time.Second), "the network is slower still")
+}
+
+func TestALateWakingIsNotTakenForASlowNetwork(t *testing.T) {
+	waitedForHost := func(woke time.Duration) time.Duration {
+		p := New(100, 1)
+		p.Count(100, 0)
+		p.Woke(woke)
+		p.Count(100, 3*time.Second)
+		return p.WaitedForHost()
+	}
+	assert.Equal(t, 2*time.Second, waitedForHost(3*time.Second))
+	assert.Zero(t, waitedForHost(time.Second-slack), "it woke in time, and the batch was late")
 }

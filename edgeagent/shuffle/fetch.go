@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"rundata/edgeagent/api"
+	"rundata/edgeagent/stall"
 )
 
 const (
@@ -73,6 +74,7 @@ func (r *reducer) transfer(ctx context.Context, i int) error {
 		return errors.New("the cluster has no such node")
 	}
 	part.Dialled = r.elapsed()
+	watch := stall.Start()
 	conn, err := dialer.DialContext(ctx, "tcp", server)
 	if err != nil {
 		return err
@@ -91,12 +93,12 @@ func (r *reducer) transfer(ctx context.Context, i int) error {
 
 	in := readers.Get().(*bufio.Reader)
 	defer readers.Put(in)
-	in.Reset(impatient{conn})
+	in.Reset(impatient{conn, watch})
 	var header api.PartHeader
 	if err := protodelim.UnmarshalFrom(in, &header); err != nil {
 		return fmt.Errorf("no answer: %w", err)
 	}
-	part.Answered, part.Bytes = r.elapsed(), header.Bytes
+	part.Bytes = header.Bytes
 	padding := paddingFor(request, header.Bytes)
 	switch {
 	case header.Error != "":
@@ -122,15 +124,19 @@ func (r *reducer) transfer(ctx context.Context, i int) error {
 		return err
 	}
 	part.Ended = r.elapsed()
+	part.LongestSilence = durationpb.New(watch.Longest())
 	return nil
 }
 
 func (r *reducer) elapsed() *durationpb.Duration { return durationpb.New(time.Since(r.began)) }
 
 // impatient gives up on a silent source.
-type impatient struct{ conn net.Conn }
+type impatient struct {
+	conn  net.Conn
+	watch *stall.Watch
+}
 
 func (c impatient) Read(p []byte) (int, error) {
 	_ = c.conn.SetReadDeadline(time.Now().Add(silence))
-	return c.conn.Read(p)
+	return c.watch.Read(c.conn, p)
 }

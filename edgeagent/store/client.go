@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/colinmarc/hdfs/v2"
+
+	"rundata/edgeagent/stall"
 )
 
 // Client is one connection to the NameNode, for one goroutine at a time.
@@ -34,8 +36,9 @@ type Client struct {
 	localOnly bool   // refuse other nodes' DataNodes
 	dialled   string // the address of the last DataNode
 	conns     []net.Conn
-	// When that DataNode was dialled, and when its first byte came.
-	dialledAt, answeredAt time.Time
+	// When that DataNode was dialled, and its silences since.
+	dialledAt time.Time
+	watch     *stall.Watch
 }
 
 // Pool lends clients. The library sends one client's NameNode calls one at a

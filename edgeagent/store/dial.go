@@ -7,11 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"sync"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"rundata/edgeagent/stall"
 )
 
 const (
@@ -59,26 +60,23 @@ func (c *Client) dialDataNode(_ context.Context, _, address string) (net.Conn, e
 	if c.localOnly && host != c.pool.Self {
 		return nil, fmt.Errorf("the NameNode chose the DataNode at %s: this node's is down or full", host)
 	}
-	c.dialledAt = time.Now()
+	c.dialledAt, c.watch = time.Now(), stall.Start()
 	conn, err := c.dial(&dataNodeDialer, address, func() {})
 	if err != nil {
 		return nil, err
 	}
 	c.dialled = host
 	c.conns = append(c.conns, conn)
-	return firstByteConn{conn, sync.OnceFunc(func() { c.answeredAt = time.Now() })}, nil
+	return watchedConn{conn, c.watch}, nil
 }
 
-// firstByteConn tells when a daemon first answers.
-type firstByteConn struct {
+// watchedConn times a daemon's silences.
+type watchedConn struct {
 	net.Conn
-	answered func()
+	watch *stall.Watch
 }
 
-func (c firstByteConn) Read(p []byte) (int, error) {
-	defer c.answered()
-	return c.Conn.Read(p)
-}
+func (c watchedConn) Read(p []byte) (int, error) { return c.watch.Read(c.Conn, p) }
 
 func (c *Client) dial(dialer *net.Dialer, address string, onClose func()) (net.Conn, error) {
 	dialled, err := dialer.DialContext(c.lifetime, "tcp", address)

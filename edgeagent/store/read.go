@@ -38,8 +38,8 @@ func (r *Reader) Source() string { return r.client.dialled }
 // Located is when the NameNode had said where the block is. The first batch asks it.
 func (r *Reader) Located() time.Time { return r.client.dialledAt }
 
-// Response is how long the DataNode then took to send its first byte.
-func (r *Reader) Response() time.Duration { return r.client.answeredAt.Sub(r.client.dialledAt) }
+// LongestSilence is the longest that it has waited for the DataNode since.
+func (r *Reader) LongestSilence() time.Duration { return r.client.watch.Longest() }
 
 // Remote reports whether that DataNode is another node's.
 func (r *Reader) Remote() bool { return r.client.dialled != r.client.pool.Self }

@@ -85,7 +85,7 @@ func (e *agentEngine) runMap(ctx context.Context, t task) (taskResult, error) {
 		outputBytes: answer.OutputBytes,
 		compute:     answer.Took.AsDuration() - answer.Waited.AsDuration(),
 		due:         answer.Due.AsDuration(),
-		firstBytes:  []time.Duration{answer.Response.AsDuration()},
+		silences:    []time.Duration{answer.LongestSilence.AsDuration()},
 		batches:     results.Batches(int(t.Task), t.Keep, answer.Profile),
 	}, nil
 }

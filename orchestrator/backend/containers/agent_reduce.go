@@ -38,7 +38,7 @@ func (e *agentEngine) runReducer(ctx context.Context, t task, fetched func()) (t
 	firstDialled := fetch // until then, the agent was waiting for a core
 	for i, part := range answer.Parts {
 		result.parts[i] = part.Bytes
-		result.firstBytes = append(result.firstBytes, part.Answered.AsDuration()-part.Dialled.AsDuration())
+		result.silences = append(result.silences, part.LongestSilence.AsDuration())
 		if t.Inputs[i].From != t.Node {
 			firstDialled = min(firstDialled, part.Dialled.AsDuration())
 		}

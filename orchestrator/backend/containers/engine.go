@@ -66,7 +66,7 @@ type taskResult struct {
 	compute time.Duration
 	// due is how long it would have taken, had the host kept its slot's pace exactly.
 	due time.Duration
-	// firstBytes is, for each input, how long the first byte took once it was asked for.
-	firstBytes []time.Duration
-	batches    []results.Batch
+	// silences has, for each input, the longest wait for its first byte or a later one.
+	silences []time.Duration
+	batches  []results.Batch
 }

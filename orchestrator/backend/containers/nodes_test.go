@@ -63,6 +63,29 @@ events: [{at: 1s, cut: edge3}]
 	require.ErrorContains(t, err, "edge3")
 }
 
+// The four blocks share a link for 2 s, and their reader is frozen long after their first bytes.
+func testStalledTransfer(t *testing.T, runner *Runner) {
+	var frozen sync.WaitGroup
+	defer frozen.Wait()
+	freeze := sync.OnceFunc(func() {
+		frozen.Go(func() {
+			command := []string{"sh", "-c", "sleep 0.7; killall -STOP rundata-agent; sleep 0.5; killall -CONT rundata-agent"}
+			status, err := runner.Testbed.Exec(t.Context(), "master", command, strings.NewReader(""), io.Discard, io.Discard)
+			assert.NoError(t, err)
+			assert.Zero(t, status)
+		})
+	})
+	result, err := runner.Run(t.Context(), written(t, `
+policies: [aggregation]
+data: {blocks: 4, block_size: 50MB, placement: weighted, weights: [1, 0, 0]}
+workload: {speed: 10MB/s}
+jobs: {count: 1}
+`), func(core.Event) { freeze() })
+	require.NoError(t, err)
+	assert.Greater(t, result.Checks.Verdict.JobLag, 0.1)
+	assert.False(t, result.Checks.Faithful)
+}
+
 // This follows a trial that left a link cut.
 func testUnplannedDeaths(t *testing.T, runner *Runner) {
 	strike := sync.OnceFunc(func() {

@@ -96,6 +96,7 @@ jobs: {count: 8, arrival: poisson, gap: 3s, reuse: 2, sizes: [{tasks: [1, 8], sh
 		{"a command that fails", testFailingCommand},
 		{"a command too slow for its pace", testSlowCommand},
 		{"an unfaithful run is repeated", testRetries},
+		{"a stall in mid-transfer", testStalledTransfer},
 		{"a link slows down", testRateChange},
 		{"edges are cut off and killed", testOutages},
 		{"a block is out of reach for good", testUnreachableBlock},

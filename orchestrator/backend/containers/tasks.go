@@ -153,8 +153,8 @@ func (b *backend) inputBytes(t task, result taskResult) int64 {
 }
 
 func (b *backend) noteLag(a *attempt, result taskResult, at float64, took time.Duration) {
-	// A source that waits for a core looks, to its reader, like a slow link.
-	stalled := stall(a.Launch, result.firstBytes, a.explained)
+	// To the pacer, a transfer that the host holds up looks like a slow link.
+	stalled := stall(a.Launch, result.silences, a.explained)
 	due := result.due - time.Duration(float64(stalled)*(1-b.data.scale))
 	b.due += due
 	b.took += took

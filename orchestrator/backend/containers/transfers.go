@@ -17,7 +17,8 @@ const windowBytes = 16 * 1514
 // A source's first byte queues behind a window of each other transfer on its
 // two links. With three others on a 15 Mbit/s link, that is up to 39 ms. The
 // request for it queues likewise, behind the transfers that go the other way.
-// If it takes longer than both, the source was waiting for a core.
+// Each later window, and the acknowledgement that asks for it, does the same.
+// In a silence longer than both, the host held up the source, the reader or the link.
 type transfers struct {
 	// slowest holds each node's link, at the lowest real rates that it has in the run.
 	slowest []topologies.Link
@@ -94,8 +95,8 @@ func fetchesAtOnce(l core.Launch) (remote int) {
 	return min(remote, core.ParallelFetches)
 }
 
-// end returns, for each of a task's inputs, the longest that the links can have kept its
-// first byte waiting. It returns nil if the task crossed no link, or has been ended already.
+// end returns, for each of a task's inputs, the longest that the links can have kept it
+// silent. It returns nil if the task crossed no link, or has been ended already.
 func (t *transfers) end(l core.Launch) (explained []time.Duration) {
 	ended, open := t.open[l.Task]
 	if !open {
@@ -129,14 +130,14 @@ func timeToSend(bytes int, rate topologies.Rate) time.Duration {
 	return time.Duration(float64(bytes) / float64(rate) * float64(time.Second))
 }
 
-// stall is how long a task's fetch was held up by first bytes that came later than the links
+// stall is how long a task's fetch was held up by silences longer than the links
 // explain. Transfers that run side by side overlap their waits, and those that take turns add them.
-func stall(l core.Launch, firstBytes, explained []time.Duration) time.Duration {
+func stall(l core.Launch, silences, explained []time.Duration) time.Duration {
 	if explained == nil {
 		return 0
 	}
 	var longest, sum time.Duration
-	for i, wait := range firstBytes {
+	for i, wait := range silences {
 		late := max(0, wait-explained[i])
 		longest = max(longest, late)
 		sum += late

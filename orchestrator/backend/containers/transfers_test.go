@@ -22,7 +22,7 @@ func fromEdge1(task core.TaskID) core.Launch {
 	return core.Launch{Task: task, Inputs: core.Inputs{{From: 1}}}
 }
 
-func TestAFirstByteMayWaitForAWindowOfEachOtherTransfer(t *testing.T) {
+func TestAByteMayWaitForAWindowOfEachOtherTransfer(t *testing.T) {
 	all := paperTransfers(t)
 	for task := range core.TaskID(4) {
 		all.begin(fromEdge1(task))
@@ -36,7 +36,7 @@ func TestAFirstByteMayWaitForAWindowOfEachOtherTransfer(t *testing.T) {
 	assert.Less(t, all.end(fromEdge1(4))[0], time.Millisecond, "it was alone")
 }
 
-func TestAReducersFirstBytesAreHeldToTheFetchesThatItHasAtOnce(t *testing.T) {
+func TestAReducersSilencesAreHeldToTheFetchesThatItHasAtOnce(t *testing.T) {
 	reducer := core.Launch{Node: 1}
 	for node := range core.NodeID(11) {
 		reducer.Inputs = append(reducer.Inputs, core.Input{From: node})
@@ -48,15 +48,15 @@ func TestAReducersFirstBytesAreHeldToTheFetchesThatItHasAtOnce(t *testing.T) {
 	assert.InDelta(t, 0.0525+0.0008, explained[2].Seconds(), 1e-4)
 	assert.Equal(t, make([]traffic, 11), all.active)
 
-	firstBytes := make([]time.Duration, 11)
-	firstBytes[2] = explained[2] + time.Second
-	assert.Equal(t, time.Second, stall(reducer, firstBytes, explained), "one source stalls")
-	for node := range firstBytes {
+	silences := make([]time.Duration, 11)
+	silences[2] = explained[2] + time.Second
+	assert.Equal(t, time.Second, stall(reducer, silences, explained), "one source stalls")
+	for node := range silences {
 		if node != 1 {
-			firstBytes[node] = explained[node] + time.Second
+			silences[node] = explained[node] + time.Second
 		}
 	}
-	assert.Equal(t, 2*time.Second, stall(reducer, firstBytes, explained), "ten stall, five at a time")
+	assert.Equal(t, 2*time.Second, stall(reducer, silences, explained), "ten stall, five at a time")
 }
 
 func TestAPausedLinkExplainsAnyWait(t *testing.T) {
