@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"rundata/orchestrator/core"
 	"rundata/orchestrator/experiment"
@@ -65,14 +66,13 @@ events: [{at: 1s, cut: edge3}]
 
 // The four blocks share a link for 2 s, and their reader is frozen long after their first bytes.
 func testStalledTransfer(t *testing.T, runner *Runner) {
-	var frozen sync.WaitGroup
-	defer frozen.Wait()
+	var frozen errgroup.Group
+	var status int
 	freeze := sync.OnceFunc(func() {
-		frozen.Go(func() {
+		frozen.Go(func() (err error) {
 			command := []string{"sh", "-c", "sleep 0.7; killall -STOP rundata-agent; sleep 0.5; killall -CONT rundata-agent"}
-			status, err := runner.Testbed.Exec(t.Context(), "master", command, strings.NewReader(""), io.Discard, io.Discard)
-			assert.NoError(t, err)
-			assert.Zero(t, status)
+			status, err = runner.Testbed.Exec(t.Context(), "master", command, strings.NewReader(""), io.Discard, io.Discard)
+			return err
 		})
 	})
 	result, err := runner.Run(t.Context(), written(t, `
@@ -81,6 +81,8 @@ data: {blocks: 4, block_size: 50MB, placement: weighted, weights: [1, 0, 0]}
 workload: {speed: 10MB/s}
 jobs: {count: 1}
 `), func(core.Event) { freeze() })
+	require.NoError(t, frozen.Wait())
+	require.Zero(t, status)
 	require.NoError(t, err)
 	assert.Greater(t, result.Checks.Verdict.JobLag, 0.1)
 	assert.False(t, result.Checks.Faithful)
