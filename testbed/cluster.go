@@ -1,10 +1,13 @@
 package testbed
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -46,6 +49,15 @@ func (c *Cluster) Each(ctx context.Context, do func(ctx context.Context, node in
 		group.Go(func() error { return do(ctx, node, agent) })
 	}
 	return group.Wait()
+}
+
+// Exec runs a command on a node and returns its exit status. Any of the streams may be nil.
+func (c *Cluster) Exec(
+	ctx context.Context, node int, command []string, stdin io.Reader, stdout, stderr io.Writer,
+) (status int, err error) {
+	m := c.members[node]
+	return c.testbed.engineOf(m).Exec(ctx, m.container.ID, command,
+		cmp.Or[io.Reader](stdin, strings.NewReader("")), cmp.Or(stdout, io.Discard), cmp.Or(stderr, io.Discard))
 }
 
 // firstOn returns the first of a host's nodes, or -1 if it has none.
@@ -97,6 +109,7 @@ func (c *Cluster) Close(ctx context.Context) error {
 		return nil // there is no whole cluster to hand back
 	}
 	if standing {
+		c.Tuning.EngineCores = 0
 		return c.Guard(ctx, func(ctx context.Context) error {
 			if err := c.Mend(ctx); err != nil {
 				return err

@@ -69,7 +69,7 @@ func (t *Testbed) create(ctx context.Context, topology topologies.Topology, stan
 // ensureImage builds the image once for each architecture, unless a host has
 // it, and sends it to those that do not.
 func (t *Testbed) ensureImage(ctx context.Context) (string, error) {
-	tag, err := image.Tag()
+	tag, err := t.Extras.Tag()
 	if err != nil {
 		return "", err
 	}
@@ -92,7 +92,7 @@ func (t *Testbed) ensureImage(ctx context.Context) (string, error) {
 			var err error
 			if source := sources[h.facts.Arch]; source == nil {
 				sources[h.facts.Arch] = h
-				_, err = image.Ensure(ctx, h.docker, func() { t.phase("Building the image, which takes a minute or two, once") })
+				_, err = image.Ensure(ctx, h.docker, t.Extras, t.phase)
 			} else if !has[i] {
 				t.phase(fmt.Sprintf("Sending the image from %s to %s", source.Name, h.Name))
 				err = source.docker.SendImage(ctx, tag, h.docker)
@@ -110,7 +110,7 @@ func (t *Testbed) newCluster(topology topologies.Topology, places []*host, tag s
 	for i, node := range topology.Nodes {
 		c.members = append(c.members, member{
 			Topology: topology.Name, Index: i, Nodes: len(topology.Nodes), Node: node,
-			Hosts: t.named(), Image: tag, Standing: standing, host: places[i],
+			Hosts: t.named(), Image: tag, Extras: t.Extras, Standing: standing, host: places[i],
 		})
 	}
 	return c

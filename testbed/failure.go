@@ -61,7 +61,8 @@ func (c *Cluster) Revive(ctx context.Context, node int) error {
 	if err := c.Agents[node].Revive(ctx); err != nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
 		defer cancel()
-		return errors.Join(err, c.testbed.engineOf(m).SetCPUQuota(ctx, m.container.ID, quota(c.topology.Nodes[node], c.speed)))
+		cores := c.quota(c.topology.Nodes[node], c.speed)
+		return errors.Join(err, c.testbed.engineOf(m).SetCPUQuota(ctx, m.container.ID, cores))
 	}
 	return c.configureNode(ctx, node)
 }

@@ -32,11 +32,18 @@ func quota(node topologies.Node, speed topologies.Rate) float64 {
 	return math.Ceil((daemonCores+need)*100) / 100
 }
 
-// Tuning is how tasks use memory. Its zero value is the default.
+// quota counts the task engine's own processes too.
+func (c *Cluster) quota(node topologies.Node, speed topologies.Rate) float64 {
+	return quota(node, speed) + c.Tuning.EngineCores
+}
+
+// Tuning is how tasks use memory and cores. Its zero value is the default.
 type Tuning struct {
 	BatchSize int
 	// KeepBudget is the memory for kept blocks, past which they spill to disk.
 	KeepBudget topologies.Size
+	// EngineCores is added to every node's CPU quota, for a task engine's own processes.
+	EngineCores float64 `json:",omitzero"`
 }
 
 // keepBudget by default leaves most of a node's memory to HDFS, and holds a
@@ -80,7 +87,8 @@ func (c *Cluster) configureNode(ctx context.Context, i int) error {
 }
 
 func (c *Cluster) limit(ctx context.Context, i int, node topologies.Node, speed topologies.Rate) (*api.Status, error) {
-	if err := c.testbed.engineOf(c.members[i]).SetCPUQuota(ctx, c.members[i].container.ID, quota(node, speed)); err != nil {
+	cores := c.quota(node, speed)
+	if err := c.testbed.engineOf(c.members[i]).SetCPUQuota(ctx, c.members[i].container.ID, cores); err != nil {
 		return nil, fmt.Errorf("%s: %w", node.Name, err)
 	}
 	if err := c.Agents[i].Shape(ctx, node.Link); err != nil {
@@ -90,13 +98,13 @@ func (c *Cluster) limit(ctx context.Context, i int, node topologies.Node, speed 
 	if err != nil {
 		return nil, err
 	}
-	return status, verifyLimits(node, speed, status)
+	return status, verifyLimits(node, cores, status)
 }
 
-func verifyLimits(node topologies.Node, speed topologies.Rate, status *api.Status) error {
+func verifyLimits(node topologies.Node, want float64, status *api.Status) error {
 	const largestPage = 64 << 10 // the kernel rounds a memory limit down to a page
 	memory := topologies.Size(status.MemoryLimit)
-	switch want := quota(node, speed); {
+	switch {
 	case math.Abs(status.CpuQuota-want) > 1e-3:
 		return fmt.Errorf("%s: asked for a CPU quota of %.2f cores, and the kernel reports %.2f", node.Name, want, status.CpuQuota)
 	case memory > node.Memory || memory <= node.Memory-largestPage:

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"rundata/edgeagent/api"
-	"rundata/testbed/image"
 	"rundata/topologies"
 )
 
@@ -32,6 +31,9 @@ func (t *Testbed) Up(ctx context.Context, topology topologies.Topology) error {
 	case !slices.Equal(labelled(c.members).Nodes, topology.Nodes):
 		c.disconnect()
 		return MismatchError{fmt.Errorf("cluster %s is up with another topology; %s", t.name, t.tryDown())}
+	case !c.Extras().Covers(t.Extras):
+		c.disconnect()
+		return t.lacking(c, topology)
 	default:
 		if err := c.resume(ctx); err != nil {
 			return err
@@ -53,6 +55,10 @@ func (t *Testbed) Open(ctx context.Context, topology topologies.Topology) (*Clus
 	if err := sameNodes(labelled(c.members), topology); err != nil {
 		c.disconnect()
 		return nil, MismatchError{fmt.Errorf("cluster %s is up and does not fit topology %s: %w; %s, or choose another --name", t.name, topology.Name, err, t.tryDown())}
+	}
+	if !c.Extras().Covers(t.Extras) {
+		c.disconnect()
+		return nil, t.lacking(c, topology)
 	}
 	if err := c.resume(ctx); err != nil {
 		return nil, err
@@ -211,7 +217,7 @@ func usable(members []member) error {
 var errOtherBuild = errors.New("another build of rundata started it")
 
 func sameBuild(m member) error {
-	tag, err := image.Tag()
+	tag, err := m.Extras.Tag()
 	if err == nil && tag != m.Image {
 		return errOtherBuild
 	}

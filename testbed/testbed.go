@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"rundata/testbed/engine"
+	"rundata/testbed/image"
 	"rundata/topologies"
 )
 
@@ -29,6 +30,9 @@ const (
 
 // Testbed is where one cluster lives.
 type Testbed struct {
+	// Extras is what Open and Up put in a new cluster's image, and ask of a standing one.
+	Extras image.Extras
+
 	name  string
 	asked []topologies.Host
 	hosts []*host
@@ -79,8 +83,9 @@ type member struct {
 	Index, Nodes int
 	Node         topologies.Node
 	// Hosts is all of the cluster's.
-	Hosts []topologies.Host
-	Image string
+	Hosts  []topologies.Host
+	Image  string
+	Extras image.Extras `json:",omitzero"`
 	// Standing marks a cluster that Up made, which outlives the command.
 	Standing bool
 

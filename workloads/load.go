@@ -117,13 +117,14 @@ func read(file *strict.File, overrides []string, from sources) ([]Scenario, erro
 // file collects the rest.
 func readPoint(root strict.Value, from sources) (Scenario, error) {
 	m := root.Mapping("format", "name", "topology", "links", "seed", "repeat", "scale", "model", "policies",
-		"data", "workload", "jobs", "events", "give_up_after", "published", "expect", "sweep", "point")
+		"engine", "image", "data", "workload", "jobs", "events", "give_up_after", "published", "expect", "sweep", "point")
 	s := Scenario{
 		Name:        strict.FileName(m.Get("name")),
 		Seed:        strict.Read(m.Get("seed"), 1, strict.Seed),
 		Repeat:      strict.Read(m.Get("repeat"), 1, parseRepeat),
 		Scale:       strict.Read(m.Get("scale"), 1, ParseScale),
 		Model:       strict.Read(m.Get("model"), Real, strict.OneOf(Real, Paper)),
+		Engine:      strict.Read(m.Get("engine"), AgentEngine, ParseEngine),
 		Policies:    readPolicies(m.Get("policies")),
 		GiveUpAfter: strict.Read(m.Get("give_up_after"), 5*time.Minute, parseMeanTime),
 		Published:   readPublished(m.Get("published")),

@@ -74,7 +74,8 @@ func TestDefaults(t *testing.T) {
 	small, err := topologies.Load("small")
 	require.NoError(t, err)
 	assert.Equal(t, Scenario{
-		Name: "mine", Topology: small, Seed: 1, Repeat: 1, Scale: 1, Model: Real,
+		Engine: AgentEngine,
+		Name:   "mine", Topology: small, Seed: 1, Repeat: 1, Scale: 1, Model: Real,
 		Policies:    []string{"locality", "delay", "aggregation", "localopt", "rundata"},
 		Data:        Data{Sets: 1, Blocks: 12, BlockSize: 1e6, Placement: Even},
 		Workloads:   []Workload{{Name: "wordcount", Work: work.Spec{Kind: work.WordCount}, Speed: 2e6}},

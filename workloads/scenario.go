@@ -19,6 +19,8 @@ type Scenario struct {
 	Repeat int
 	Scale  Scale
 	Model  Model
+	Engine Engine
+	Image  Image
 	// Policies are the ones to run by default, each as --policy takes it.
 	Policies []string
 	Data     Data

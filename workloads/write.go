@@ -20,6 +20,7 @@ type scenarioEntry struct {
 	Repeat      int                 `yaml:"repeat,omitempty"`
 	Scale       yaml.Node           `yaml:"scale"`
 	Model       Model               `yaml:"model,omitempty"`
+	Engine      Engine              `yaml:"engine,omitempty"`
 	Policies    []string            `yaml:"policies"`
 	Data        dataEntry           `yaml:"data"`
 	Workload    any                 `yaml:"workload,omitempty"`
@@ -46,6 +47,9 @@ func (s Scenario) YAML() ([]byte, error) {
 		Scale: yaml.Node{Kind: yaml.ScalarNode, Value: s.Scale.String()},
 		Data:  s.Data.entry(), Workload: s.workloadEntries(), Jobs: s.Jobs.entry(),
 		Events: s.eventEntries(), GiveUpAfter: s.GiveUpAfter,
+	}
+	if s.Engine != AgentEngine {
+		out.Engine = s.Engine
 	}
 	out.Jobs.Stages = s.stageEntries()
 	if s.Jobs.FromSpark() {

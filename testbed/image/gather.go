@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"time"
 
 	"rundata/testbed/engine"
 )
@@ -23,14 +25,26 @@ const (
 	defaultMavenImage  = "maven:3.9.11-eclipse-temurin-17-noble"
 )
 
-// gatherScript takes the recipe as a tar archive, and prints the image's files as one.
+// recipe is a folder with a script that writes ./rootfs.tar.
+type recipe struct {
+	// what is for errors.
+	what   string
+	files  fs.FS
+	script string
+	// prepare installs what the script needs and the Maven image may lack.
+	prepare string
+}
+
+const installBusybox = "command -v busybox || { apt-get update && apt-get install -y busybox-static; }"
+
+// gatherScript takes a recipe's files as a tar archive, and prints the image's files as one.
 const gatherScript = `set -e
 mkdir /recipe
 cd /recipe
 tar --extract --no-same-owner
 {
-  command -v busybox || { apt-get update && apt-get install -y busybox-static; }
-  bash rootfs.sh
+  %s
+  bash %s
 } >&2
 cat rootfs.tar`
 
@@ -61,24 +75,17 @@ func javaRelease() (release int) {
 	return release
 }
 
-// ensureFiles makes the lowest layer unless the engine has it.
-func ensureFiles(ctx context.Context, docker *engine.Engine, tag string, host engine.Host) error {
-	if have, err := docker.HasImage(ctx, tag); have || err != nil {
-		return err
-	}
+// gather follows a recipe, and passes the archive that it gives to use.
+func (b *builder) gather(ctx context.Context, r recipe, use func(files io.Reader) error) error {
 	dir, err := os.MkdirTemp("", "rundata-image-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if err := os.CopyFS(dir, recipe); err != nil {
+	if err := os.CopyFS(dir, r.files); err != nil {
 		return err
 	}
-	if err := gather(ctx, docker, Source(host), dir); err != nil {
-		return err
-	}
-	// Another command may have got there meanwhile, and its image would lose the tag.
-	if have, err := docker.HasImage(ctx, tag); have || err != nil {
+	if err := b.follow(ctx, r, Source(b.host), dir); err != nil {
 		return err
 	}
 	files, err := os.Open(filepath.Join(dir, "rootfs.tar"))
@@ -86,15 +93,17 @@ func ensureFiles(ctx context.Context, docker *engine.Engine, tag string, host en
 		return err
 	}
 	defer files.Close()
-	return docker.ImportImage(ctx, tag, files, settings...)
+	return use(files)
 }
 
-// gather writes rootfs.tar into dir, which holds the recipe.
-func gather(ctx context.Context, docker *engine.Engine, source, dir string) error {
+// follow writes rootfs.tar into dir, which holds the recipe.
+func (b *builder) follow(ctx context.Context, r recipe, source, dir string) error {
 	if source == "" {
-		output, err := exec.CommandContext(ctx, "bash", filepath.Join(dir, "rootfs.sh")).CombinedOutput()
-		if err != nil {
-			return fmt.Errorf("gather Java and Hadoop: %w\n%s", err, output)
+		script := exec.CommandContext(ctx, "bash", filepath.Join(dir, r.script))
+		// After Ctrl-C, the script's children may hold its output open.
+		script.WaitDelay = time.Second
+		if output, err := script.CombinedOutput(); err != nil {
+			return fmt.Errorf("gather %s: %w\n%s", r.what, err, output)
 		}
 		return nil
 	}
@@ -103,7 +112,7 @@ func gather(ctx context.Context, docker *engine.Engine, source, dir string) erro
 		return err
 	}
 	defer files.Close()
-	err = gatherInContainer(ctx, docker, source, files)
+	err = gatherInContainer(ctx, b.docker, r, source, files)
 	if err != nil && source == defaultMavenImage {
 		return fmt.Errorf("from %s, which is needed unless Linux has JDK %d or later, Maven and BusyBox: %w",
 			source, oldestJava, err)
@@ -111,9 +120,9 @@ func gather(ctx context.Context, docker *engine.Engine, source, dir string) erro
 	return err
 }
 
-func gatherInContainer(ctx context.Context, docker *engine.Engine, source string, files io.Writer) error {
+func gatherInContainer(ctx context.Context, docker *engine.Engine, r recipe, source string, files io.Writer) error {
 	var archive bytes.Buffer
-	if err := pack(&archive, recipe); err != nil {
+	if err := pack(&archive, r.files); err != nil {
 		return err
 	}
 	if err := docker.PullImage(ctx, source); err != nil {
@@ -127,8 +136,9 @@ func gatherInContainer(ctx context.Context, docker *engine.Engine, source string
 				return fmt.Errorf("pass on Maven's settings: %w", err)
 			}
 		}
-		if err := runScript(ctx, docker, container, gatherScript, &archive, files); err != nil {
-			return fmt.Errorf("gather Java and Hadoop: %w", err)
+		script := fmt.Sprintf(gatherScript, r.prepare, r.script)
+		if err := runScript(ctx, docker, container, script, &archive, files); err != nil {
+			return fmt.Errorf("gather %s: %w", r.what, err)
 		}
 		return nil
 	})

@@ -20,7 +20,7 @@ func WithAgent(ctx context.Context, docker *engine.Engine, arch string, do func(
 	if err != nil {
 		return err
 	}
-	layers, err := tagsFor(agents)
+	layers, err := tagsFor(agents, nil)
 	if err != nil {
 		return err
 	}
