@@ -80,8 +80,9 @@ func (c *Core) deadline(now float64) (float64, error) {
 	if !c.stalled() {
 		return min(planned, c.calls.wakeAt()), c.calls.checkPolling(now)
 	}
-	// The policy may be waiting for an edge that is about to come back.
-	if limit := c.calls.lastEvent + maxStall; c.outages.dead > 0 && now < limit {
+	// The policy may be waiting for an edge that is about to come back, or for the engine's choice.
+	waits := c.outages.dead > 0 || c.config.EngineSchedules && len(c.unseen.retired) == 0
+	if limit := c.calls.lastEvent + maxStall; waits && now < limit {
 		planned = min(planned, limit)
 	}
 	deadline := min(planned, c.calls.wakeAt())

@@ -25,6 +25,8 @@ type Config struct {
 	TaskFigures bool
 	// PlacesReducers says of each policy, in the order of the plan's swaps, whether it does. One that is left out does not.
 	PlacesReducers []bool
+	// EngineSchedules says that the first policy waits for [Prompted] events, and need not ask to be woken.
+	EngineSchedules bool
 }
 
 // Core schedules one plan on one cluster.

@@ -26,6 +26,8 @@ const (
 	NodeDown Kind = "node_down"
 	// NodeUp says that a node can run tasks and serve its blocks again.
 	NodeUp Kind = "node_up"
+	// Prompted has the policy called, if any task is unplaced. It is not traced.
+	Prompted Kind = "prompted"
 )
 
 // What the core plays by itself, and reports in [Ready].
@@ -77,6 +79,8 @@ func (c *Core) Observe(e Event) error {
 		c.takeDown(e.Node, e.At, e.Error)
 	case e.Kind == NodeUp && c.isEdge(e.Node):
 		c.bringUp(e.Node)
+	case e.Kind == Prompted:
+		c.unseen.opening = true
 	default:
 		return fmt.Errorf("unexpected event %+v", e)
 	}

@@ -35,17 +35,19 @@ const Alone = 3_000_000
 // that run is to be listed as failed. Any other such run leaves no record.
 var ErrInterrupted = errors.New("interrupted")
 
-// Check returns a back end's first refusal of each scenario. Its limits do not depend on the policy.
+// Check returns a back end's first refusal of each scenario. Of the policy,
+// its limits depend only on whether that is left to the engine.
 func Check(backend Backend, trials []Trial) error {
-	type pointAndSeed struct {
-		point string
-		seed  uint64
+	type sameLimits struct {
+		point        string
+		seed         uint64
+		leftToEngine bool
 	}
 	var problems []error
 	refused := map[string]bool{}
-	checked := map[pointAndSeed]bool{}
+	checked := map[sameLimits]bool{}
 	for _, trial := range trials {
-		key := pointAndSeed{trial.Name().Point(), trial.Scenario.Seed}
+		key := sameLimits{trial.Name().Point(), trial.Scenario.Seed, trial.Policy.LeavesToEngine()}
 		if refused[trial.Scenario.Name] || checked[key] {
 			continue
 		}

@@ -57,7 +57,7 @@ func (r Request) Trials() ([]Trial, error) {
 	}
 	given, err := parsePolicies(r.Policies)
 	problems := []error{err}
-	checks := workloads.PolicyChecks{Swapped: checkPolicy}
+	checks := workloads.PolicyChecks{Swapped: checkSuccessor}
 	if len(r.Policies) == 0 {
 		checks.Listed = checkPolicy
 	}
@@ -116,6 +116,19 @@ func checkPolicy(text string) error {
 	return err
 }
 
+func checkSuccessor(text string) error {
+	_, err := parseSuccessor(text)
+	return err
+}
+
+func parseSuccessor(text string) (plugins.Spec, error) {
+	spec, err := plugins.ParseProcess(text)
+	if spec.LeavesToEngine() {
+		err = fmt.Errorf("no event can swap it in: %w", err)
+	}
+	return spec, err
+}
+
 func parsePolicies(texts []string) ([]plugins.Spec, error) {
 	var specs []plugins.Spec
 	var problems []error
@@ -133,7 +146,7 @@ func parsePolicies(texts []string) ([]plugins.Spec, error) {
 func successors(scenario workloads.Scenario) (specs []plugins.Spec, problems error) {
 	for _, e := range scenario.Events {
 		if e.Kind == workloads.SwapPolicy {
-			spec, err := plugins.Parse(e.Policy)
+			spec, err := parseSuccessor(e.Policy)
 			specs, problems = append(specs, spec), errors.Join(problems, err)
 		}
 	}
@@ -159,6 +172,9 @@ func (t Trial) Play(ctx context.Context, plan workloads.Plan, begin func() (runl
 	if err != nil {
 		return results.Record{}, err
 	}
+	if t.Policy.LeavesToEngine() {
+		specs = specs[1:]
+	}
 	group, err := plugins.StartAll(ctx, specs, t.Scenario.Seed, false)
 	if err != nil {
 		return results.Record{}, err
@@ -167,6 +183,14 @@ func (t Trial) Play(ctx context.Context, plan workloads.Plan, begin func() (runl
 	backend, err := begin()
 	if err != nil {
 		return results.Record{}, err
+	}
+	policies := group.Policies
+	if t.Policy.LeavesToEngine() {
+		engine, schedules := backend.(runloop.SelfScheduler)
+		if !schedules {
+			return results.Record{}, t.Policy.CheckProcess()
+		}
+		policies = slices.Insert(policies, 0, t.Policy.Wrap(engine.OwnPolicy()))
 	}
 	record := results.Record{Scenario: t.Scenario, Policy: t.Policy.Text, Plan: plan}
 	// Every job arrives and every task ends; a block moves at most once. A shuffle adds more.
@@ -178,8 +202,9 @@ func (t Trial) Play(ctx context.Context, plan workloads.Plan, begin func() (runl
 	record.Outcome, err = runloop.Run(ctx, runloop.Config{
 		Config: core.Config{
 			Topology: t.Scenario.Topology, Plan: plan, UnlimitedDatacenter: t.Scenario.Model == workloads.Paper,
+			EngineSchedules: t.Policy.LeavesToEngine(),
 		},
-		Backend: backend, Policies: group.Policies,
+		Backend: backend, Policies: policies,
 		Trace: func(e core.Event) {
 			record.Events = append(record.Events, e)
 			if watch != nil {

@@ -23,7 +23,7 @@ func ServeIfChild() {
 		return
 	}
 	name, isChild := strings.CutPrefix(os.Args[1], childFlag)
-	if builtin, found := policies.Find(name); isChild && found {
+	if builtin, found := policies.Find(name); isChild && found && builtin.New != nil {
 		// Calls come one at a time, and waking a second thread for each costs more than most decisions.
 		runtime.GOMAXPROCS(1)
 		// A policy keeps a few megabytes and drops as much every few calls.

@@ -22,13 +22,17 @@ func StartAll(ctx context.Context, specs []Spec, seed uint64, explain bool) (*Gr
 			return nil, err
 		}
 		g.processes = append(g.processes, process)
-		if spec.keep {
-			g.Policies = append(g.Policies, runloop.Keeping(process))
-		} else {
-			g.Policies = append(g.Policies, process)
-		}
+		g.Policies = append(g.Policies, spec.Wrap(process))
 	}
 	return g, nil
+}
+
+// Wrap has a running policy keep its blocks, if the spec has a +.
+func (s Spec) Wrap(p runloop.Policy) runloop.Policy {
+	if s.keep {
+		return runloop.Keeping(p)
+	}
+	return p
 }
 
 // Close ends every process.

@@ -57,6 +57,9 @@ type Process struct {
 // Start starts the policy for one run, and first builds it unless [Builds.Fix]
 // has. ctx covers only that: the process lives until [Process.Close].
 func Start(ctx context.Context, spec Spec, seed uint64, explain bool) (*Process, error) {
+	if err := spec.CheckProcess(); err != nil {
+		return nil, err
+	}
 	spec.Timeout = cmp.Or(spec.Timeout, defaultTimeout)
 	p := &Process{spec: spec}
 	cmd, err := p.builds.Fix(ctx, spec).command()

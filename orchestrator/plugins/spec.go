@@ -80,6 +80,12 @@ func (s *Spec) parse() (err error) {
 		return unknownName(target)
 	}
 	s.name = builtin.Name
+	if s.LeavesToEngine() {
+		if len(s.options) > 0 {
+			return fmt.Errorf("%s takes no options, as it is left alone; its model %s does", s.name, builtin.Traits.Model)
+		}
+		return nil
+	}
 	_, err = builtin.New(policy.Setup{Options: maps.Clone(s.options)})
 	return err
 }
@@ -112,7 +118,7 @@ func unknownName(name string) error {
 	}
 	var names []string
 	suggestion, nearest := "", 3
-	for _, builtin := range policies.All() {
+	for _, builtin := range policies.Listed() {
 		names = append(names, builtin.Name)
 		if distance := levenshtein.ComputeDistance(strings.ToLower(name), builtin.Name); distance < nearest {
 			suggestion, nearest = fmt.Sprintf(" (did you mean %q?)", builtin.Name), distance

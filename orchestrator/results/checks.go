@@ -5,11 +5,14 @@ import (
 	"io"
 
 	"rundata/orchestrator/results/verdict"
+	"rundata/workloads"
 )
 
 // Checks is what only a run on containers can say.
 type Checks struct {
-	CountsVerified bool `json:"counts_verified"`
+	// Engine ran the tasks. A folder that names none is from the agent.
+	Engine         workloads.Engine `json:"engine,omitempty"`
+	CountsVerified bool             `json:"counts_verified"`
 	// CountFiles holds each data set's counts, relative to the folder.
 	CountFiles []string `json:"count_files"`
 	// LinkBytes is all that the links' own counters saw leave the nodes, headers included.

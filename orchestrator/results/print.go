@@ -207,6 +207,7 @@ func notes(s Summary, g grid) []string {
 				policy, total.BrokenMeasured, total.Jobs, counted, total.BrokenPredicted))
 		}
 	}
+	lines = append(lines, s.SparkNotes()...)
 	lines = append(lines, s.ReducerNotes()...)
 	lines = append(lines, s.EventNotes()...)
 	lines = append(lines, failureNotes(s, g)...)

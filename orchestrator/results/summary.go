@@ -15,6 +15,7 @@ import (
 
 	"rundata/orchestrator/core"
 	"rundata/orchestrator/core/runloop"
+	"rundata/orchestrator/plugins/policies"
 	"rundata/orchestrator/policy"
 	"rundata/workloads"
 	"rundata/workloads/wordcount"
@@ -155,7 +156,7 @@ func Summarise(r Record) Run {
 		Trial: NewTrial(r.Scenario, r.Policy), Utilisation: utilisation(r),
 		Scale: float64(r.Scenario.Scale), Jobs: len(jobs), Tasks: len(r.Tasks), BlocksLost: r.BlocksLost,
 		Decisions: len(r.Decisions), EpsilonBound: epsilonBound(r.Stages), Checks: r.Checks,
-		Successors: successors(r), EventsLeft: r.missedEvents(),
+		Successors: successors(r), EventsLeft: r.missedEvents(), PublishedJCT: r.published(),
 	}
 	for _, w := range r.Scenario.Workloads {
 		if w.Work.Kind == work.Command {
@@ -184,12 +185,21 @@ func Summarise(r Record) Run {
 		run.MeanDecisionMS += milliseconds(decision.Took) / float64(len(r.Decisions))
 		run.MaxDecisionMS = max(run.MaxDecisionMS, milliseconds(decision.Took))
 	}
-	for _, published := range r.Scenario.Published {
-		if published.Policy == r.Policy {
-			run.PublishedJCT = published.MeanJobTime.Seconds()
+	return run
+}
+
+// published is the paper's figure for the run's policy, or 0.
+func (r Record) published() (seconds float64) {
+	// The paper has no figure for a policy with a +, unless the scenario says so.
+	builtin, _ := policies.Find(r.Policy)
+	for _, name := range []string{builtin.Traits.PublishedAs, r.Policy} {
+		for _, figure := range r.Scenario.Published {
+			if figure.Policy == name {
+				seconds = figure.MeanJobTime.Seconds()
+			}
 		}
 	}
-	return run
+	return seconds
 }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1e3 }

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 
 	"rundata/orchestrator/core"
@@ -12,8 +13,10 @@ import (
 // by side. The program must call plugins.ServeIfChild first.
 type Simulator struct{}
 
-// Check refuses a trial whose scenario the simulator does not model.
-func (Simulator) Check(trial experiment.Trial) error { return Check(trial.Scenario) }
+// Check refuses a trial whose scenario or policy the simulator does not model.
+func (Simulator) Check(trial experiment.Trial) error {
+	return cmp.Or(Check(trial.Scenario), trial.Policy.CheckProcess())
+}
 
 // Prepare draws the trial's plan, which gives its size.
 func (Simulator) Prepare(trial experiment.Trial) experiment.Prepared {

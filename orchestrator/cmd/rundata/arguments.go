@@ -48,8 +48,10 @@ func refineCompletion(root *cobra.Command) {
 	}
 }
 
-func policyNames() (names []string) {
-	for _, builtin := range policies.All() {
+func policyNames() []string { return namesOf(policies.Listed()) }
+
+func namesOf(builtins []policies.Builtin) (names []string) {
+	for _, builtin := range builtins {
 		names = append(names, builtin.Name)
 	}
 	return names

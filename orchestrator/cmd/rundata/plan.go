@@ -8,6 +8,7 @@ import (
 
 	"rundata/orchestrator/plugins"
 	"rundata/orchestrator/plugins/explain"
+	"rundata/orchestrator/plugins/policies"
 )
 
 func planCommand() *cobra.Command {
@@ -25,7 +26,7 @@ func planCommand() *cobra.Command {
 		Args:    needs("a case's JSON file", 1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job, caseErr := explain.Load(args[0])
-			spec, specErr := plugins.Parse(name)
+			spec, specErr := plugins.ParseProcess(name)
 			if err := errors.Join(caseErr, specErr); err != nil {
 				return badInput(err)
 			}
@@ -45,7 +46,7 @@ func planCommand() *cobra.Command {
 	out.register(cmd)
 	cmd.Flags().StringVar(&name, "policy", plugins.Subject(), "`NAME`[:key=value,…] or a path")
 	cmd.Flags().Uint64Var(&seed, "seed", 1, "the seed of the policy's draws")
-	completeFlag(cmd, "policy", policyNames()...)
+	completeFlag(cmd, "policy", namesOf(policies.All())...)
 	registerPolicyTimeout(cmd, &timeout)
 	return cmd
 }

@@ -48,7 +48,7 @@ func policyListCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var list []policyJSON
-			for _, builtin := range policies.All() {
+			for _, builtin := range policies.Listed() {
 				entry := policyJSON{Name: builtin.Name, Summary: builtin.Summary, Options: []optionJSON{}}
 				for _, option := range builtin.Options {
 					entry.Options = append(entry.Options, optionJSON{option.Name, option.Default, option.Values, option.Help})
@@ -168,7 +168,7 @@ for ever, different answers to one seed, and decision times.`,
 		Example: "  rundata policy test ./mine\n  rundata policy test delay:wait=1s",
 		Args:    needs("a policy: a path, or one that `rundata policy list` shows", 1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			spec, err := plugins.Parse(args[0])
+			spec, err := plugins.ParseProcess(args[0])
 			if err != nil {
 				return badInput(err)
 			}
@@ -182,7 +182,7 @@ for ever, different answers to one seed, and decision times.`,
 			}
 			return err
 		},
-		ValidArgsFunction: completeWith(policyNames()),
+		ValidArgsFunction: completeWith(namesOf(policies.All())),
 	}
 	out.register(cmd)
 	registerPolicyTimeout(cmd, &timeout)

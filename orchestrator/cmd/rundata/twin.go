@@ -17,8 +17,9 @@ func twinCommand() *cobra.Command {
 		Long: `Simulate each run in a folder that "run" wrote, from its saved scenario, policy
 and seed, the median time of its moves and, with "output: real", the sizes that it
 measured, and compare the mean job times. It fails if they differ by over 5%, or by
-over 10% for one seed of a policy that is sensitive to the order of events. It
-starts the policies that the folder names.`,
+over 10% for one seed of a policy that is sensitive to the order of events. Runs
+on Spark are allowed 10% and 15%, and the policy spark is simulated as
+delay:rule=modern. It starts the policies that the folder names.`,
 		Example: "  rundata run smoke --out smoke\n  rundata twin smoke",
 		Args:    needs("a result folder that `rundata run` wrote", 1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

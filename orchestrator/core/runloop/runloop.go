@@ -24,6 +24,18 @@ type Backend interface {
 	Wait(ctx context.Context, deadline float64) ([]core.Event, error)
 }
 
+// StageWatcher is a [Backend] that must know of a stage before its tasks are placed.
+type StageWatcher interface {
+	// Arrive is called for every stage, before any of its launches.
+	Arrive(id core.StageID, stage core.Stage)
+}
+
+// SelfScheduler is a [Backend] whose engine has a scheduler of its own.
+type SelfScheduler interface {
+	// OwnPolicy places each task where that scheduler does.
+	OwnPolicy() Policy
+}
+
 // Policy is a running policy.
 type Policy interface {
 	Decide(context.Context, policy.Update) (policy.Decision, error)
@@ -116,13 +128,20 @@ func (l *loop) run(ctx context.Context) error {
 func (l *loop) play(events []core.Event) error {
 	for _, e := range events {
 		if e.Kind == core.StageArrived {
-			l.lastStage = e.Stage
+			l.arrive(e.Stage)
 		} else if err := l.apply(*e.Change); err != nil {
 			return err
 		}
 		l.Trace(e)
 	}
 	return nil
+}
+
+func (l *loop) arrive(id core.StageID) {
+	l.lastStage = id
+	if watcher, watches := l.Backend.(StageWatcher); watches {
+		watcher.Arrive(id, l.core.History().Stages[id])
+	}
 }
 
 func (l *loop) apply(change workloads.Event) error {
@@ -153,7 +172,9 @@ func (l *loop) wait(ctx context.Context, deadline float64) error {
 		if err := l.core.Observe(e); err != nil {
 			return err
 		}
-		l.Trace(e)
+		if e.Kind != core.Prompted {
+			l.Trace(e)
+		}
 	}
 	return nil
 }

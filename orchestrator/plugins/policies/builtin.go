@@ -17,12 +17,12 @@ import (
 type Builtin struct {
 	Name, Summary string
 	Options       []policy.Option
-	// New refuses unknown options and bad values.
+	// New refuses unknown options and bad values. It is nil for an engine's own scheduler.
 	New    policy.Factory
 	Traits Traits
 }
 
-// All returns the built-in policies, the simplest first.
+// All returns the built-in policies that run on any back end, the simplest first.
 func All() []Builtin {
 	return []Builtin{
 		define("locality", "Runs every task where its block is", nil, newLocality).
@@ -51,9 +51,17 @@ func All() []Builtin {
 	}
 }
 
-// Find returns the built-in policy of that name.
+// Listed returns every policy that a user can name: [All], and then Spark's own scheduler.
+func Listed() []Builtin {
+	return append(All(), Builtin{
+		Name: "spark", Summary: "Spark's own scheduler, left alone; only for `rundata run --engine spark` and `submit`",
+		Traits: Traits{Colour: 7, OrderSensitive: true, Model: "delay:rule=modern", PublishedAs: "delay"},
+	})
+}
+
+// Find returns the listed policy of that name.
 func Find(name string) (Builtin, bool) {
-	all := All()
+	all := Listed()
 	if i := slices.IndexFunc(all, func(b Builtin) bool { return b.Name == name }); i >= 0 {
 		return all[i], true
 	}

@@ -11,6 +11,10 @@ type Traits struct {
 	OrderSensitive bool
 	// Colour, unless 0, is the policy's place in every report's palette, from 1.
 	Colour int
+	// Model is set for an engine's own scheduler, and is the policy that imitates it.
+	Model string
+	// PublishedAs, if set, is what the paper calls the policy.
+	PublishedAs string
 }
 
 func (b Builtin) with(traits Traits) Builtin {

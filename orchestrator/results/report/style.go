@@ -20,7 +20,7 @@ var policyColours = builtinColours()
 
 func builtinColours() map[string]string {
 	colours := map[string]string{}
-	for _, builtin := range policies.All() {
+	for _, builtin := range policies.Listed() {
 		if builtin.Traits.Subject {
 			colours[builtin.Name] = accent
 		} else if place := builtin.Traits.Colour; place > 0 {

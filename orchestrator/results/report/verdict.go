@@ -104,7 +104,7 @@ func (f *folder) banners() []banner {
 	for _, note := range f.EventNotes() {
 		add(true, warn, "%s", printable(note))
 	}
-	for _, note := range f.ReducerNotes() {
+	for _, note := range append(f.SparkNotes(), f.ReducerNotes()...) {
 		add(true, plain, "%s", printable(note))
 	}
 	held := good
@@ -166,7 +166,8 @@ func verdictSection(folders []*folder) section {
 		Title: "Did the host keep up?", Names: 3, Remarks: 1,
 		Header: []string{
 			"Folder", "Scenario", "Policy", "Seed", "Slots behind", "Jobs held up", "Worst link", "Arrivals late",
-			"Decisions late", "Throttled", "Spare CPU", "Stolen CPU", "Slow motion", "Attempts", "Verdict",
+			"Decisions late", "Throttled", "Spare CPU", "Stolen CPU", "Longest pause", "Classes loaded",
+			"Slow motion", "Attempts", "Verdict",
 		},
 		Caption: "Slots behind is how far tasks overran their pace, and Jobs held up what such delays added to job time. " +
 			"Worst link is the least share of its rate that a busy link reached. " +
@@ -174,15 +175,24 @@ func verdictSection(folders []*folder) section {
 			"Decisions late is what the scale added to the policy's share of job time. Throttled is the most that a container stood at its CPU quota. " +
 			"Attempts includes the earlier, unfaithful ones, which are in no figure.",
 	}
+	if slices.ContainsFunc(folders, func(f *folder) bool { return f.count(results.Run.OnSpark) > 0 }) {
+		t.Caption += " Longest pause is the longest that one of Spark's JVMs stood still, over the mean job time. " +
+			"Classes loaded is the most that one loaded during the run."
+	}
 	for _, f := range folders {
 		for _, run := range slices.DeleteFunc(slices.Clone(f.Runs), func(r results.Run) bool { return r.Checks == nil }) {
 			v, verdict := run.Verdict, "faithful"
 			if unfaithful(run) {
 				verdict = "Unfaithful: " + v.String()
 			}
+			var pause, classes string
+			if v.JVM != nil {
+				pause, classes = percent(v.JVM.LongestPause), english.Sprint(v.JVM.ClassesLoaded)
+			}
 			t.add(f.label, run.Point(), run.Policy, fmt.Sprint(run.Seed),
 				percent(v.SlotLag), percent(v.JobLag), percent(v.LinkReached), percent(v.ArrivalLag), percent(v.DecisionLag), percent(v.Throttled),
-				percent(v.SpareCPU), percent(v.StolenCPU), fmt.Sprintf("%g×", v.SlowMotion), fmt.Sprint(1+len(run.Discarded)), verdict)
+				percent(v.SpareCPU), percent(v.StolenCPU), pause, classes,
+				fmt.Sprintf("%g×", v.SlowMotion), fmt.Sprint(1+len(run.Discarded)), verdict)
 		}
 	}
 	return tableSection("verdict", "Verdict", t)

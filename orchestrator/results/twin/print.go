@@ -3,6 +3,7 @@ package twin
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 
@@ -12,7 +13,7 @@ import (
 // WriteText prints a row for each pair.
 func (c Comparison) WriteText(w io.Writer) error {
 	var rows []table.Row
-	note := ""
+	note, standIns := "", ""
 	for _, p := range c.Pairs {
 		seed := fmt.Sprint(p.Seeds[0])
 		if len(p.Seeds) > 1 {
@@ -22,6 +23,10 @@ func (c Comparison) WriteText(w io.Writer) error {
 		if !p.Faithful {
 			testbed += results.UnfaithfulMark
 			note = results.UnfaithfulMark + " The run on containers was unfaithful; its summary.json says why.\n"
+		}
+		line := fmt.Sprintf("%s is Spark's own scheduler, and was simulated as %s.\n", p.Policy, p.SimulatedAs)
+		if p.SimulatedAs != "" && !strings.Contains(standIns, line) {
+			standIns += line
 		}
 		agreement := "ok"
 		if !p.Agree {
@@ -33,6 +38,6 @@ func (c Comparison) WriteText(w io.Writer) error {
 		})
 	}
 	header := table.Row{"scenario", "policy", "seed", "containers", "simulator", "difference", "allowed", ""}
-	_, err := fmt.Fprintf(w, "Mean job time in seconds\n%s\n%s", results.Table(header, rows), note)
+	_, err := fmt.Fprintf(w, "Mean job time in seconds\n%s\n%s", results.Table(header, rows), standIns+note)
 	return err
 }

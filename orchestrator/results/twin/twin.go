@@ -23,6 +23,9 @@ const (
 	// severalSeeds is held to the usual tolerance.
 	orderSensitiveTolerance = 0.10
 	severalSeeds            = 3
+	// Spark has costs of its own, which the simulator does not model.
+	sparkTolerance               = 0.10
+	sparkOrderSensitiveTolerance = 0.15
 )
 
 // Twin is the runs of a result folder from containers, ready to be simulated.
@@ -83,6 +86,9 @@ func savedTrial(dir string, run results.Run, measured sizes) (experiment.Trial, 
 	}
 	scenario, scenarioErr := workloads.Load(filepath.Join(dir, run.ScenarioFile), nil)
 	spec, specErr := plugins.Parse(run.Policy)
+	if spec.LeavesToEngine() {
+		spec, specErr = plugins.Parse(spec.Model())
+	}
 	err := errors.Join(scenarioErr, specErr)
 	scenario.Seed = run.Seed
 	if err == nil && run.Shuffled() {
@@ -99,12 +105,14 @@ type Comparison struct {
 
 // Pair is a mean job time on both back ends, of one seed or averaged over several.
 type Pair struct {
-	Scenario  string           `json:"scenario"`
-	Setting   results.Settings `json:"setting,omitempty"`
-	Policy    string           `json:"policy"`
-	Seeds     []uint64         `json:"seeds"`
-	Testbed   float64          `json:"testbed_s"`
-	Simulated float64          `json:"sim_s"`
+	Scenario string           `json:"scenario"`
+	Setting  results.Settings `json:"setting,omitempty"`
+	Policy   string           `json:"policy"`
+	// SimulatedAs is the policy that stood in for Spark's own scheduler.
+	SimulatedAs string   `json:"simulated_as,omitempty"`
+	Seeds       []uint64 `json:"seeds"`
+	Testbed     float64  `json:"testbed_s"`
+	Simulated   float64  `json:"sim_s"`
 	// Difference and Tolerance are shares of Testbed.
 	Difference float64 `json:"difference"`
 	Tolerance  float64 `json:"tolerance"`
@@ -124,28 +132,35 @@ func (t Twin) Compare(ctx context.Context) (Comparison, error) {
 	} else if err != nil {
 		return Comparison{}, err
 	}
-	simulated := map[string]float64{}
+	simulated, standIns := map[string]float64{}, map[string]string{}
 	for i, run := range t.runs {
+		if policy := t.trials[i].Policy.Text; policy != run.Policy {
+			standIns[run.Policy] = policy
+		}
 		simulated[run.String()] = means[i]
 	}
 
 	c := Comparison{Agree: true}
 	add := func(runs []results.Run, tolerance float64) {
 		pair := newPair(runs, simulated, tolerance)
+		pair.SimulatedAs = standIns[pair.Policy]
 		c.Pairs = append(c.Pairs, pair)
 		c.Agree = c.Agree && pair.Agree
 	}
 	for _, group := range results.Groups(t.runs) {
 		orderSensitive := plugins.TraitsOf(group.Policy).OrderSensitive
-		forOneSeed := tolerance
-		if orderSensitive {
-			forOneSeed = orderSensitiveTolerance
+		usual, forOneSeed := tolerance, orderSensitiveTolerance
+		if group.Runs[0].OnSpark() {
+			usual, forOneSeed = sparkTolerance, sparkOrderSensitiveTolerance
+		}
+		if !orderSensitive {
+			forOneSeed = usual
 		}
 		for i := range group.Runs {
 			add(group.Runs[i:i+1], forOneSeed)
 		}
 		if orderSensitive && len(group.Runs) >= severalSeeds {
-			add(group.Runs, tolerance)
+			add(group.Runs, usual)
 		}
 	}
 	return c, nil

@@ -35,11 +35,14 @@ func (e Evidence) overload() float64 {
 	for _, r := range e.Routes {
 		factor = max(factor, r.WantMbit/r.GotMbit)
 	}
+	if e.JVM != nil {
+		factor = max(factor, e.JVM.LongestPause/(maxPause/2))
+	}
 	if e.SpareCPU < MinSpareCPU {
 		return factor
 	}
 	// With CPU to spare, lags are fixed costs, which shrink only in proportion.
-	return max(factor, e.SlotLag/(maxSlotLag/2), e.addedTime()/(maxAddedTime/2))
+	return max(factor, e.SlotLag/(e.leeway()*maxSlotLag/2), e.addedTime()/(e.leeway()*maxAddedTime/2))
 }
 
 // RuleOutSlowMotion replaces advice that the scenario would not allow, for the given reason.

@@ -56,6 +56,8 @@ type Evidence struct {
 	FailedMoves int `json:"failed_moves"`
 	// LostNodes says how each edge died that the scenario did not kill.
 	LostNodes []string `json:"lost_nodes,omitempty"`
+	// JVM is set for a run on Spark.
+	JVM *JVM `json:"jvm,omitempty"`
 	// SlowMotion is how many times the run was slowed down.
 	SlowMotion float64 `json:"slow_motion"`
 }
@@ -82,13 +84,14 @@ func Judge(e Evidence) Verdict {
 			v.Causes = append(v.Causes, fmt.Sprintf(format, args...))
 		}
 	}
-	causeIf(e.SlotLag > maxSlotLag, "tasks ran %.1f%% behind their pace", 100*e.SlotLag)
-	late := e.addedTime() > maxAddedTime
+	causeIf(e.SlotLag > maxSlotLag*e.leeway(), "tasks ran %.1f%% behind their pace", 100*e.SlotLag)
+	late := e.addedTime() > maxAddedTime*e.leeway()
 	causeIf(late && e.JobLag >= e.DecisionLag, "the host's delays made up %.1f%% of the jobs' time", 100*e.addedTime())
 	causeIf(late && e.JobLag < e.DecisionLag,
 		"the scale magnified the policy's own time to %.1f%% of the jobs'", 100*e.DecisionLag)
 	v.Causes = append(v.Causes, e.slowLinks()...)
-	causeIf(e.ArrivalLag > maxArrivalLag, "a job or event came late by %.1f%% of the mean job time", 100*e.ArrivalLag)
+	causeIf(e.ArrivalLag > maxArrivalLag*e.leeway(),
+		"a job or event came late by %.1f%% of the mean job time", 100*e.ArrivalLag)
 	causeIf(e.Throttled > maxThrottled,
 		"%s stood at its CPU quota for %.0f%% of the run", e.MostThrottled, 100*e.Throttled)
 	for _, h := range e.titledHosts() {
@@ -100,12 +103,14 @@ func Judge(e Evidence) Verdict {
 		causeIf(r.GotMbit < minRouteReached*r.WantMbit,
 			"the network %s carried %.0f Mbit/s, and its links could send %.0f", r.ends(), r.GotMbit, r.WantMbit)
 	}
+	v.Causes = append(v.Causes, e.JVM.pauses()...)
 	// The causes so far are the host's, and those below are not.
 	v.HostTooSlow = !v.Faithful()
 	if v.HostTooSlow {
 		v.Advice = e.advice()
 	}
 	v.Causes = append(v.Causes, e.brokenLinks()...)
+	v.Causes = append(v.Causes, e.JVM.coldness()...)
 	causeIf(len(e.LostNodes) > 0, "the scenario did not plan this: %s", strings.Join(e.LostNodes, ", "))
 	causeIf(e.FailedTasks > 0, "%d tasks failed and were run again", e.FailedTasks)
 	causeIf(e.FailedMoves > 0, "%d kept blocks did not move, for the reasons in moves.csv", e.FailedMoves)

@@ -58,3 +58,23 @@ func TestSlowMotionAllowsMoreStolenTime(t *testing.T) {
 	shared.SlowMotion = 4
 	assert.True(t, Judge(shared).Faithful())
 }
+
+func TestSparkIsAllowedTwiceTheLags(t *testing.T) {
+	e := quiet
+	e.SlotLag, e.JobLag, e.ArrivalLag = 0.039, 0.049, 0.059
+	assert.Len(t, Judge(e).Causes, 3)
+	e.JVM = &JVM{LongestPause: 0.05, ClassesLoaded: 500}
+	assert.Empty(t, Judge(e).Causes)
+	e.SlotLag, e.JobLag, e.ArrivalLag = 0.041, 0.051, 0.061
+	assert.Len(t, Judge(e).Causes, 3)
+}
+
+func TestSlowMotionRemediesAPauseAndNotAColdJVM(t *testing.T) {
+	e := quiet
+	e.JVM = &JVM{LongestPause: 0.12, MostPaused: "the executor of edge3"}
+	assert.Equal(t, "the executor of edge3 stood still for 12.0% of the mean job time; run with --slow-motion 5",
+		Judge(e).String())
+	e.JVM = &JVM{ClassesLoaded: 501, Coldest: "the driver"}
+	assert.Equal(t, "the driver was cold: it loaded 501 classes during the run", Judge(e).String())
+	assert.False(t, Judge(e).HostTooSlow)
+}

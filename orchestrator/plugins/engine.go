@@ -1,0 +1,33 @@
+package plugins
+
+import "fmt"
+
+// LeavesToEngine reports whether the policy is Spark's own scheduler. That is no process, and only a back end has it.
+func (s Spec) LeavesToEngine() bool { return s.Model() != "" }
+
+// Model returns the policy that imitates an engine's own scheduler, with a + if this has one. Others have none.
+func (s Spec) Model() string {
+	model := TraitsOf(s.name).Model
+	if at := firstOption.FindStringIndex(model); at != nil && s.keep {
+		return model[:at[0]] + "+" + model[at[0]:]
+	}
+	return model
+}
+
+// CheckProcess refuses a policy that cannot be started as a process.
+func (s Spec) CheckProcess() error {
+	if !s.LeavesToEngine() {
+		return nil
+	}
+	return fmt.Errorf("policy %q is Spark's own scheduler, and needs `rundata run --engine spark`; %s is its model",
+		s.Text, s.Model())
+}
+
+// ParseProcess is [Parse] for where no engine can stand in for a process.
+func ParseProcess(text string) (Spec, error) {
+	spec, err := Parse(text)
+	if err != nil {
+		return Spec{}, err
+	}
+	return spec, spec.CheckProcess()
+}
