@@ -20,9 +20,11 @@ type JobStage struct {
 	Set, Workload int
 	// Blocks is how many it reads of those that the set starts with.
 	Blocks int
+	// Indexes, if not nil, names the block of each task, in place of the leading ones. A block may be named twice.
+	Indexes []int
 	// Grows has it also read the blocks that were added by the time it arrives.
 	Grows bool
-	// Work is what its tasks compute.
+	// Work is what its tasks compute. In an open plan it may be nil.
 	Work *work.Spec
 
 	// Reduce is set if its tasks are reducers. It then reads no blocks: Blocks is 0, and Set and Work mean nothing.
@@ -34,6 +36,14 @@ type JobStage struct {
 	draw int
 	// seconds, if not nil, is the recorded time of the task of each block.
 	seconds []float64
+}
+
+// BlockOf is the index, in its set, of the block that the stage's ith task reads.
+func (s *JobStage) BlockOf(task int) int {
+	if s.Indexes != nil {
+		return s.Indexes[task]
+	}
+	return task
 }
 
 // String names the stage in a message.
@@ -67,7 +77,9 @@ func (p Plan) HasReducers() bool {
 }
 
 // HasStages reports whether the scenario names stages, or any job may have several.
-func (p Plan) HasStages() bool { return len(p.Stages) > 0 || p.recorded != nil || p.HasReducers() }
+func (p Plan) HasStages() bool {
+	return p.Open || len(p.Stages) > 0 || p.recorded != nil || p.HasReducers()
+}
 
 // AllStages yields the stages of each job in turn.
 func (p Plan) AllStages(yield func(*JobStage) bool) {

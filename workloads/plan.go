@@ -21,6 +21,8 @@ type Plan struct {
 	Patience float64
 	// ReducerRule places the reducers that the policy does not.
 	ReducerRule ReducerRule
+	// Open marks the plan of a program, which starts with no set or job. See [Plan.Reveal].
+	Open bool
 
 	seed       uint64
 	partitions partitionTable
@@ -52,7 +54,7 @@ type DataSet struct {
 type Block struct {
 	// Bytes is the size at full scale.
 	Bytes int64
-	// Home is where the block starts: an edge's index in the topology's Nodes.
+	// Home is where the block starts: an index in the topology's Nodes. Only in an open plan may it be the master.
 	Home int
 	// Seconds, if not 0, is the stated time of its tasks on a datacenter core.
 	Seconds float64

@@ -13,12 +13,20 @@ type Reduce struct {
 	// Partitions has one for each reducer. Together they cover 0 to 1, in order. In a Spark log they
 	// end where the reading did: below 1 for a query's first rows, and at 2 for a join of a table with itself.
 	Partitions []Partition
+	// Parts, in an open plan, gives each reducer's inputs outright, in place of Reads. One may have none.
+	Parts [][]Held
 	// Speed is how fast a datacenter core reduces.
 	Speed topologies.Rate
 	// Seconds, if not nil, is each reducer's time on a datacenter core, in place of Speed.
 	Seconds []float64
 	// Command, if set, is what sh -c runs on a reducer's sorted input. Otherwise counts are summed.
 	Command string
+}
+
+// Held is the bytes of a reducer's input that lie on one node.
+type Held struct {
+	Node  int
+	Bytes int64
 }
 
 // Time is the seconds that a reducer computes on a datacenter core, once it has its input.

@@ -23,18 +23,18 @@ type block struct {
 	origin  NodeID
 }
 
+// addBlocks takes in those of the plan's sets that are new.
 func (c *Core) addBlocks() {
-	total := 0
-	for _, set := range c.plan.Sets {
+	total, fresh := len(c.blocks), c.plan.Sets[len(c.sets):]
+	for _, set := range fresh {
 		c.sets = append(c.sets, dataSet{first: total})
 		total += len(set.Blocks)
 	}
-	c.blocks = make([]block, 0, total)
-	var copies arena[NodeID]
-	for _, set := range c.plan.Sets {
+	c.blocks = slices.Grow(c.blocks, total-len(c.blocks))
+	for _, set := range fresh {
 		for _, b := range set.Blocks {
 			c.blocks = append(c.blocks, block{
-				bytes: b.Bytes, accesses: b.Accesses, copies: copies.clone(NodeID(b.Home)), carrier: none,
+				bytes: b.Bytes, accesses: b.Accesses, copies: c.copies.clone(NodeID(b.Home)), carrier: none,
 			})
 		}
 	}

@@ -48,6 +48,8 @@ type Core struct {
 	unfinished int    // tasks of the stages that have arrived
 	active     int    // running tasks, and moves being validated
 	oldest     TaskID // every earlier task is done
+	// revealing says that the plan is open, and its program has not ended.
+	revealing bool
 	// startable holds the nodes on which a task may be able to start.
 	startable idSet[NodeID]
 	unseen    unseen
@@ -61,12 +63,14 @@ type Core struct {
 	lastPath []LinkID
 	// A task's inputs last as long as the history, and a launch's need not.
 	taskInputs, launchInputs arena[Input]
+	copies                   arena[NodeID]
 }
 
 // New returns a cluster with every block on the node where it was born, and no job yet.
 func New(config Config) *Core {
 	c := &Core{config: config, paused: map[TaskID]float64{}}
 	c.plan = &c.config.Plan
+	c.revealing = c.plan.Open
 	c.history.Jobs = make([]Job, 0, len(c.plan.Jobs))
 	c.history.Tasks = make([]Task, 0, c.plan.CountTasks())
 	for _, w := range c.plan.Workloads {

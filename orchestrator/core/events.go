@@ -20,7 +20,7 @@ const (
 	// FetchEnded says that a reducer has all its input. It comes once before a successful
 	// [TaskEnded], even if nothing was remote. The reducer then needs only its own node.
 	FetchEnded Kind = "fetch_ended"
-	// MoveEnded follows the successful end of every task launched with Keep.
+	// MoveEnded follows the successful end of every task launched with Keep, unless that was cancelled.
 	MoveEnded Kind = "move_ended"
 	// NodeDown comes before the failures that it causes. It may be repeated.
 	NodeDown Kind = "node_down"
@@ -28,6 +28,10 @@ const (
 	NodeUp Kind = "node_up"
 	// Prompted has the policy called, if any task is unplaced. It is not traced.
 	Prompted Kind = "prompted"
+	// Revealed adds a stage to an open plan. It is not traced, as the stage's arrival is.
+	Revealed Kind = "revealed"
+	// ProgramEnded says that no more will be revealed. The run ends once its tasks and moves have.
+	ProgramEnded Kind = "program_ended"
 )
 
 // What the core plays by itself, and reports in [Ready].
@@ -49,9 +53,13 @@ type Event struct {
 	Node NodeID
 	// Change is set for [Changed].
 	Change *workloads.Event
+	// Reveal is set for [Revealed].
+	Reveal *Revelation
 	// Error is why the task or the move failed, or the node went down.
 	Error string
 
+	// Cancelled says of a [TaskEnded] that the program no longer wanted the task. It is done, whatever its Error.
+	Cancelled bool
 	// Source, Compute and WANBytes are those of [Task], as measured.
 	Source   NodeID
 	Compute  float64
@@ -59,6 +67,9 @@ type Event struct {
 	// InputBytes is all that a reducer read, and OutputBytes what a task left for later stages.
 	InputBytes, OutputBytes int64
 }
+
+// Failed reports whether the task or the move did.
+func (e *Event) Failed() bool { return e.Error != "" && !e.Cancelled }
 
 // Observe takes in what a back end reports. An error ends the run.
 func (c *Core) Observe(e Event) error {
@@ -75,12 +86,18 @@ func (c *Core) Observe(e Event) error {
 		c.endMove(e)
 	case e.Kind == NodeDown && e.Node == master:
 		return fmt.Errorf("%s went down, and no block can be found without it: %s", c.nodes[master].Name, e.Error)
+	case e.Kind == NodeDown && c.isEdge(e.Node) && c.plan.Open:
+		return fmt.Errorf("%s went down, and a program's run cannot go on without it: %s", c.nodes[e.Node].Name, e.Error)
 	case e.Kind == NodeDown && c.isEdge(e.Node):
 		c.takeDown(e.Node, e.At, e.Error)
 	case e.Kind == NodeUp && c.isEdge(e.Node):
 		c.bringUp(e.Node)
 	case e.Kind == Prompted:
 		c.unseen.opening = true
+	case e.Kind == Revealed && e.Reveal != nil:
+		return c.reveal(e.Reveal, e.At)
+	case e.Kind == ProgramEnded && c.plan.Open:
+		c.revealing = false
 	default:
 		return fmt.Errorf("unexpected event %+v", e)
 	}
@@ -121,13 +138,17 @@ func (c *Core) endAttempt(e Event) error {
 		ended := &c.unseen.outcomes.EndedTasks
 		*ended = append(*ended, policy.TaskEnd{
 			Task: int(e.Task), Job: stage.number, Node: int(t.Node),
-			Start: t.Start, End: e.At, Compute: e.Compute, Failed: e.Error != "",
+			Start: t.Start, End: e.At, Compute: e.Compute, Failed: e.Failed(),
 		})
 	}
-	if e.Error != "" {
+	switch {
+	case e.Failed():
 		return c.failTask(e)
+	case e.Cancelled:
+		c.cancelTask(e)
+	default:
+		c.finishTask(e)
 	}
-	c.finishTask(e)
 	return nil
 }
 
@@ -141,7 +162,7 @@ func (c *Core) finishTask(e Event) {
 	stage.End = max(stage.End, e.At)
 	if t.Reduces() {
 		stage.InputBytes[stage.indexOf(e.Task)] = e.InputBytes
-	} else {
+	} else if !e.Cancelled {
 		c.finishRead(t, e)
 	}
 	c.unfinished--

@@ -11,6 +11,9 @@ type History struct {
 	// TaskFigures is empty unless [Config.TaskFigures] is set.
 	TaskFigures []policy.Figure
 
+	// SetsRevealed is when each data set of an open plan was.
+	SetsRevealed []float64
+
 	// LateArrival is the longest that any stage was taken in after it was due.
 	// The wait counts towards the job's time.
 	LateArrival float64

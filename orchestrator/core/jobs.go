@@ -122,12 +122,17 @@ func (c *Core) addStage(spec *workloads.JobStage, at float64) {
 		})
 	}
 
+	read := map[int]bool{}
 	for i := range stage.Tasks {
 		if spec.Reduce != nil {
 			c.want(c.addReducer(id), at)
-		} else {
-			c.want(c.addTask(id, BlockID{Set: spec.Set, Index: i}), at)
+			continue
 		}
+		task := c.addTask(id, BlockID{Set: spec.Set, Index: spec.BlockOf(i)})
+		if spec.Indexes != nil {
+			c.countOnce(task, read)
+		}
+		c.want(task, at)
 	}
 }
 

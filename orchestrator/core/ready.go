@@ -62,4 +62,6 @@ func (c *Core) settled() bool {
 	return c.unfinished == 0 && c.active == 0 && len(c.agenda.released) == 0
 }
 
-func (c *Core) finished() bool { return len(c.history.Jobs) == len(c.plan.Jobs) && c.settled() }
+func (c *Core) finished() bool {
+	return !c.revealing && len(c.history.Jobs) == len(c.plan.Jobs) && c.settled()
+}

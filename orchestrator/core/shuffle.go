@@ -19,7 +19,7 @@ const ParallelFetches = 5
 type Part struct {
 	workloads.Partition
 	// Outputs lists the outputs that it has a part of. A node may hold others, from
-	// attempts that were given up, and those must not be read.
+	// attempts that were given up, and those must not be read. An open plan lists none.
 	Outputs []Output
 }
 
@@ -60,9 +60,13 @@ func (c *Core) wantReducer(id TaskID) {
 		return
 	}
 	reduce, index := stage.Spec.Reduce, stage.indexOf(id)
-	t.Inputs = c.taskInputs.clone(stage.shuffle.held...)
-	for i, held := range t.Inputs {
-		t.Inputs[i].Bytes = reduce.Partitions[index].Of(held.Bytes)
+	if reduce.Parts != nil {
+		t.Inputs = asInputs(reduce.Parts[index])
+	} else {
+		t.Inputs = c.taskInputs.clone(stage.shuffle.held...)
+		for i, held := range t.Inputs {
+			t.Inputs[i].Bytes = reduce.Partitions[index].Of(held.Bytes)
+		}
 	}
 	t.Estimate = reduce.Time(index, t.Bytes())
 	c.offer(id)
@@ -71,6 +75,10 @@ func (c *Core) wantReducer(id TaskID) {
 // locateOutputs gives a stage its shuffle, unless some output is missing.
 func (c *Core) locateOutputs(reader *Stage) bool {
 	if reader.shuffle != nil {
+		return true
+	}
+	if parts := reader.Spec.Reduce.Parts; parts != nil {
+		reader.shuffle = &shuffle{held: asInputs(workloads.SumByNode(parts...))}
 		return true
 	}
 	var sources []*Stage

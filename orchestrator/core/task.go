@@ -52,7 +52,9 @@ type Task struct {
 	Keep bool
 	// ByRule marks a reducer that the plan's rule placed, and not the policy.
 	ByRule bool
-	Reason string
+	// Cancelled marks one that is done because the program no longer wanted it.
+	Cancelled bool
+	Reason    string
 
 	Placed, Start, End float64
 	// Compute is the part of the task's time not spent waiting for the network. A reducer's comes last.

@@ -167,6 +167,7 @@ func (t Trial) policies() ([]plugins.Spec, error) {
 
 // Play starts the trial's policies and runs the plan. begin is called once they
 // are all ready, and starts the back end's clock. watch, if set, sees each event.
+// The record of an open plan has the scenario's name for its Program, until the caller gives the file's.
 func (t Trial) Play(ctx context.Context, plan workloads.Plan, begin func() (runloop.Backend, error), watch func(core.Event)) (results.Record, error) {
 	specs, err := t.policies()
 	if err != nil {
@@ -212,5 +213,8 @@ func (t Trial) Play(ctx context.Context, plan workloads.Plan, begin func() (runl
 			}
 		},
 	})
+	if plan.Open {
+		record.Plan, record.Program = record.FinalPlan, t.Scenario.Name
+	}
 	return record, err
 }

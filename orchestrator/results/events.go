@@ -55,7 +55,7 @@ func (l *eventLine) appendPlain(text []byte) []byte {
 	return append(text, "}\n"...)
 }
 
-// shuffleLine is a whole line, with the fields that only a shuffle sets.
+// shuffleLine is a whole line, with the fields that only a shuffle or a program sets.
 type shuffleLine struct {
 	eventLine
 	shuffleFields
@@ -67,7 +67,8 @@ type shuffleFields struct {
 	ShuffleBytes int64 `json:"shuffle_bytes,omitempty"`
 	OutputBytes  int64 `json:"output_bytes,omitempty"`
 	// Rerun says that the task had succeeded before, and its output was lost.
-	Rerun bool `json:"rerun,omitempty"`
+	Rerun     bool `json:"rerun,omitempty"`
+	Cancelled bool `json:"cancelled,omitempty"`
 }
 
 func writeEvents(w io.Writer, run int, r Record) error {
@@ -84,7 +85,7 @@ func writeEvents(w io.Writer, run int, r Record) error {
 			line.Job = stage.Job
 			line.Stage = stage.Spec.Name
 		}
-		more := shuffleFields{InputBytes: e.InputBytes, OutputBytes: e.OutputBytes}
+		more := shuffleFields{InputBytes: e.InputBytes, OutputBytes: e.OutputBytes, Cancelled: e.Cancelled}
 		if e.Kind == core.TaskEnded {
 			more.Rerun = succeeded[e.Task]
 			succeeded[e.Task] = more.Rerun || e.Error == ""

@@ -151,7 +151,7 @@ func (f *Folder) Add(record Record) (Run, error) {
 }
 
 func (f *Folder) write(run *Run, record Record) error {
-	scenario, err := savedScenario(record.Scenario, f.summary.Version)
+	scenario, err := record.saved(f.summary.Version)
 	if err != nil {
 		return err
 	}
@@ -165,6 +165,9 @@ func (f *Folder) write(run *Run, record Record) error {
 		if err := f.appendTo(table.file, func(w io.Writer) error { return table.writeRows(w, *run, record) }); err != nil {
 			return err
 		}
+	}
+	if err := f.appendParts(*run, record); err != nil {
+		return err
 	}
 	if err := f.appendBatches(run.ID, run.Trial, record.Batches); err != nil {
 		return err

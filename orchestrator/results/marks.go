@@ -29,6 +29,9 @@ func (s Summary) Assurance() string {
 	if s.Backend != Testbed || len(s.Runs) < max(1, s.Trials) || len(s.Failures) > 0 || doubted {
 		return ""
 	}
+	if slices.ContainsFunc(s.Runs, func(r Run) bool { return r.Program != "" }) {
+		return "Every run was faithful."
+	}
 	if slices.ContainsFunc(s.Runs, func(r Run) bool { return len(r.Commands) > 0 }) {
 		return "Every run was faithful, and no block was lost. " +
 			"A command printed the same lines for each block when it was run again; " +

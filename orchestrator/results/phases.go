@@ -9,7 +9,7 @@ import (
 
 // Phases divides a job's time, so that the three add up to it. Stages may run
 // side by side and reducers in waves, so each moment goes to the earliest phase
-// that is under way.
+// that is under way. A program's pause between stages goes to the next one's map or reduce.
 type Phases struct {
 	// Map is the time in which a stage that reads blocks had arrived and not ended.
 	Map float64 `json:"map"`
@@ -34,10 +34,14 @@ func covered(intervals []interval) (length float64) {
 
 func (r Record) phases(job core.Job) Phases {
 	var maps, fetches []interval
-	for _, id := range job.Stages {
+	for i, id := range job.Stages {
 		stage := &r.Stages[id]
 		if stage.Spec.Reduce == nil {
-			maps = append(maps, interval{stage.Arrival, stage.End})
+			from := stage.Arrival
+			if r.Plan.Open {
+				from = r.preparedFrom(job, i)
+			}
+			maps = append(maps, interval{from, stage.End})
 			continue
 		}
 		for _, reducer := range r.tasksOf(stage) {

@@ -8,6 +8,14 @@ import (
 	"rundata/workloads"
 )
 
+// saved is the run's file in scenarios/.
+func (r Record) saved(version string) ([]byte, error) {
+	if r.Plan.Open {
+		return savedConditions(r, version)
+	}
+	return savedScenario(r.Scenario, version)
+}
+
 // savedScenario is the file that repeats a run. A policy's path starts at the
 // working folder, which the file's reader may not share, so each is made absolute.
 func savedScenario(s workloads.Scenario, version string) ([]byte, error) {

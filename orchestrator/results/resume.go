@@ -106,7 +106,7 @@ func (f *Folder) rollBack() error {
 }
 
 func growingFiles() []string {
-	names := []string{eventsFile, batchesFile}
+	names := []string{eventsFile, batchesFile, partsTable.file}
 	for _, table := range tables {
 		names = append(names, table.file)
 	}

@@ -11,8 +11,10 @@ import (
 // OnSpark reports whether real Spark ran the tasks.
 func (r Run) OnSpark() bool { return r.Checks != nil && r.Engine == workloads.SparkEngine }
 
-// SparkNotes says which runs were on Spark, and how they were scaled and slowed.
-func (s Summary) SparkNotes() (notes []string) {
+// SparkNotes says which runs were on Spark and how, and what is not known of a program's.
+func (s Summary) SparkNotes() []string { return append(s.engineNotes(), s.programNotes()...) }
+
+func (s Summary) engineNotes() []string {
 	var scales []string
 	var slowMotions []float64
 	for _, run := range s.Runs {

@@ -66,7 +66,9 @@ type Run struct {
 	// ID is the run column of the folder's tables.
 	ID int `json:"run"`
 	Trial
-	// ScenarioFile is the resolved scenario, relative to the folder.
+	// Program is the file that was submitted, if the run was a user's program. Its counts are not verified.
+	Program string `json:"program,omitempty"`
+	// ScenarioFile is the resolved scenario, relative to the folder. That of a program has only its conditions.
 	ScenarioFile string  `json:"scenario_file"`
 	Scale        float64 `json:"scale"`
 
@@ -96,6 +98,8 @@ type Run struct {
 
 	// Interruptions counts the attempts at tasks and reducers that were lost to an outage.
 	Interruptions int `json:"interruptions,omitempty"`
+	// Cancelled counts the tasks and reducers that a program no longer wanted.
+	Cancelled int `json:"cancelled_tasks,omitempty"`
 	// Successors are the policies that timed events swapped in.
 	Successors []string `json:"successors,omitempty"`
 	// EventsLeft counts the timed events that were not yet due when the last job
@@ -118,6 +122,7 @@ func (r Run) Fault() error {
 	switch {
 	case r.BlocksLost > 0:
 		return fmt.Errorf("%d blocks were lost", r.BlocksLost)
+	case r.Program != "":
 	case r.Checks != nil && !r.CountsVerified && len(r.Commands) > 0:
 		return errors.New("a job's output differs from the plain count, or from a second run of its command")
 	case r.Checks != nil && !r.CountsVerified:
@@ -139,6 +144,8 @@ type Record struct {
 	Scenario workloads.Scenario
 	Policy   string
 	Plan     workloads.Plan
+	// Program is the name of the file whose run revealed an open plan.
+	Program string
 	runloop.Outcome
 	Events []core.Event
 
@@ -153,7 +160,7 @@ type Record struct {
 func Summarise(r Record) Run {
 	jobs := r.Jobs
 	run := Run{
-		Trial: NewTrial(r.Scenario, r.Policy), Utilisation: utilisation(r),
+		Trial: NewTrial(r.Scenario, r.Policy), Program: r.Program, Utilisation: utilisation(r),
 		Scale: float64(r.Scenario.Scale), Jobs: len(jobs), Tasks: len(r.Tasks), BlocksLost: r.BlocksLost,
 		Decisions: len(r.Decisions), EpsilonBound: epsilonBound(r.Stages), Checks: r.Checks,
 		Successors: successors(r), EventsLeft: r.missedEvents(), PublishedJCT: r.published(),
@@ -175,6 +182,9 @@ func Summarise(r Record) Run {
 	run.addShuffle(r)
 	for i := range r.Tasks {
 		run.Interruptions += int(r.Tasks[i].Interruptions)
+		if r.Tasks[i].Cancelled {
+			run.Cancelled++
+		}
 	}
 	for _, move := range r.Moves {
 		if move.Error == "" {

@@ -51,8 +51,11 @@ func (r Record) jobCells(totals core.Totals, stages []core.StageID, out *rows) {
 	tasks := 0
 	for _, id := range stages {
 		stage := &r.Stages[id]
-		if spec := stage.Spec; spec.Reduce == nil {
+		spec := stage.Spec
+		if spec.Reduce == nil || r.Plan.Open { // A program's job may read no block.
 			workloads = appendNew(workloads, r.Plan.Workloads[spec.Workload].Name)
+		}
+		if spec.Reduce == nil {
 			sets = appendNew(sets, r.Plan.Sets[spec.Set].Name)
 			tasks += stage.Tasks
 		}
@@ -120,6 +123,9 @@ func blockRows(r Record, out *rows) {
 	added := additions(r)
 	for index, set := range r.Plan.Sets {
 		for i, at := range append(make([]float64, len(set.Blocks)-set.Added), added[index]...) {
+			if r.Plan.Open {
+				at = r.SetsRevealed[index]
+			}
 			block := set.Blocks[i]
 			out.text(set.Name).whole(i).bytes(block.Bytes)
 			out.text(r.Scenario.Topology.Nodes[block.Home].Name).seconds(at).end()

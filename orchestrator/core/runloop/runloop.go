@@ -58,6 +58,8 @@ type Config struct {
 type Outcome struct {
 	core.History
 	Decisions []Decision
+	// FinalPlan is the plan, with all that was revealed.
+	FinalPlan workloads.Plan
 }
 
 // Decision is one call to the policy while the clock ran.
@@ -79,7 +81,7 @@ type loop struct {
 	decisions []Decision
 }
 
-// Run plays the plan until its last job has ended.
+// Run plays the plan until its last job has ended and, if it is open, its program.
 func Run(ctx context.Context, config Config) (Outcome, error) {
 	if config.Trace == nil {
 		config.Trace = func(core.Event) {}
@@ -95,7 +97,7 @@ func Run(ctx context.Context, config Config) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	return Outcome{History: l.core.History(), Decisions: l.decisions}, nil
+	return Outcome{History: l.core.History(), Decisions: l.decisions, FinalPlan: l.core.Plan()}, nil
 }
 
 // run follows the steps that [core.Ready] lists.
@@ -172,7 +174,7 @@ func (l *loop) wait(ctx context.Context, deadline float64) error {
 		if err := l.core.Observe(e); err != nil {
 			return err
 		}
-		if e.Kind != core.Prompted {
+		if e.Kind != core.Prompted && e.Kind != core.Revealed {
 			l.Trace(e)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"rundata/orchestrator/results/csvtable"
 )
 
-// maxBreakdown is more than a scenario can have workloads or stages.
+// maxBreakdown is more than a scenario can have workloads or stages. A program may have more stages.
 const maxBreakdown = 200
 
 // breakdown sums a cell's job times by workload, or by stage.
@@ -67,6 +67,9 @@ func breakdownTable(cells []*cell, title, heading string, of func(*jobTimes) bre
 	t := table{
 		Title: title, Names: 3, Header: []string{heading, "Policy", "Folder", "Jobs", "Mean time (s)"},
 		Caption: "Jobs are those of all the seeds. With several, ± is the 95% interval of the seeds' means." + marksNote(cells),
+	}
+	if len(groups) >= maxBreakdown {
+		t.Caption += english.Sprintf(" No more than the first %d are listed.", maxBreakdown)
 	}
 	for _, group := range groups {
 		for _, c := range cells {

@@ -103,6 +103,9 @@ func timelineSection(folders []*folder) section {
 			}
 			v := view{Label: f.runLabel(run), Tables: d.changeTables()}
 			v.Figures = []figure{d.activity.figure(d.arrivals), d.blocks.figure()}
+			if isProgram(run) {
+				v.Figures[1].Caption += " A program's blocks count from when it first read their folder."
+			}
 			if d.phases != nil {
 				v.Figures = slices.Insert(v.Figures, 1, d.phases.figure())
 			}

@@ -135,6 +135,9 @@ func (f *folder) readRuns(detailed int) error {
 	if f.shuffled() {
 		needed = append(needed, shuffleTables...)
 	}
+	if f.count(isProgram) > 0 {
+		needed = append(needed, partsFile)
+	}
 	for _, name := range needed {
 		if _, err := os.Stat(f.path(name)); errors.Is(err, os.ErrNotExist) {
 			f.absent = append(f.absent, name)

@@ -28,6 +28,10 @@ func (f *folder) readReducers() error {
 	if err != nil {
 		return err
 	}
+	parts, err := f.readParts()
+	if err != nil {
+		return err
+	}
 	const run, job, stage, id, node, slot, start, fetched, end = 0, 1, 2, 3, 4, 5, 6, 7, 8
 	const columns = "run,job,stage,task,node,slot,start_s,fetched_s,end_s"
 	return csvtable.Each(f.path("reducers.csv"), columns, func(r *csvtable.Row) {
@@ -42,8 +46,35 @@ func (f *folder) readReducers() error {
 			t.stage = d.activity.stageIndex(printable(key.name))
 		}
 		d.reducers++
-		d.activity.addReducer(t, r.Number(fetched), sources[key])
+		holders := sources[key]
+		if f.Runs[key.run].Program != "" {
+			holders = parts[taskKey{key.run, t.id}]
+		}
+		d.activity.addReducer(t, r.Number(fetched), holders)
 	})
+}
+
+// partsFile is only in the folder of a program.
+const partsFile = "parts.csv"
+
+type taskKey struct{ run, task int }
+
+func isProgram(run results.Run) bool { return run.Program != "" }
+
+// readParts returns, for each of a program's reducers, the nodes that hold its input.
+func (f *folder) readParts() (map[taskKey][]int, error) {
+	parts := map[taskKey][]int{}
+	if f.count(isProgram) == 0 {
+		return parts, nil
+	}
+	const run, task, source = 0, 1, 2
+	err := csvtable.Each(f.path(partsFile), "run,task,source", func(r *csvtable.Row) {
+		key := taskKey{r.Whole(run), r.Whole(task)}
+		if d := f.details[key.run]; d != nil {
+			parts[key] = append(parts[key], r.Node(source, d.nodes))
+		}
+	})
+	return parts, err
 }
 
 // readSources returns, for each stage of reducers in a timeline, the nodes that hold its input.

@@ -48,6 +48,12 @@ func Open(dir string, simulator experiment.Backend) (Twin, error) {
 	case len(summary.Runs) == 0:
 		return Twin{}, fmt.Errorf("%s holds no finished run", dir)
 	}
+	for _, run := range summary.Runs {
+		if run.Program != "" {
+			return Twin{}, fmt.Errorf("%s holds a run of the program %q, and the simulator cannot run a program; "+
+				"name a folder that `rundata run` wrote", dir, run.Program)
+		}
+	}
 	moveTimes, err := measuredMoveTimes(dir)
 	if err != nil {
 		return Twin{}, err

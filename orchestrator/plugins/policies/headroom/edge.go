@@ -148,13 +148,19 @@ func (s *scheduler) send(e *edge, p *part) {
 			other.movable--
 			other.wanted--
 		}
-		switch i := slices.IndexFunc(other.tasks, func(o task) bool { return o.block == t.block }); {
-		case i < 0:
-		case keep:
-			s.followers = append(s.followers, other.tasks[i])
-			other.tasks = slices.Delete(other.tasks, i, i+1)
-		default:
-			s.expectedToStay = append(s.expectedToStay, other.tasks[i].id)
+		// A program's stage may read one block several times, so p too may have such tasks.
+		for i := len(other.tasks) - 1; i >= 0; i-- {
+			switch {
+			case other.tasks[i].block != t.block:
+			case keep:
+				s.followers = append(s.followers, other.tasks[i])
+				other.tasks = slices.Delete(other.tasks, i, i+1)
+				if other == p && i < p.quota {
+					p.quota--
+				}
+			default:
+				s.expectedToStay = append(s.expectedToStay, other.tasks[i].id)
+			}
 		}
 	}
 }
