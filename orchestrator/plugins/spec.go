@@ -82,7 +82,7 @@ func (s *Spec) parse() (err error) {
 	s.name = builtin.Name
 	if s.LeavesToEngine() {
 		if len(s.options) > 0 {
-			return fmt.Errorf("%s takes no options, as it is left alone; its model %s does", s.name, builtin.Traits.Model)
+			return fmt.Errorf("%s takes no options; its model, %s, does", s.name, builtin.Traits.Model)
 		}
 		return nil
 	}

@@ -44,8 +44,8 @@ func (f *Folder) appendParts(run Run, record Record) error {
 // savedConditions stands in for the scenario of a program's run. It has no jobs, so no command runs it.
 func savedConditions(r Record, version string) ([]byte, error) {
 	var text bytes.Buffer
-	fmt.Fprintf(&text, "# What rundata %s ran a program on. This is no scenario: only `rundata submit` repeats the run.\n",
-		version)
+	fmt.Fprintf(&text, "# What rundata %s ran a program on.\n", version)
+	fmt.Fprintln(&text, "# This is no scenario: only `rundata submit` repeats the run.")
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
 	err := encoder.Encode(struct {
