@@ -12,7 +12,9 @@ import (
 
 // ExtrasFor returns what a scenario needs of the image.
 func ExtrasFor(scenario workloads.Scenario) (image.Extras, error) {
-	return image.Extras{Spark: scenario.Engine == workloads.SparkEngine, Python: scenario.Image.Python}, nil
+	additions, err := image.AdditionsOf(scenario.Image)
+	spark := scenario.Engine == workloads.SparkEngine
+	return image.Extras{Spark: spark, Python: scenario.Image.Python, Additions: additions}, err
 }
 
 // Extras returns what the cluster's image holds, which may be more than was asked for.

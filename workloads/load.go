@@ -29,6 +29,12 @@ var catalog = strict.Catalog{Kind: "scenario", Stock: stock}
 // Stock lists the names that [Load] takes in place of a path.
 func Stock() []string { return catalog.Names() }
 
+// IsScenario reports whether a name is of a stock scenario, or of a file that is meant as one, valid or not.
+func IsScenario(nameOrPath string) bool {
+	file, err := catalog.Open(nameOrPath)
+	return err == nil && slices.ContainsFunc([]string{"topology", "data", "jobs"}, file.Root().Has)
+}
+
 // Load is [LoadSweep] for a scenario of one point.
 func Load(nameOrPath string, overrides []string) (Scenario, error) {
 	points, err := LoadSweep(nameOrPath, overrides)
@@ -62,7 +68,7 @@ func LoadChecked(nameOrPath string, overrides []string, policies PolicyChecks) (
 	}
 	return read(file, overrides, sources{
 		topology: once(topologies.Load), trace: once(swim.Load), spark: once(spark.Load), rates: once(ratetrace.Load),
-		policies: policies,
+		content: once(loadContent), policies: policies,
 	})
 }
 
@@ -72,6 +78,7 @@ type sources struct {
 	trace    func(path string) (swim.Trace, error)
 	spark    func(path string) (spark.Log, error)
 	rates    func(ratetrace.Source) (ratetrace.Trace, error)
+	content  func(path string) (content, error)
 	policies PolicyChecks
 }
 
@@ -125,6 +132,7 @@ func readPoint(root strict.Value, from sources) (Scenario, error) {
 		Scale:       strict.Read(m.Get("scale"), 1, ParseScale),
 		Model:       strict.Read(m.Get("model"), Real, strict.OneOf(Real, Paper)),
 		Engine:      strict.Read(m.Get("engine"), AgentEngine, ParseEngine),
+		Image:       readImage(m.Get("image"), from),
 		Policies:    readPolicies(m.Get("policies")),
 		GiveUpAfter: strict.Read(m.Get("give_up_after"), 5*time.Minute, parseMeanTime),
 		Published:   readPublished(m.Get("published")),

@@ -44,8 +44,9 @@ func parseSweep(text string, overrides ...string) ([]Scenario, error) {
 			}
 			return topologies.Load(name)
 		},
-		trace: func(string) (swim.Trace, error) { return swim.Load("testdata/morning.tsv") },
-		spark: func(string) (spark.Log, error) { return spark.Load("spark/testdata/query.log") },
+		content: func(string) (content, error) { return content{digest: strings.Repeat("a", 64)}, nil },
+		trace:   func(string) (swim.Trace, error) { return swim.Load("testdata/morning.tsv") },
+		spark:   func(string) (spark.Log, error) { return spark.Load("spark/testdata/query.log") },
 		rates: func(source ratetrace.Source) (ratetrace.Trace, error) {
 			source.File = "testdata/rates.csv"
 			return ratetrace.Load(source)

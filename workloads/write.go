@@ -21,6 +21,7 @@ type scenarioEntry struct {
 	Scale       yaml.Node           `yaml:"scale"`
 	Model       Model               `yaml:"model,omitempty"`
 	Engine      Engine              `yaml:"engine,omitempty"`
+	Image       imageEntry          `yaml:"image,omitempty"`
 	Policies    []string            `yaml:"policies"`
 	Data        dataEntry           `yaml:"data"`
 	Workload    any                 `yaml:"workload,omitempty"`
@@ -37,12 +38,12 @@ type publishedEntry struct {
 }
 
 // YAML returns the scenario as a file with its topology inline, no sweep and no default
-// left out, but what reducers inherit. It needs no other file but its job trace, which it names by path
-// and digest. [Load] reads it back to an equal scenario.
+// left out, but what reducers inherit. It needs no other files but its job trace and its image's,
+// which it names by path and digest. [Load] reads it back to an equal scenario.
 func (s Scenario) YAML() ([]byte, error) {
 	out := scenarioEntry{
 		Format: formatVersion, Name: s.Name, Point: s.Setting, Topology: s.Topology,
-		Seed: s.Seed, Repeat: s.Repeat, Model: s.Model, Policies: s.Policies,
+		Seed: s.Seed, Repeat: s.Repeat, Model: s.Model, Image: s.Image.entry(), Policies: s.Policies,
 		// As a string, a scale of 1 would be quoted.
 		Scale: yaml.Node{Kind: yaml.ScalarNode, Value: s.Scale.String()},
 		Data:  s.Data.entry(), Workload: s.workloadEntries(), Jobs: s.Jobs.entry(),

@@ -30,9 +30,3 @@ func (e Extras) Lacks(wanted Extras) (names []string) {
 	}
 	return names
 }
-
-// Additions are a scenario's files and commands. A cluster's label holds only their digest.
-type Additions struct {
-	// Digest stands for their content, and is empty if there are none.
-	Digest string
-}

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"runtime"
 	"time"
@@ -33,6 +35,8 @@ type recipe struct {
 	script string
 	// prepare installs what the script needs and the Maven image may lack.
 	prepare string
+	// usesPip has the Maven image get this machine's settings for pip.
+	usesPip bool
 }
 
 const installBusybox = "command -v busybox || { apt-get update && apt-get install -y busybox-static; }"
@@ -130,16 +134,33 @@ func gatherInContainer(ctx context.Context, docker *engine.Engine, r recipe, sou
 	}
 	return docker.WithBuildContainer(ctx, source, engine.Online, func(container string) error {
 		// Maven takes its mirrors and proxies from this file alone. The container is not kept.
-		if mavenSettings, err := os.ReadFile(os.ExpandEnv("$HOME/.m2/settings.xml")); err == nil {
-			const save = "mkdir -p ~/.m2 && cat >~/.m2/settings.xml"
-			if err := runScript(ctx, docker, container, save, bytes.NewReader(mavenSettings), io.Discard); err != nil {
-				return fmt.Errorf("pass on Maven's settings: %w", err)
+		settings := map[string][]string{"~/.m2/settings.xml": {os.ExpandEnv("$HOME/.m2/settings.xml")}}
+		command := []string{"env"}
+		if r.usesPip {
+			maps.Copy(settings, pipSettings())
+			command = append(command, pipVariables()...)
+		}
+		for to, from := range settings {
+			if err := passOn(ctx, docker, container, from, to); err != nil {
+				return fmt.Errorf("pass on the settings in %s: %w", to, err)
 			}
 		}
-		script := fmt.Sprintf(gatherScript, r.prepare, r.script)
-		if err := runScript(ctx, docker, container, script, &archive, files); err != nil {
+		var log logEnd
+		command = append(command, "bash", "-c", fmt.Sprintf(gatherScript, r.prepare, r.script))
+		if err := log.explain(docker.Exec(ctx, container, command, &archive, files, &log)); err != nil {
 			return fmt.Errorf("gather %s: %w", r.what, err)
 		}
 		return nil
 	})
+}
+
+// passOn copies the first of some files that can be read, if any, into a container.
+func passOn(ctx context.Context, docker *engine.Engine, container string, from []string, to string) error {
+	for _, file := range from {
+		if text, err := os.ReadFile(file); err == nil {
+			save := fmt.Sprintf("mkdir -p %s && cat >%s", path.Dir(to), to)
+			return runScript(ctx, docker, container, save, bytes.NewReader(text), io.Discard)
+		}
+	}
+	return nil
 }

@@ -169,12 +169,28 @@ func (b *builder) change(ctx context.Context, from, tag string, do func(containe
 }
 
 func runScript(ctx context.Context, docker *engine.Engine, container, script string, in io.Reader, out io.Writer) error {
-	var log bytes.Buffer
-	status, err := docker.Exec(ctx, container, []string{"bash", "-c", script}, in, out, &log)
-	if err == nil && status != 0 {
-		return fmt.Errorf("exit status %d; the log ends:\n%s", status, log.Bytes()[max(0, log.Len()-3000):])
+	var log logEnd
+	return log.explain(docker.Exec(ctx, container, []string{"bash", "-c", script}, in, out, &log))
+}
+
+// logEnd keeps the last of what a command prints.
+type logEnd []byte
+
+func (l *logEnd) Write(p []byte) (int, error) {
+	*l = append(*l, p...)
+	*l = (*l)[max(0, len(*l)-3000):]
+	return len(p), nil
+}
+
+// explain turns a command's failure into an error that has the log.
+func (l *logEnd) explain(status int, err error) error {
+	switch {
+	case err != nil || status == 0:
+		return err
+	case len(*l) == 0:
+		return fmt.Errorf("exit status %d, with nothing in the log", status)
 	}
-	return err
+	return fmt.Errorf("exit status %d; the log ends:\n%s", status, bytes.TrimSpace(*l))
 }
 
 func pack(w io.Writer, files fs.FS) error {

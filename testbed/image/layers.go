@@ -37,9 +37,18 @@ func (e Extras) layers() (layers []layer) {
 		jars := recipe{what: "Spark's jars", files: only(sparkFolder, "pom.xml", "jars.sh"), script: "jars.sh"}
 		layers = append(layers, gathered("spark-jars", addingSpark, jars, unpack))
 	}
+	if e.Python {
+		layers = append(layers, pythonLayer())
+	}
+	if e.Python && e.Spark {
+		layers = append(layers, pySparkLayer())
+	}
 	if e.Spark {
 		files := recipe{what: "rundata's files for Spark", files: sparkFolder, script: "files.sh"}
 		layers = append(layers, gathered("spark", addingSpark, files, unpack+" && archive-spark"))
+	}
+	if e.Additions.Digest != "" {
+		layers = append(layers, e.Additions.layer())
 	}
 	return layers
 }

@@ -42,6 +42,14 @@ workload:
 #  - {name: heavy, kind: pairs, speed: 1MB/s}
 #  - {name: own, kind: command, command: "wc -l", speed: 2.6MB/s}
 
+# What runs tasks in the containers: agent or spark.
+#engine: spark
+
+# What commands need there. It also takes files: [{from: ./tools, to: /opt/tools}].
+#image:
+#  python: true
+#  run: python3 --version
+
 jobs:
   count: 4
   # A job arrives a gap after the last has ended (after-previous), or has arrived (fixed, poisson).

@@ -13,6 +13,11 @@ seed: 7
 repeat: 2
 scale: 1/2
 model: real
+engine: spark
+image:
+  python: true
+  files: [{from: rates.csv, to: /opt/rates.csv, sha256: abababababababababababababababababababababababababababababababab}]
+  run: gzip /opt/rates.csv
 policies: [locality, rundata]
 data: {sets: 2, blocks: 6, block_size: 1MB, move_time: 2s, placement: weighted, weights: [2, 1]}
 workload:
