@@ -10,7 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"rundata/testbed"
+	"rundata/testbed/image"
 	"rundata/topologies"
+	"rundata/workloads"
 )
 
 // defaultTopology is what commands mean unless they are given another.
@@ -93,29 +95,73 @@ func loadTopology(args []string) (topologies.Topology, error) {
 	return topology, badInput(err)
 }
 
+// loadCluster is loadTopology for an argument that may be a scenario, which has extras too.
+func loadCluster(args []string) (topologies.Topology, image.Extras, error) {
+	topology, err := loadTopology(args)
+	if err == nil || !workloads.IsScenario(args[0]) {
+		return topology, image.Extras{}, err
+	}
+	points, err := workloads.LoadSweep(args[0], nil)
+	if err != nil {
+		return topology, image.Extras{}, badInput(err)
+	}
+	var all image.Extras
+	topology = points[0].Topology
+	for i, point := range points {
+		extras, err := testbed.ExtrasFor(point)
+		if err != nil {
+			return topology, all, badInput(err)
+		}
+		if testbed.Fits(topology, point.Topology) != nil || i > 0 && extras.Additions.Digest != all.Additions.Digest {
+			return topology, all, badInput(fmt.Errorf(
+				"%s: its sweep needs several clusters, which `rundata run` starts by itself", args[0]))
+		}
+		all.Spark, all.Python, all.Additions = all.Spark || extras.Spark, all.Python || extras.Python, extras.Additions
+	}
+	return topology, all, badInput(testbed.CheckTopology(topology))
+}
+
 func upCommand() *cobra.Command {
 	var cluster clusterFlag
+	var engine workloads.Engine
+	var python bool
 	cmd := &cobra.Command{
-		Use:     "up [TOPOLOGY]",
-		Short:   "Start a cluster that stays until \"down\"",
-		Long:    "Start a cluster from a stock topology or a file; \"" + defaultTopology + "\" by default.\n\"run\" and \"check\" then use it.",
-		Example: "  rundata up\n  rundata up small --name second",
+		Use:   "up [TOPOLOGY|SCENARIO]",
+		Short: "Start a cluster that stays until \"down\"",
+		Long: `Start a cluster from a stock topology or a file; "` + defaultTopology + `" by default.
+A scenario gives its topology, engine and image. "run" and "check" then use it.`,
+		Example: `  rundata up
+  rundata up small --name second
+  rundata up small --engine spark --python
+  rundata up mine.yaml`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			topology, err := loadTopology(args)
+			topology, extras, err := loadCluster(append(args, defaultTopology))
 			if err != nil {
 				return err
 			}
+			extras.Python = extras.Python || python
+			if engine != "" {
+				extras.Spark = engine == workloads.SparkEngine
+			}
 			return cluster.with(cmd, func(ctx context.Context, bed *testbed.Testbed) error {
+				bed.Extras = extras
 				if err := bed.Up(ctx, topology); err != nil {
 					return err
 				}
-				fmt.Fprintf(cmd.OutOrStdout(), "Cluster %s is up, with a master and %d edges.\n", cluster.name, len(topology.Edges()))
+				fmt.Fprintf(cmd.OutOrStdout(), "Cluster %s is up, with a master and %d edges.\n",
+					cluster.name, len(topology.Edges()))
 				return nil
 			})
 		},
 	}
 	takesTopology(cmd)
 	cluster.register(cmd)
+	cmd.Flags().Func("engine", "the task `engine` to have ready: agent or spark", func(text string) (err error) {
+		engine, err = workloads.ParseEngine(text)
+		return err
+	})
+	completeFlag(cmd, "engine", string(workloads.AgentEngine), string(workloads.SparkEngine))
+	cmd.Flags().BoolVar(&python, "python", false, "put Python in the containers, and with Spark, PySpark too")
 	return cmd
 }
 
