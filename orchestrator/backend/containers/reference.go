@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"time"
 
 	"rundata/topologies"
@@ -73,7 +74,15 @@ func (s *store) pipe(ctx context.Context, command work.Spec, input []byte) ([]by
 	var printed bytes.Buffer
 	var stderr work.Complaints
 	master := s.cluster.Topology().Nodes[topologies.Master].Name
-	status, err := s.bed.Exec(ctx, master, command.Argv(), bytes.NewReader(input), &work.Output{To: &printed}, &stderr)
+	var first opening
+	status, err := s.bed.Exec(ctx, master, command.Argv(), bytes.NewReader(input),
+		&work.Output{To: &printed}, io.MultiWriter(&stderr, &first))
+	if err == nil {
+		name := missingName(command.Command, first.text, status == 0 && printed.Len() > 0)
+		if err := s.explainMissing(ctx, name); err != nil {
+			return nil, err
+		}
+	}
 	if err == nil && status != 0 {
 		err = fmt.Errorf("exit status %d", status)
 	}

@@ -27,10 +27,11 @@ type store struct {
 	references map[reading]reference
 	answers    map[string]wordcount.Digest // by [plainJob.recipe]
 	places     map[core.BlockID]int        // as the NameNode last confirmed them
+	tried      map[string]bool             // reducers' commands
 }
 
 func newStore(ctx context.Context, bed *testbed.Testbed, cluster *testbed.Cluster, files []*api.File) (*store, error) {
-	s := &store{bed: bed, cluster: cluster}
+	s := &store{bed: bed, cluster: cluster, tried: map[string]bool{}}
 	install := func(ctx context.Context, _ int, agent *api.Client) error { return agent.Install(ctx, files) }
 	if err := cluster.Each(ctx, install); err != nil {
 		return nil, err
@@ -53,6 +54,9 @@ func (s *store) forgetPlaces() { clear(s.places) }
 
 // set puts every block on its edge. The bytes go over the agent's stream, not the WAN.
 func (s *store) set(ctx context.Context, d data, phase func(string)) error {
+	if err := s.checkReducers(ctx, d); err != nil {
+		return err
+	}
 	if !slices.EqualFunc(s.texts, d.texts, func(a, b text) bool { return a.identity.equal(b.identity) }) {
 		phase("Counting the text and placing it on the edges")
 		if err := s.clear(ctx); err != nil {
