@@ -149,17 +149,17 @@ func (s *scheduler) send(e *edge, p *part) {
 			other.wanted--
 		}
 		// A program's stage may read one block several times, so p too may have such tasks.
-		for i := len(other.tasks) - 1; i >= 0; i-- {
+		for i, o := range slices.Backward(other.tasks) {
 			switch {
-			case other.tasks[i].block != t.block:
+			case o.block != t.block:
 			case keep:
-				s.followers = append(s.followers, other.tasks[i])
+				s.followers = append(s.followers, o)
 				other.tasks = slices.Delete(other.tasks, i, i+1)
 				if other == p && i < p.quota {
 					p.quota--
 				}
 			default:
-				s.expectedToStay = append(s.expectedToStay, other.tasks[i].id)
+				s.expectedToStay = append(s.expectedToStay, o.id)
 			}
 		}
 	}
