@@ -75,31 +75,53 @@ func (a *Agent) Validate(stream api.Agent_ValidateServer) error {
 	return api.ServeStoppable(stream, a.validate)
 }
 
-func (a *Agent) validate(ctx context.Context, task *api.TaskRef) (*api.Validation, error) {
+func (a *Agent) validate(ctx context.Context, request *api.Kept) (*api.Validation, error) {
+	if request.File != "" {
+		return a.validateFile(ctx, request.File, request.Path)
+	}
 	a.mu.Lock()
-	kept, ok := a.kept[task.Id]
-	delete(a.kept, task.Id)
+	kept, ok := a.kept[request.Task]
+	delete(a.kept, request.Task)
 	a.mu.Unlock()
 	if !ok {
-		return nil, fmt.Errorf("task %d kept no block", task.Id)
+		return nil, fmt.Errorf("task %d kept no block", request.Task)
 	}
 	defer kept.Release()
 
 	held, spilled := kept.Size()
-	var steps store.Steps
 	data, err := kept.Reader()
+	validation := &api.Validation{Error: errorText(err)}
 	if err == nil {
-		err = a.hdfs.With(ctx, func(c *store.Client) (err error) {
-			steps, err = c.Adopt(kept.path, data, held+spilled)
-			return err
-		})
+		validation = a.adopt(ctx, kept.path, data, held+spilled)
 	}
+	validation.Held, validation.Spilled = held, spilled
+	return validation, nil
+}
+
+func (a *Agent) validateFile(ctx context.Context, name, path string) (*api.Validation, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	_ = os.Remove(name) // with no name, it goes when this process does
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return a.adopt(ctx, path, file, info.Size()), nil
+}
+
+func (a *Agent) adopt(ctx context.Context, path string, data io.Reader, size int64) *api.Validation {
+	var steps store.Steps
+	err := a.hdfs.With(ctx, func(c *store.Client) (err error) {
+		steps, err = c.Adopt(path, data, size)
+		return err
+	})
 	return &api.Validation{
-		Error:   errorText(err),
-		Write:   durationpb.New(steps.Write),
-		Verify:  durationpb.New(steps.Verify),
-		Rename:  durationpb.New(steps.Rename),
-		Held:    held,
-		Spilled: spilled,
-	}, nil
+		Error:  errorText(err),
+		Write:  durationpb.New(steps.Write),
+		Verify: durationpb.New(steps.Verify),
+		Rename: durationpb.New(steps.Rename),
+	}
 }

@@ -18,7 +18,13 @@ import (
 	"rundata/topologies"
 )
 
-var urgentPorts = link.Ports{Calls: hadoop.NameNodePort, Requests: shuffle.Port}
+// The ports of Spark's driver, as in the image's settings: for its messages, and for its tasks' code.
+const sparkDriverPort, sparkBroadcastPort = 7078, 7079
+
+var urgentPorts = link.Ports{
+	Calls:    []uint16{hadoop.NameNodePort, sparkDriverPort, sparkBroadcastPort},
+	Requests: shuffle.Port,
+}
 
 // Shape limits the link.
 func (a *Agent) Shape(_ context.Context, want *api.Link) (*emptypb.Empty, error) {

@@ -243,6 +243,12 @@ func (c *Cluster) startContainer(ctx context.Context, node int) error {
 	return err
 }
 
+// StartJVMs calls start for every node, a few at a time on each host. JVMs that
+// start all at once only push each other out of the processor's caches.
+func (c *Cluster) StartJVMs(ctx context.Context, start func(ctx context.Context, node int) error) error {
+	return c.inTurns(ctx, func(h *host) int { return 2 * max(2, h.facts.Cores) }, start)
+}
+
 func (c *Cluster) boot(ctx context.Context) error {
 	boot := &api.BootRequest{}
 	_, boot.FreeWindows = labelled(c.members).Impaired()
@@ -251,9 +257,7 @@ func (c *Cluster) boot(ctx context.Context) error {
 			Name: m.Node.Name, Rack: m.Node.Rack, Address: m.container.Address, Mac: m.container.MAC,
 		})
 	}
-	// JVMs that start all at once only push each other out of the processor's caches.
-	atOnce := func(h *host) int { return 2 * max(2, h.facts.Cores) }
-	err := c.inTurns(ctx, atOnce, func(ctx context.Context, node int) error { return c.Agents[node].Boot(ctx, boot) })
+	err := c.StartJVMs(ctx, func(ctx context.Context, node int) error { return c.Agents[node].Boot(ctx, boot) })
 	if err != nil {
 		return err
 	}

@@ -79,11 +79,17 @@ func (c *Cluster) configureNode(ctx context.Context, i int) error {
 	if !status.DataNode {
 		return fmt.Errorf("%s: its DataNode is not running", node.Name)
 	}
-	return c.Agents[i].Prepare(ctx, &api.Slots{
+	return c.Agents[i].Prepare(ctx, c.Slots(i))
+}
+
+// Slots is how a node runs tasks, under the cluster's tuning.
+func (c *Cluster) Slots(i int) *api.Slots {
+	node := c.topology.Nodes[i]
+	return &api.Slots{
 		Count:      int64(node.Cores),
 		BatchSize:  int64(cmp.Or(c.Tuning.BatchSize, api.BatchSize)),
 		KeepBudget: int64(c.Tuning.keepBudget(node)),
-	})
+	}
 }
 
 func (c *Cluster) limit(ctx context.Context, i int, node topologies.Node, speed topologies.Rate) (*api.Status, error) {

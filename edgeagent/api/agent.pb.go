@@ -2181,6 +2181,70 @@ func (x *TaskRefs) GetIds() []int64 {
 	return nil
 }
 
+// Kept names the bytes of a block that are to be validated.
+type Kept struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The task that kept them in the agent.
+	Task int64 `protobuf:"varint,1,opt,name=task,proto3" json:"task,omitempty"`
+	// If set, they are in this file of the node instead, which is then deleted. Another
+	// task engine has kept them, and path is their block's.
+	File          string `protobuf:"bytes,2,opt,name=file,proto3" json:"file,omitempty"`
+	Path          string `protobuf:"bytes,3,opt,name=path,proto3" json:"path,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Kept) Reset() {
+	*x = Kept{}
+	mi := &file_rundata_agent_agent_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Kept) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Kept) ProtoMessage() {}
+
+func (x *Kept) ProtoReflect() protoreflect.Message {
+	mi := &file_rundata_agent_agent_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Kept.ProtoReflect.Descriptor instead.
+func (*Kept) Descriptor() ([]byte, []int) {
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *Kept) GetTask() int64 {
+	if x != nil {
+		return x.Task
+	}
+	return 0
+}
+
+func (x *Kept) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *Kept) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
 // Validation is how the move of a kept block went.
 type Validation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2198,7 +2262,7 @@ type Validation struct {
 
 func (x *Validation) Reset() {
 	*x = Validation{}
-	mi := &file_rundata_agent_agent_proto_msgTypes[31]
+	mi := &file_rundata_agent_agent_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2210,7 +2274,7 @@ func (x *Validation) String() string {
 func (*Validation) ProtoMessage() {}
 
 func (x *Validation) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_agent_agent_proto_msgTypes[31]
+	mi := &file_rundata_agent_agent_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2223,7 +2287,7 @@ func (x *Validation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Validation.ProtoReflect.Descriptor instead.
 func (*Validation) Descriptor() ([]byte, []int) {
-	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{31}
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Validation) GetError() string {
@@ -2278,7 +2342,7 @@ type CountsPiece struct {
 
 func (x *CountsPiece) Reset() {
 	*x = CountsPiece{}
-	mi := &file_rundata_agent_agent_proto_msgTypes[32]
+	mi := &file_rundata_agent_agent_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2290,7 +2354,7 @@ func (x *CountsPiece) String() string {
 func (*CountsPiece) ProtoMessage() {}
 
 func (x *CountsPiece) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_agent_agent_proto_msgTypes[32]
+	mi := &file_rundata_agent_agent_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2303,7 +2367,7 @@ func (x *CountsPiece) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CountsPiece.ProtoReflect.Descriptor instead.
 func (*CountsPiece) Descriptor() ([]byte, []int) {
-	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{32}
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *CountsPiece) GetData() []byte {
@@ -2326,7 +2390,7 @@ type PartRequest struct {
 
 func (x *PartRequest) Reset() {
 	*x = PartRequest{}
-	mi := &file_rundata_agent_agent_proto_msgTypes[33]
+	mi := &file_rundata_agent_agent_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2338,7 +2402,7 @@ func (x *PartRequest) String() string {
 func (*PartRequest) ProtoMessage() {}
 
 func (x *PartRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_agent_agent_proto_msgTypes[33]
+	mi := &file_rundata_agent_agent_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2351,7 +2415,7 @@ func (x *PartRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PartRequest.ProtoReflect.Descriptor instead.
 func (*PartRequest) Descriptor() ([]byte, []int) {
-	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{33}
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *PartRequest) GetFrom() float64 {
@@ -2394,7 +2458,7 @@ type PartHeader struct {
 
 func (x *PartHeader) Reset() {
 	*x = PartHeader{}
-	mi := &file_rundata_agent_agent_proto_msgTypes[34]
+	mi := &file_rundata_agent_agent_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2406,7 +2470,7 @@ func (x *PartHeader) String() string {
 func (*PartHeader) ProtoMessage() {}
 
 func (x *PartHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_rundata_agent_agent_proto_msgTypes[34]
+	mi := &file_rundata_agent_agent_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2419,7 +2483,7 @@ func (x *PartHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PartHeader.ProtoReflect.Descriptor instead.
 func (*PartHeader) Descriptor() ([]byte, []int) {
-	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{34}
+	return file_rundata_agent_agent_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *PartHeader) GetError() string {
@@ -2603,7 +2667,11 @@ const file_rundata_agent_agent_proto_rawDesc = "" +
 	"\aTaskRef\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\"\x1c\n" +
 	"\bTaskRefs\x12\x10\n" +
-	"\x03ids\x18\x01 \x03(\x03R\x03ids\"\xe7\x01\n" +
+	"\x03ids\x18\x01 \x03(\x03R\x03ids\"B\n" +
+	"\x04Kept\x12\x12\n" +
+	"\x04task\x18\x01 \x01(\x03R\x04task\x12\x12\n" +
+	"\x04file\x18\x02 \x01(\tR\x04file\x12\x12\n" +
+	"\x04path\x18\x03 \x01(\tR\x04path\"\xe7\x01\n" +
 	"\n" +
 	"Validation\x12\x14\n" +
 	"\x05error\x18\x01 \x01(\tR\x05error\x12/\n" +
@@ -2623,7 +2691,7 @@ const file_rundata_agent_agent_proto_rawDesc = "" +
 	"\n" +
 	"PartHeader\x12\x14\n" +
 	"\x05error\x18\x01 \x01(\tR\x05error\x12\x14\n" +
-	"\x05bytes\x18\x02 \x01(\x03R\x05bytes2\xdc\f\n" +
+	"\x05bytes\x18\x02 \x01(\x03R\x05bytes2\xd9\f\n" +
 	"\x05Agent\x12;\n" +
 	"\x05Claim\x12\x16.google.protobuf.Empty\x1a\x1a.rundata.agent.ClaimResult\x12:\n" +
 	"\x04Boot\x12\x1a.rundata.agent.BootRequest\x1a\x16.google.protobuf.Empty\x128\n" +
@@ -2648,8 +2716,8 @@ const file_rundata_agent_agent_proto_rawDesc = "" +
 	"\aPrepare\x12\x14.rundata.agent.Slots\x1a\x16.google.protobuf.Empty\x129\n" +
 	"\x03Run\x12\x13.rundata.agent.Task\x1a\x19.rundata.agent.TaskResult(\x010\x01\x12B\n" +
 	"\x06Reduce\x12\x16.rundata.agent.Reducer\x1a\x1c.rundata.agent.ReducerUpdate(\x010\x01\x12>\n" +
-	"\vDropOutputs\x12\x17.rundata.agent.TaskRefs\x1a\x16.google.protobuf.Empty\x12A\n" +
-	"\bValidate\x12\x16.rundata.agent.TaskRef\x1a\x19.rundata.agent.Validation(\x010\x01\x12B\n" +
+	"\vDropOutputs\x12\x17.rundata.agent.TaskRefs\x1a\x16.google.protobuf.Empty\x12>\n" +
+	"\bValidate\x12\x13.rundata.agent.Kept\x1a\x19.rundata.agent.Validation(\x010\x01\x12B\n" +
 	"\n" +
 	"TakeCounts\x12\x16.rundata.agent.TaskRef\x1a\x1a.rundata.agent.CountsPiece0\x01\x12>\n" +
 	"\tTimerCost\x12\x16.google.protobuf.Empty\x1a\x19.google.protobuf.DurationB\x17Z\x15rundata/edgeagent/apib\x06proto3"
@@ -2666,7 +2734,7 @@ func file_rundata_agent_agent_proto_rawDescGZIP() []byte {
 	return file_rundata_agent_agent_proto_rawDescData
 }
 
-var file_rundata_agent_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
+var file_rundata_agent_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_rundata_agent_agent_proto_goTypes = []any{
 	(*ClaimResult)(nil),         // 0: rundata.agent.ClaimResult
 	(*BootRequest)(nil),         // 1: rundata.agent.BootRequest
@@ -2699,58 +2767,59 @@ var file_rundata_agent_agent_proto_goTypes = []any{
 	(*Batch)(nil),               // 28: rundata.agent.Batch
 	(*TaskRef)(nil),             // 29: rundata.agent.TaskRef
 	(*TaskRefs)(nil),            // 30: rundata.agent.TaskRefs
-	(*Validation)(nil),          // 31: rundata.agent.Validation
-	(*CountsPiece)(nil),         // 32: rundata.agent.CountsPiece
-	(*PartRequest)(nil),         // 33: rundata.agent.PartRequest
-	(*PartHeader)(nil),          // 34: rundata.agent.PartHeader
-	(*durationpb.Duration)(nil), // 35: google.protobuf.Duration
-	(*emptypb.Empty)(nil),       // 36: google.protobuf.Empty
+	(*Kept)(nil),                // 31: rundata.agent.Kept
+	(*Validation)(nil),          // 32: rundata.agent.Validation
+	(*CountsPiece)(nil),         // 33: rundata.agent.CountsPiece
+	(*PartRequest)(nil),         // 34: rundata.agent.PartRequest
+	(*PartHeader)(nil),          // 35: rundata.agent.PartHeader
+	(*durationpb.Duration)(nil), // 36: google.protobuf.Duration
+	(*emptypb.Empty)(nil),       // 37: google.protobuf.Empty
 }
 var file_rundata_agent_agent_proto_depIdxs = []int32{
 	2,  // 0: rundata.agent.BootRequest.peers:type_name -> rundata.agent.Peer
-	35, // 1: rundata.agent.Status.throttled:type_name -> google.protobuf.Duration
-	35, // 2: rundata.agent.HostCPU.total:type_name -> google.protobuf.Duration
-	35, // 3: rundata.agent.HostCPU.idle:type_name -> google.protobuf.Duration
-	35, // 4: rundata.agent.HostCPU.stolen:type_name -> google.protobuf.Duration
-	35, // 5: rundata.agent.Link.delay:type_name -> google.protobuf.Duration
-	35, // 6: rundata.agent.Link.jitter:type_name -> google.protobuf.Duration
-	35, // 7: rundata.agent.Probe.settle:type_name -> google.protobuf.Duration
-	35, // 8: rundata.agent.Probe.measure:type_name -> google.protobuf.Duration
+	36, // 1: rundata.agent.Status.throttled:type_name -> google.protobuf.Duration
+	36, // 2: rundata.agent.HostCPU.total:type_name -> google.protobuf.Duration
+	36, // 3: rundata.agent.HostCPU.idle:type_name -> google.protobuf.Duration
+	36, // 4: rundata.agent.HostCPU.stolen:type_name -> google.protobuf.Duration
+	36, // 5: rundata.agent.Link.delay:type_name -> google.protobuf.Duration
+	36, // 6: rundata.agent.Link.jitter:type_name -> google.protobuf.Duration
+	36, // 7: rundata.agent.Probe.settle:type_name -> google.protobuf.Duration
+	36, // 8: rundata.agent.Probe.measure:type_name -> google.protobuf.Duration
 	20, // 9: rundata.agent.Task.work:type_name -> rundata.agent.Work
-	35, // 10: rundata.agent.Task.elapsed:type_name -> google.protobuf.Duration
-	35, // 11: rundata.agent.TaskResult.took:type_name -> google.protobuf.Duration
-	35, // 12: rundata.agent.TaskResult.waited:type_name -> google.protobuf.Duration
-	35, // 13: rundata.agent.TaskResult.due:type_name -> google.protobuf.Duration
-	35, // 14: rundata.agent.TaskResult.longest_silence:type_name -> google.protobuf.Duration
+	36, // 10: rundata.agent.Task.elapsed:type_name -> google.protobuf.Duration
+	36, // 11: rundata.agent.TaskResult.took:type_name -> google.protobuf.Duration
+	36, // 12: rundata.agent.TaskResult.waited:type_name -> google.protobuf.Duration
+	36, // 13: rundata.agent.TaskResult.due:type_name -> google.protobuf.Duration
+	36, // 14: rundata.agent.TaskResult.longest_silence:type_name -> google.protobuf.Duration
 	27, // 15: rundata.agent.TaskResult.profile:type_name -> rundata.agent.Profile
 	23, // 16: rundata.agent.Reducer.sources:type_name -> rundata.agent.Source
-	35, // 17: rundata.agent.ReducerUpdate.fetched:type_name -> google.protobuf.Duration
+	36, // 17: rundata.agent.ReducerUpdate.fetched:type_name -> google.protobuf.Duration
 	25, // 18: rundata.agent.ReducerUpdate.result:type_name -> rundata.agent.ReducerResult
 	26, // 19: rundata.agent.ReducerResult.parts:type_name -> rundata.agent.Part
-	35, // 20: rundata.agent.ReducerResult.fetched:type_name -> google.protobuf.Duration
-	35, // 21: rundata.agent.ReducerResult.took:type_name -> google.protobuf.Duration
-	35, // 22: rundata.agent.Part.dialled:type_name -> google.protobuf.Duration
-	35, // 23: rundata.agent.Part.ended:type_name -> google.protobuf.Duration
-	35, // 24: rundata.agent.Part.longest_silence:type_name -> google.protobuf.Duration
+	36, // 20: rundata.agent.ReducerResult.fetched:type_name -> google.protobuf.Duration
+	36, // 21: rundata.agent.ReducerResult.took:type_name -> google.protobuf.Duration
+	36, // 22: rundata.agent.Part.dialled:type_name -> google.protobuf.Duration
+	36, // 23: rundata.agent.Part.ended:type_name -> google.protobuf.Duration
+	36, // 24: rundata.agent.Part.longest_silence:type_name -> google.protobuf.Duration
 	28, // 25: rundata.agent.Profile.batches:type_name -> rundata.agent.Batch
-	35, // 26: rundata.agent.Profile.cpu:type_name -> google.protobuf.Duration
-	35, // 27: rundata.agent.Validation.write:type_name -> google.protobuf.Duration
-	35, // 28: rundata.agent.Validation.verify:type_name -> google.protobuf.Duration
-	35, // 29: rundata.agent.Validation.rename:type_name -> google.protobuf.Duration
-	36, // 30: rundata.agent.Agent.Claim:input_type -> google.protobuf.Empty
+	36, // 26: rundata.agent.Profile.cpu:type_name -> google.protobuf.Duration
+	36, // 27: rundata.agent.Validation.write:type_name -> google.protobuf.Duration
+	36, // 28: rundata.agent.Validation.verify:type_name -> google.protobuf.Duration
+	36, // 29: rundata.agent.Validation.rename:type_name -> google.protobuf.Duration
+	37, // 30: rundata.agent.Agent.Claim:input_type -> google.protobuf.Empty
 	1,  // 31: rundata.agent.Agent.Boot:input_type -> rundata.agent.BootRequest
-	36, // 32: rundata.agent.Agent.Revive:input_type -> google.protobuf.Empty
-	36, // 33: rundata.agent.Agent.Restarted:input_type -> google.protobuf.Empty
-	36, // 34: rundata.agent.Agent.MarkReady:input_type -> google.protobuf.Empty
-	36, // 35: rundata.agent.Agent.ReadStatus:input_type -> google.protobuf.Empty
-	36, // 36: rundata.agent.Agent.ReadHostCPU:input_type -> google.protobuf.Empty
+	37, // 32: rundata.agent.Agent.Revive:input_type -> google.protobuf.Empty
+	37, // 33: rundata.agent.Agent.Restarted:input_type -> google.protobuf.Empty
+	37, // 34: rundata.agent.Agent.MarkReady:input_type -> google.protobuf.Empty
+	37, // 35: rundata.agent.Agent.ReadStatus:input_type -> google.protobuf.Empty
+	37, // 36: rundata.agent.Agent.ReadHostCPU:input_type -> google.protobuf.Empty
 	6,  // 37: rundata.agent.Agent.Shape:input_type -> rundata.agent.Link
 	6,  // 38: rundata.agent.Agent.TryLink:input_type -> rundata.agent.Link
 	7,  // 39: rundata.agent.Agent.SetRates:input_type -> rundata.agent.Rates
 	8,  // 40: rundata.agent.Agent.Cut:input_type -> rundata.agent.CutRequest
-	36, // 41: rundata.agent.Agent.StartLinkWatch:input_type -> google.protobuf.Empty
-	36, // 42: rundata.agent.Agent.EndLinkWatch:input_type -> google.protobuf.Empty
-	36, // 43: rundata.agent.Agent.OfferStream:input_type -> google.protobuf.Empty
+	37, // 41: rundata.agent.Agent.StartLinkWatch:input_type -> google.protobuf.Empty
+	37, // 42: rundata.agent.Agent.EndLinkWatch:input_type -> google.protobuf.Empty
+	37, // 43: rundata.agent.Agent.OfferStream:input_type -> google.protobuf.Empty
 	11, // 44: rundata.agent.Agent.MeasureStream:input_type -> rundata.agent.Probe
 	13, // 45: rundata.agent.Agent.Put:input_type -> rundata.agent.BlockPiece
 	14, // 46: rundata.agent.Agent.RemoveAll:input_type -> rundata.agent.RemoveRequest
@@ -2760,35 +2829,35 @@ var file_rundata_agent_agent_proto_depIdxs = []int32{
 	19, // 50: rundata.agent.Agent.Run:input_type -> rundata.agent.Task
 	22, // 51: rundata.agent.Agent.Reduce:input_type -> rundata.agent.Reducer
 	30, // 52: rundata.agent.Agent.DropOutputs:input_type -> rundata.agent.TaskRefs
-	29, // 53: rundata.agent.Agent.Validate:input_type -> rundata.agent.TaskRef
+	31, // 53: rundata.agent.Agent.Validate:input_type -> rundata.agent.Kept
 	29, // 54: rundata.agent.Agent.TakeCounts:input_type -> rundata.agent.TaskRef
-	36, // 55: rundata.agent.Agent.TimerCost:input_type -> google.protobuf.Empty
+	37, // 55: rundata.agent.Agent.TimerCost:input_type -> google.protobuf.Empty
 	0,  // 56: rundata.agent.Agent.Claim:output_type -> rundata.agent.ClaimResult
-	36, // 57: rundata.agent.Agent.Boot:output_type -> google.protobuf.Empty
-	36, // 58: rundata.agent.Agent.Revive:output_type -> google.protobuf.Empty
+	37, // 57: rundata.agent.Agent.Boot:output_type -> google.protobuf.Empty
+	37, // 58: rundata.agent.Agent.Revive:output_type -> google.protobuf.Empty
 	3,  // 59: rundata.agent.Agent.Restarted:output_type -> rundata.agent.RestartedResult
-	36, // 60: rundata.agent.Agent.MarkReady:output_type -> google.protobuf.Empty
+	37, // 60: rundata.agent.Agent.MarkReady:output_type -> google.protobuf.Empty
 	4,  // 61: rundata.agent.Agent.ReadStatus:output_type -> rundata.agent.Status
 	5,  // 62: rundata.agent.Agent.ReadHostCPU:output_type -> rundata.agent.HostCPU
-	36, // 63: rundata.agent.Agent.Shape:output_type -> google.protobuf.Empty
-	36, // 64: rundata.agent.Agent.TryLink:output_type -> google.protobuf.Empty
-	36, // 65: rundata.agent.Agent.SetRates:output_type -> google.protobuf.Empty
-	36, // 66: rundata.agent.Agent.Cut:output_type -> google.protobuf.Empty
-	36, // 67: rundata.agent.Agent.StartLinkWatch:output_type -> google.protobuf.Empty
+	37, // 63: rundata.agent.Agent.Shape:output_type -> google.protobuf.Empty
+	37, // 64: rundata.agent.Agent.TryLink:output_type -> google.protobuf.Empty
+	37, // 65: rundata.agent.Agent.SetRates:output_type -> google.protobuf.Empty
+	37, // 66: rundata.agent.Agent.Cut:output_type -> google.protobuf.Empty
+	37, // 67: rundata.agent.Agent.StartLinkWatch:output_type -> google.protobuf.Empty
 	9,  // 68: rundata.agent.Agent.EndLinkWatch:output_type -> rundata.agent.LinkReport
 	10, // 69: rundata.agent.Agent.OfferStream:output_type -> rundata.agent.Offer
 	12, // 70: rundata.agent.Agent.MeasureStream:output_type -> rundata.agent.ProbeResult
-	36, // 71: rundata.agent.Agent.Put:output_type -> google.protobuf.Empty
-	36, // 72: rundata.agent.Agent.RemoveAll:output_type -> google.protobuf.Empty
+	37, // 71: rundata.agent.Agent.Put:output_type -> google.protobuf.Empty
+	37, // 72: rundata.agent.Agent.RemoveAll:output_type -> google.protobuf.Empty
 	16, // 73: rundata.agent.Agent.Locate:output_type -> rundata.agent.LocateResult
-	36, // 74: rundata.agent.Agent.Install:output_type -> google.protobuf.Empty
-	36, // 75: rundata.agent.Agent.Prepare:output_type -> google.protobuf.Empty
+	37, // 74: rundata.agent.Agent.Install:output_type -> google.protobuf.Empty
+	37, // 75: rundata.agent.Agent.Prepare:output_type -> google.protobuf.Empty
 	21, // 76: rundata.agent.Agent.Run:output_type -> rundata.agent.TaskResult
 	24, // 77: rundata.agent.Agent.Reduce:output_type -> rundata.agent.ReducerUpdate
-	36, // 78: rundata.agent.Agent.DropOutputs:output_type -> google.protobuf.Empty
-	31, // 79: rundata.agent.Agent.Validate:output_type -> rundata.agent.Validation
-	32, // 80: rundata.agent.Agent.TakeCounts:output_type -> rundata.agent.CountsPiece
-	35, // 81: rundata.agent.Agent.TimerCost:output_type -> google.protobuf.Duration
+	37, // 78: rundata.agent.Agent.DropOutputs:output_type -> google.protobuf.Empty
+	32, // 79: rundata.agent.Agent.Validate:output_type -> rundata.agent.Validation
+	33, // 80: rundata.agent.Agent.TakeCounts:output_type -> rundata.agent.CountsPiece
+	36, // 81: rundata.agent.Agent.TimerCost:output_type -> google.protobuf.Duration
 	56, // [56:82] is the sub-list for method output_type
 	30, // [30:56] is the sub-list for method input_type
 	30, // [30:30] is the sub-list for extension type_name
@@ -2806,14 +2875,14 @@ func file_rundata_agent_agent_proto_init() {
 		(*ReducerUpdate_Fetched)(nil),
 		(*ReducerUpdate_Result)(nil),
 	}
-	file_rundata_agent_agent_proto_msgTypes[33].OneofWrappers = []any{}
+	file_rundata_agent_agent_proto_msgTypes[34].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_rundata_agent_agent_proto_rawDesc), len(file_rundata_agent_agent_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   35,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -123,7 +123,7 @@ type AgentClient interface {
 	// DropOutputs deletes the outputs of tasks. It passes over those that the node does not have.
 	DropOutputs(ctx context.Context, in *TaskRefs, opts ...grpc.CallOption) (*emptypb.Empty, error)
 	// Validate makes the bytes that a task kept the block's one copy. Its streams are like Run's.
-	Validate(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[TaskRef, Validation], error)
+	Validate(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[Kept, Validation], error)
 	// TakeCounts returns a task's counts, and forgets them.
 	TakeCounts(ctx context.Context, in *TaskRef, opts ...grpc.CallOption) (grpc.ServerStreamingClient[CountsPiece], error)
 	// TimerCost measures one reading of the clock that times batches.
@@ -380,18 +380,18 @@ func (c *agentClient) DropOutputs(ctx context.Context, in *TaskRefs, opts ...grp
 	return out, nil
 }
 
-func (c *agentClient) Validate(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[TaskRef, Validation], error) {
+func (c *agentClient) Validate(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[Kept, Validation], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	stream, err := c.cc.NewStream(ctx, &Agent_ServiceDesc.Streams[4], Agent_Validate_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
-	x := &grpc.GenericClientStream[TaskRef, Validation]{ClientStream: stream}
+	x := &grpc.GenericClientStream[Kept, Validation]{ClientStream: stream}
 	return x, nil
 }
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
-type Agent_ValidateClient = grpc.BidiStreamingClient[TaskRef, Validation]
+type Agent_ValidateClient = grpc.BidiStreamingClient[Kept, Validation]
 
 func (c *agentClient) TakeCounts(ctx context.Context, in *TaskRef, opts ...grpc.CallOption) (grpc.ServerStreamingClient[CountsPiece], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
@@ -487,7 +487,7 @@ type AgentServer interface {
 	// DropOutputs deletes the outputs of tasks. It passes over those that the node does not have.
 	DropOutputs(context.Context, *TaskRefs) (*emptypb.Empty, error)
 	// Validate makes the bytes that a task kept the block's one copy. Its streams are like Run's.
-	Validate(grpc.BidiStreamingServer[TaskRef, Validation]) error
+	Validate(grpc.BidiStreamingServer[Kept, Validation]) error
 	// TakeCounts returns a task's counts, and forgets them.
 	TakeCounts(*TaskRef, grpc.ServerStreamingServer[CountsPiece]) error
 	// TimerCost measures one reading of the clock that times batches.
@@ -571,7 +571,7 @@ func (UnimplementedAgentServer) Reduce(grpc.BidiStreamingServer[Reducer, Reducer
 func (UnimplementedAgentServer) DropOutputs(context.Context, *TaskRefs) (*emptypb.Empty, error) {
 	return nil, status.Error(codes.Unimplemented, "method DropOutputs not implemented")
 }
-func (UnimplementedAgentServer) Validate(grpc.BidiStreamingServer[TaskRef, Validation]) error {
+func (UnimplementedAgentServer) Validate(grpc.BidiStreamingServer[Kept, Validation]) error {
 	return status.Error(codes.Unimplemented, "method Validate not implemented")
 }
 func (UnimplementedAgentServer) TakeCounts(*TaskRef, grpc.ServerStreamingServer[CountsPiece]) error {
@@ -972,11 +972,11 @@ func _Agent_DropOutputs_Handler(srv interface{}, ctx context.Context, dec func(i
 }
 
 func _Agent_Validate_Handler(srv interface{}, stream grpc.ServerStream) error {
-	return srv.(AgentServer).Validate(&grpc.GenericServerStream[TaskRef, Validation]{ServerStream: stream})
+	return srv.(AgentServer).Validate(&grpc.GenericServerStream[Kept, Validation]{ServerStream: stream})
 }
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
-type Agent_ValidateServer = grpc.BidiStreamingServer[TaskRef, Validation]
+type Agent_ValidateServer = grpc.BidiStreamingServer[Kept, Validation]
 
 func _Agent_TakeCounts_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(TaskRef)

@@ -38,7 +38,7 @@ type Client struct {
 
 	runs        streamPool[Task, TaskResult]
 	reducers    streamPool[Reducer, ReducerUpdate]
-	validations streamPool[TaskRef, Validation]
+	validations streamPool[Kept, Validation]
 }
 
 // NewClient talks to the agent at the other end of stream, and closes that in the end.

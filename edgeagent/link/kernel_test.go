@@ -18,7 +18,7 @@ import (
 	"rundata/topologies"
 )
 
-var testPorts = Ports{Calls: 8020, Requests: 13562}
+var testPorts = Ports{Calls: []uint16{8020}, Requests: 13562}
 
 // inNamespace reports whether this is the copy of the test that has a network
 // namespace of its own. If not, it runs that copy.

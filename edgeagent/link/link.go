@@ -3,8 +3,8 @@
 // Package link shapes a container's network interface in both directions.
 //
 // Each direction is a token bucket (tbf) over two queues, so that connection
-// set-up, acknowledgements, NameNode calls and reducers' requests pass waiting
-// data. Incoming packets are redirected through a veth pair, since only the sending
+// set-up, acknowledgements, calls to the NameNode and to Spark's driver, and reducers'
+// requests pass waiting data. Incoming packets are redirected through a veth pair, since only the sending
 // side of a device has a queue. Delay and loss are netem, ahead of the bucket. Start
 // with [Shaper.Shape]; change.go explains how a rate changes under load.
 package link

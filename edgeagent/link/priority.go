@@ -17,8 +17,8 @@ var (
 
 // Ports are the servers whose small messages must not wait behind data.
 type Ports struct {
-	// Calls is urgent in both directions.
-	Calls uint16
+	// Calls are urgent in both directions.
+	Calls []uint16
 	// Requests is urgent only towards the server, whose answers are data.
 	Requests uint16
 }
@@ -66,11 +66,15 @@ func urgentPackets(ports Ports) [][]netlink.TcU32Key {
 		syn, ack, allFlags               = 0x02 << 16, 0x10 << 16, 0xff << 16
 		headersOnly                      = 52 // IP and TCP, with timestamps
 	)
-	return [][]netlink.TcU32Key{
-		{{Off: portsWord, Mask: 0xffff, Val: uint32(ports.Calls)}},
-		{{Off: portsWord, Mask: 0xffff << 16, Val: uint32(ports.Calls) << 16}},
+	matches := [][]netlink.TcU32Key{
 		{{Off: portsWord, Mask: 0xffff, Val: uint32(ports.Requests)}},
 		{{Off: flagsWord, Mask: syn, Val: syn}},
 		{{Off: lengthWord, Mask: 0xffff, Val: headersOnly}, {Off: flagsWord, Mask: allFlags, Val: ack}},
 	}
+	for _, port := range ports.Calls {
+		matches = append(matches,
+			[]netlink.TcU32Key{{Off: portsWord, Mask: 0xffff, Val: uint32(port)}},
+			[]netlink.TcU32Key{{Off: portsWord, Mask: 0xffff << 16, Val: uint32(port) << 16}})
+	}
+	return matches
 }

@@ -11,9 +11,9 @@ import (
 	"rundata/edgeagent/api"
 	"rundata/orchestrator/core"
 	"rundata/orchestrator/results"
+	"rundata/orchestrator/results/verdict"
 	"rundata/testbed"
 	"rundata/topologies"
-	"rundata/workloads/wordcount"
 )
 
 // A local task is held back for up to holdBackShare of its time, or for longer
@@ -36,6 +36,15 @@ type agentEngine struct {
 	// profile has each map's batches timed.
 	profile bool
 }
+
+// The agent is all of this engine, and it needs to hear of nothing but tasks.
+
+func (*agentEngine) begin(context.Context, time.Duration, func(core.Event, error)) error { return nil }
+func (*agentEngine) arrive(core.StageID, core.Stage)                                     {}
+func (*agentEngine) watch(context.Context, int) error                                    { return nil }
+func (*agentEngine) leave(int) error                                                     { return nil }
+func (*agentEngine) rejoin(context.Context, int) error                                   { return nil }
+func (*agentEngine) health(context.Context, time.Duration) *verdict.JVM                  { return nil }
 
 func (e *agentEngine) run(ctx context.Context, t task, fetched func()) (taskResult, error) {
 	if t.Part != nil {
@@ -65,7 +74,7 @@ func (e *agentEngine) runMap(ctx context.Context, t task) (taskResult, error) {
 		request.Magnified = 1 - e.data.scale
 	}
 	if t.Source() == t.Node {
-		if !sleepUntil(ctx, t.began.Add(holdBack(int(t.Task), e.pace(t)))) {
+		if !sleepUntil(ctx, t.began.Add(holdBack(int(t.Task), e.data.pace(t)))) {
 			return taskResult{failure: context.Cause(ctx).Error()}, nil
 		}
 		request.Elapsed = durationpb.New(time.Since(t.began))
@@ -79,7 +88,7 @@ func (e *agentEngine) runMap(ctx context.Context, t task) (taskResult, error) {
 		return taskResult{failure: context.Cause(ctx).Error(), remoteBytes: answer.RemoteBytes}, nil
 	}
 	return taskResult{
-		source:      e.nodeNamed(answer.Source),
+		source:      nodeNamed(e.cluster, answer.Source),
 		digest:      answer.Digest(),
 		remoteBytes: answer.RemoteBytes,
 		outputBytes: answer.OutputBytes,
@@ -91,22 +100,30 @@ func (e *agentEngine) runMap(ctx context.Context, t task) (taskResult, error) {
 }
 
 // pace is the real time that a task's slot needs for it.
-func (e *agentEngine) pace(t task) time.Duration {
-	return time.Duration(t.Compute * e.data.scale * t.slowMotion * float64(time.Second))
+func (d data) pace(t task) time.Duration {
+	return time.Duration(t.Compute * d.scale * t.slowMotion * float64(time.Second))
 }
 
-func (e *agentEngine) nodeNamed(name string) core.NodeID {
-	return core.NodeID(slices.IndexFunc(e.cluster.Topology().Nodes, func(n topologies.Node) bool { return n.Name == name }))
+func nodeNamed(cluster *testbed.Cluster, name string) core.NodeID {
+	return core.NodeID(slices.IndexFunc(cluster.Topology().Nodes, func(n topologies.Node) bool { return n.Name == name }))
 }
 
 func (e *agentEngine) commit(ctx context.Context, t task) (failure string, _ error) {
 	validation, err := t.node.agent.Validate(ctx, int64(t.Task))
-	if err != nil || validation.Error == "" {
+	if err != nil {
 		return "", err
 	}
-	// A rename can take effect though its answer never comes. ctx may have ended with the block's source.
-	holders, err := t.node.agent.Locate(t.node.ctx, []string{e.data.path(t.Block)})
-	if err == nil && holders[0] == t.node.name {
+	return t.node.moveFailure(validation, e.data.path(t.Block))
+}
+
+// moveFailure is why a block did not move to the node, or "" if it did.
+func (u uptime) moveFailure(validation *api.Validation, path string) (string, error) {
+	if validation.Error == "" {
+		return "", nil
+	}
+	// A rename can take effect though its answer never comes.
+	holders, err := u.agent.Locate(u.ctx, []string{path})
+	if err == nil && holders[0] == u.name {
 		return "", nil
 	}
 	return validation.Error, err
@@ -118,14 +135,6 @@ func (e *agentEngine) dropOutputs(ctx context.Context, node core.NodeID, tasks [
 		ids[i] = int64(task)
 	}
 	return e.cluster.Agents[node].DropOutputs(ctx, ids)
-}
-
-func (e *agentEngine) addCounts(ctx context.Context, sum wordcount.Counts, node core.NodeID, task core.TaskID) error {
-	encoded, err := e.cluster.Agents[node].TakeCounts(ctx, int64(task))
-	if err != nil {
-		return err
-	}
-	return sum.AddEncoded(encoded)
 }
 
 // holdBack is how long after its start a local task begins its real work.

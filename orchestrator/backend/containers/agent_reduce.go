@@ -19,7 +19,7 @@ func (e *agentEngine) runReducer(ctx context.Context, t task, fetched func()) (t
 	if answer.Error != "" {
 		result.failure = answer.Error
 		if answer.FailedSource != "" {
-			suspect := e.nodeNamed(answer.FailedSource)
+			suspect := nodeNamed(e.cluster, answer.FailedSource)
 			input := slices.IndexFunc(t.Inputs, func(in core.Input) bool { return in.From == suspect })
 			result.suspect = &suspect
 			result.parts[input] = answer.OversizeBytes
@@ -28,7 +28,7 @@ func (e *agentEngine) runReducer(ctx context.Context, t task, fetched func()) (t
 	}
 
 	fetch := answer.Fetched.AsDuration()
-	result.compute = max(e.pace(t), answer.Took.AsDuration()-fetch)
+	result.compute = max(e.data.pace(t), answer.Took.AsDuration()-fetch)
 	if !sleepUntil(ctx, t.began.Add(fetch+result.compute)) {
 		result.failure = context.Cause(ctx).Error()
 		return result, nil
@@ -43,7 +43,7 @@ func (e *agentEngine) runReducer(ctx context.Context, t task, fetched func()) (t
 			firstDialled = min(firstDialled, part.Dialled.AsDuration())
 		}
 	}
-	result.due = fetch - firstDialled + e.pace(t)
+	result.due = fetch - firstDialled + e.data.pace(t)
 	return result, nil
 }
 

@@ -126,7 +126,11 @@ func (b *backend) gather(ctx context.Context, stage core.Stage, tasks []core.Tas
 	counts := wordcount.Counts{}
 	for i := range core.TaskID(stage.Tasks) {
 		id := stage.FirstTask + i
-		if err := b.engine.addCounts(ctx, counts, tasks[id].Node, id); err != nil {
+		encoded, err := b.cluster.Agents[tasks[id].Node].TakeCounts(ctx, int64(id))
+		if err == nil {
+			err = counts.AddEncoded(encoded)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

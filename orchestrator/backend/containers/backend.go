@@ -9,6 +9,7 @@ import (
 
 	"rundata/edgeagent/api"
 	"rundata/orchestrator/core"
+	"rundata/orchestrator/core/runloop"
 	"rundata/orchestrator/results"
 	"rundata/testbed"
 	"rundata/topologies"
@@ -68,13 +69,30 @@ func newBackend(ctx context.Context, cluster *testbed.Cluster, engine taskEngine
 	}
 }
 
-func (b *backend) start() {
+func (b *backend) start() error {
+	if err := b.engine.begin(b.ctx, time.Duration(b.second), b.tell); err != nil {
+		return err
+	}
 	for i, spec := range b.cluster.Topology().Nodes {
 		b.nodes[i] = node{name: spec.Name, link: spec.Link}
 		b.markUp(i)
 	}
 	b.began = time.Now()
+	return nil
 }
+
+// tell passes on an event of the engine's own, or an error that ends the run.
+func (b *backend) tell(e core.Event, err error) {
+	b.send(func() ([]core.Event, error) {
+		e.At = b.Now()
+		return []core.Event{e}, err
+	})
+}
+
+func (b *backend) Arrive(id core.StageID, stage core.Stage) { b.engine.arrive(id, stage) }
+
+// OwnPolicy is asked for only on Spark, as [Runner.Check] sees to.
+func (b *backend) OwnPolicy() runloop.Policy { return b.engine.(runloop.SelfScheduler).OwnPolicy() }
 
 // stop aborts what is under way, so that the next trial finds every slot free.
 func (b *backend) stop() {

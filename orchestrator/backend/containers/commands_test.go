@@ -58,7 +58,8 @@ func TestAScenariosImageRunsItsCommands(t *testing.T) {
 	dir := t.TempDir()
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "tools"), 0o700))
 	for name, text := range map[string]string{
-		"tools/map.py":  "#!/usr/bin/env python3\nimport sys, made, mine\nsys.stdin.read()\nprint(mine.WORD + made.WORD)\n",
+		"tools/map.py": "#!/usr/bin/env python3\nimport sys, made, mine\n" +
+			"sys.stdin.read()\nprint(mine.WORD + made.WORD)\n",
 		"tools/perl.pl": "#!/usr/bin/perl\n",
 		"mine.py":       "WORD = 'copied-'\n",
 		"test.yaml": `
@@ -107,7 +108,8 @@ image:
 		"workload.command=/opt/tools/perl.pl | sort": "perl.pl starts with #!/usr/bin/perl, which",
 		"jobs.reduce={command: ruby x.rb | sort}":    `reducer "ruby x.rb | sort": ruby: not found`,
 	} {
-		_, err := runner.Run(t.Context(), trialOf(t, scenario, override), func(core.Event) { t.Error("the clock started") })
+		watch := func(core.Event) { t.Error("the clock started") }
+		_, err := runner.Run(t.Context(), trialOf(t, scenario, override), watch)
 		require.ErrorContains(t, err, want)
 	}
 }

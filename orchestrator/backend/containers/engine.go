@@ -6,6 +6,7 @@ import (
 
 	"rundata/orchestrator/core"
 	"rundata/orchestrator/results"
+	"rundata/orchestrator/results/verdict"
 	"rundata/topologies"
 	"rundata/workloads/wordcount"
 )
@@ -16,8 +17,11 @@ import (
 // Its times and sizes are real ones, not those of full scale. An error that wraps
 // api.ErrLost says that the node has died. Any other fails the task, and the run.
 type taskEngine interface {
-	// load is the share of the host that the trial's tasks would need with no slow motion.
-	load(ctx context.Context, topology topologies.Topology) (float64, error)
+	// begin is called just before the clock starts, with the real time of a full-scale second.
+	// tell is for events that no call of the back end's leads to.
+	begin(ctx context.Context, second time.Duration, tell func(core.Event, error)) error
+	// arrive is told of a stage before any of its tasks runs.
+	arrive(id core.StageID, stage core.Stage)
 	// run returns once the task's slot is free, which is early if ctx ends.
 	// For a reducer, it calls fetched as soon as all the input is on the node.
 	run(ctx context.Context, t task, fetched func()) (taskResult, error)
@@ -25,8 +29,21 @@ type taskEngine interface {
 	commit(ctx context.Context, t task) (failure string, _ error)
 	// dropOutputs frees what tasks left on a node for later stages.
 	dropOutputs(ctx context.Context, node core.NodeID, tasks []core.TaskID) error
-	// addCounts adds those of a task that was run with saveCounts.
-	addCounts(ctx context.Context, sum wordcount.Counts, node core.NodeID, task core.TaskID) error
+
+	// watch returns as soon as the engine's own processes on a node have died, or nil if ctx ends first.
+	watch(ctx context.Context, node int) error
+	// leave is called for a node that has gone down, before it is cut or killed. rejoin undoes it, once the node works.
+	leave(node int) error
+	rejoin(ctx context.Context, node int) error
+	// health is the evidence on those processes. meanJob is the real time of the run's mean job.
+	health(ctx context.Context, meanJob time.Duration) *verdict.JVM
+}
+
+// A scenarioEngine is one that knows its tasks beforehand.
+type scenarioEngine interface {
+	taskEngine
+	// load is the share of the host that the trial's tasks would need with no slow motion.
+	load(ctx context.Context, topology topologies.Topology) (float64, error)
 }
 
 // task is one attempt at a task, as a task engine is given it. It never changes.
@@ -37,7 +54,7 @@ type task struct {
 	node uptime
 	// slowMotion is how many times slower than the plan's its slot is.
 	slowMotion float64
-	// saveCounts asks the engine to hold the task's counts until the run is verified.
+	// saveCounts has the node's agent hold the task's counts until the run is verified.
 	saveCounts bool
 	// lookUpMayPause says that its calls to the NameNode cross a link that the scenario pauses.
 	lookUpMayPause bool
@@ -48,6 +65,10 @@ type task struct {
 // taskResult is how an attempt went. One that failed has only failure, suspect and remoteBytes.
 type taskResult struct {
 	failure string
+	// cancelled says that a user's program no longer wanted the task.
+	cancelled bool
+	// readInPart says that a task which was to keep its block did not read all of it.
+	readInPart bool
 	// suspect is the node whose part a reducer could not fetch, if that is the failure.
 	suspect *core.NodeID
 	// source is the node that served a map's block.

@@ -61,6 +61,7 @@ func (m *meter) finish(ctx context.Context, b *backend, outcome runloop.Outcome)
 		JobLag:      b.lags.share(outcome.Stages),
 		FailedMoves: b.failedMoves, LostNodes: b.lostNodes, SlowMotion: b.slowMotion,
 	}
+	evidence.JVM = b.engine.health(ctx, time.Duration(meanJobTime(outcome.Jobs)*b.second))
 	addLinks(&evidence, reports, m.cluster.Topology().Nodes)
 	evidence.SetHosts(hostsBetween(m.cpu, cpu))
 	if evidence.Routes, err = b.measureRoutes(ctx, outcome.Tasks); err != nil {
@@ -80,6 +81,13 @@ func (m *meter) finish(ctx context.Context, b *backend, outcome runloop.Outcome)
 	addHistory(&evidence, outcome, b.fullScale)
 	judged := verdict.Judge(evidence)
 	return &results.Checks{LinkBytes: int64(float64(sent) / b.data.scale), Faithful: judged.Faithful(), Verdict: judged}, nil
+}
+
+func meanJobTime(jobs []core.Job) (mean float64) {
+	for _, job := range jobs {
+		mean += job.Time() / float64(len(jobs))
+	}
+	return mean
 }
 
 // addLinks makes the worst link stand for the run, in each respect.

@@ -58,7 +58,7 @@ func (b *backend) Apply(e workloads.Event) error {
 		})
 	case workloads.Cut:
 		b.markDown(i, fmt.Errorf("the link of %s was cut", n.name))
-		b.step(i, func() error { return b.cluster.Agents[i].Cut(b.ctx, true) })
+		b.step(i, func() error { return b.cut(i) })
 	case workloads.Restore:
 		b.bringBack(i, e.At, func() error { return b.restore(i) })
 	case workloads.Kill:
@@ -141,6 +141,7 @@ func (b *backend) markUp(i int) {
 	n.uptime.ctx, n.end = context.WithCancelCause(b.ctx)
 	watched := n.uptime
 	b.calls.Go(func() { b.reportError(i, watched, watched.agent.Watch(watched.ctx)) })
+	b.calls.Go(func() { b.reportError(i, watched, b.engine.watch(watched.ctx, i)) })
 }
 
 // step does something to a node once all that was asked before is done.
@@ -159,8 +160,18 @@ func (b *backend) step(i int, do func() error) {
 	})
 }
 
+func (b *backend) cut(i int) error {
+	if err := b.engine.leave(i); err != nil {
+		return err
+	}
+	return b.cluster.Agents[i].Cut(b.ctx, true)
+}
+
 // reboot kills a node's processes and starts them again.
 func (b *backend) reboot(i int) error {
+	if err := b.engine.leave(i); err != nil {
+		return err
+	}
 	if err := b.cluster.Kill(b.ctx, i); err != nil {
 		return err
 	}
@@ -171,6 +182,9 @@ func (b *backend) reboot(i int) error {
 		if err := b.setRates(i, b.nodes[i].link); err != nil {
 			return err
 		}
+	}
+	if err := b.engine.rejoin(b.ctx, i); err != nil {
+		return err
 	}
 	return b.cluster.Agents[i].StartLinkWatch(b.ctx)
 }
@@ -190,7 +204,10 @@ func (b *backend) restore(i int) error {
 	if errors.Is(err, api.ErrLost) {
 		return b.replace(i, err)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return b.engine.rejoin(b.ctx, i)
 }
 
 // settle waits for every node's steps once the last job has ended, and brings

@@ -31,7 +31,10 @@ func newOutputs(plan workloads.Plan) outputs {
 
 func (o outputs) of(job int) *jobOutputs {
 	if o.jobs[job] == nil {
-		j := &jobOutputs{graph: o.plan.StagesOf(job), held: map[core.NodeID][]core.TaskID{}}
+		j := &jobOutputs{held: map[core.NodeID][]core.TaskID{}}
+		if !o.plan.Open { // A user's program has no graph, and drops its outputs itself.
+			j.graph = o.plan.StagesOf(job)
+		}
 		for _, stage := range j.graph {
 			if stage.Reduce != nil && stage.Output == nil {
 				j.waiting += len(stage.Reduce.Partitions)
@@ -85,7 +88,10 @@ func (d data) outputBytes(output *workloads.Output, planned, measured int64) int
 
 // arePadded reports whether a stage's reducers fetch the sizes that the plan gives.
 func (o outputs) arePadded(reducers *workloads.JobStage) bool {
-	graph := o.of(reducers.Job).graph
+	return !o.plan.Open && arePadded(o.of(reducers.Job).graph, reducers)
+}
+
+func arePadded(graph []workloads.JobStage, reducers *workloads.JobStage) bool {
 	return !slices.ContainsFunc(reducers.Reduce.Reads, func(i int) bool { return isReal(graph[i].Output) })
 }
 

@@ -12,6 +12,7 @@ import (
 	"fmt"
 
 	"rundata/edgeagent/api"
+	"rundata/orchestrator/backend/containers/spark"
 	"rundata/orchestrator/core"
 	"rundata/orchestrator/core/runloop"
 	"rundata/orchestrator/experiment"
@@ -32,6 +33,8 @@ type Runner struct {
 	// SlowMotion divides every rate and speed, and the clock with them, in a run's
 	// first attempt. If it is 0, it is picked for each run by measuring the host.
 	SlowMotion float64
+	// FixedScale keeps Spark from raising a scenario's scale.
+	FixedScale bool
 	// Retries is how many more attempts an unfaithful run gets.
 	Retries int
 	Tuning  testbed.Tuning
@@ -42,11 +45,13 @@ type Runner struct {
 
 	cluster *testbed.Cluster
 	store   *store
+	// spark is nil until a trial needs it, and after one that failed.
+	spark *spark.Session
 }
 
 // Check refuses a trial that containers cannot run.
 func (r *Runner) Check(trial experiment.Trial) error {
-	scenario := trial.Scenario
+	scenario := r.atItsScale(trial.Scenario)
 	if scenario.Model != workloads.Real {
 		return fmt.Errorf("scenario %s asks for model %s, which only `rundata sim` has", scenario.Name, scenario.Model)
 	}
@@ -55,6 +60,12 @@ func (r *Runner) Check(trial experiment.Trial) error {
 	}
 	data, err := newData(&scenario, r.Corpus)
 	if err != nil {
+		return err
+	}
+	if err := checkEngine(trial, data.plan); err != nil {
+		return err
+	}
+	if _, err := testbed.ExtrasFor(scenario); err != nil {
 		return err
 	}
 	if nodes := len(scenario.Topology.Nodes); nodes > api.MaxShuffleNodes && data.plan.HasReducers() {
@@ -71,11 +82,12 @@ func (r *Runner) Check(trial experiment.Trial) error {
 func (r *Runner) Run(
 	ctx context.Context, trial experiment.Trial, watch func(core.Event),
 ) (result results.Record, err error) {
+	trial.Scenario = r.atItsScale(trial.Scenario)
 	data, err := newData(&trial.Scenario, r.Corpus)
 	if err != nil {
 		return results.Record{}, err
 	}
-	if err := r.Open(ctx, trial.Scenario.Topology); err != nil {
+	if err := r.Open(ctx, trial.Scenario); err != nil {
 		return results.Record{}, err
 	}
 	err = r.cluster.Guard(ctx, func(ctx context.Context) (err error) {
@@ -89,34 +101,47 @@ func (r *Runner) Run(
 		}.run(r.SlowMotion)
 		return err
 	})
+	if err != nil {
+		r.stopSpark() // Its jobs are still under way.
+	}
 	return result, err
 }
 
 // engine is what runs a trial's tasks.
-func (r *Runner) engine(d data) taskEngine {
+func (r *Runner) engine(trial experiment.Trial, d data) scenarioEngine {
+	if trial.Scenario.Engine == workloads.SparkEngine {
+		return newSparkEngine(r.spark, r.cluster, d, trial.Policy.LeavesToEngine(), r.Profile)
+	}
 	return &agentEngine{cluster: r.cluster, data: d, profile: r.Profile}
 }
 
 // prepare sets the cluster's limits and puts the blocks on their edges. It
 // returns the slow motion, which it picks if it is given 0.
 func (r *Runner) prepare(
-	ctx context.Context, scenario workloads.Scenario, data data, slowMotion float64,
+	ctx context.Context, trial experiment.Trial, data data, slowMotion float64,
 ) (_ float64, err error) {
+	scenario := trial.Scenario
 	configure := func(slowMotion float64) error {
 		speed := max(scenario.TopSpeed(), data.topReduceSpeed()) / topologies.Rate(slowMotion)
 		return r.cluster.Configure(ctx, slowed(scenario.Topology, slowMotion), speed)
 	}
-	r.cluster.Tuning = r.Tuning
+	r.cluster.Tuning = tuningFor(scenario.Engine, r.Tuning)
 	if err := r.cluster.Mend(ctx); err != nil { // the last trial may have ended early
 		return 0, err
 	}
-	if err := configure(max(1, slowMotion)); err != nil {
+	if err := configure(1); err != nil {
 		return 0, err
 	}
-	if err := r.store.set(ctx, data, r.Phase); err != nil || slowMotion != 0 {
-		return slowMotion, err
+	if err := r.store.set(ctx, data, r.Phase); err != nil {
+		return 0, err
 	}
-	if slowMotion, err = r.pickSlowMotion(ctx, scenario, data); err != nil || slowMotion == 1 {
+	if err := r.readySpark(ctx, scenario, data.plan); err != nil {
+		return 0, err
+	}
+	if slowMotion == 0 {
+		slowMotion, err = r.pickSlowMotion(ctx, trial, data)
+	}
+	if err != nil || slowMotion == 1 {
 		return slowMotion, err
 	}
 	return slowMotion, configure(slowMotion)
@@ -125,30 +150,22 @@ func (r *Runner) prepare(
 func (r *Runner) attempt(
 	ctx context.Context, trial experiment.Trial, data data, slowMotion float64, watch func(core.Event),
 ) (results.Record, error) {
-	slowMotion, err := r.prepare(ctx, trial.Scenario, data, slowMotion)
+	slowMotion, err := r.prepare(ctx, trial, data, slowMotion)
 	if err != nil {
 		return results.Record{}, err
 	}
 
-	backend := newBackend(ctx, r.cluster, r.engine(data), data, slowMotion)
+	backend := newBackend(ctx, r.cluster, r.engine(trial, data), data, slowMotion)
 	defer backend.stop()
 	if err := backend.resetRates(); err != nil {
 		return results.Record{}, err
 	}
-	var meter *meter
-	record, err := trial.Play(ctx, data.plan, func() (_ runloop.Backend, err error) {
-		meter, err = startMeter(ctx, r.cluster)
-		backend.start()
-		return backend, err
-	}, watch)
+	record, err := backend.play(ctx, trial, watch)
 	if err != nil {
 		r.store.forgetPlaces()
 		return results.Record{}, err
 	}
 
-	if record.Checks, err = meter.finish(ctx, backend, record.Outcome); err != nil {
-		return results.Record{}, err
-	}
 	record.Counts, record.Checks.CountsVerified, err = r.store.verifyAnswers(ctx, backend, record.History)
 	if err != nil {
 		return results.Record{}, err
@@ -158,14 +175,42 @@ func (r *Runner) attempt(
 	return record, err
 }
 
-// Open makes sure of a cluster with the topology's nodes. Run calls it too.
-func (r *Runner) Open(ctx context.Context, topology topologies.Topology) (err error) {
-	if r.cluster != nil && testbed.Fits(r.cluster.Topology(), topology) == nil {
+// play times a trial, and judges it.
+func (b *backend) play(ctx context.Context, trial experiment.Trial, watch func(core.Event)) (results.Record, error) {
+	var meter *meter
+	record, err := trial.Play(ctx, b.data.plan, func() (_ runloop.Backend, err error) {
+		if meter, err = startMeter(ctx, b.cluster); err != nil {
+			return nil, err
+		}
+		return b, b.start()
+	}, watch)
+	if err != nil {
+		return results.Record{}, err
+	}
+	if len(record.Jobs) == 0 {
+		return results.Record{}, errors.New("the program ran no job on the cluster, so there is nothing to record")
+	}
+	if record.Checks, err = meter.finish(ctx, b, record.Outcome); err != nil {
+		return results.Record{}, err
+	}
+	record.Checks.Engine = trial.Scenario.Engine
+	return record, nil
+}
+
+// Open makes sure of a cluster with the scenario's nodes and image. Run calls it too.
+func (r *Runner) Open(ctx context.Context, scenario workloads.Scenario) error {
+	extras, err := testbed.ExtrasFor(scenario)
+	if err != nil {
+		return err
+	}
+	topology := scenario.Topology
+	if r.cluster != nil && testbed.Fits(r.cluster.Topology(), topology) == nil && r.cluster.Extras().Covers(extras) {
 		return nil
 	}
 	if err := r.Close(ctx); err != nil {
 		return err
 	}
+	r.Testbed.Extras = extras
 	if r.cluster, err = r.Testbed.Open(ctx, topology); err != nil {
 		return err
 	}
@@ -180,6 +225,7 @@ func (r *Runner) Close(ctx context.Context) error {
 	if r.cluster == nil {
 		return nil
 	}
+	r.stopSpark()
 	cluster := r.cluster
 	r.cluster = nil
 	return cluster.Close(ctx)

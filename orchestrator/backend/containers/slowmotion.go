@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"rundata/orchestrator/experiment"
+	"rundata/orchestrator/results/verdict"
 	"rundata/topologies"
 	"rundata/workloads"
 )
@@ -35,12 +37,17 @@ func checkImpairments(scenario workloads.Scenario, factor float64) error {
 
 // pickSlowMotion returns the least slow motion that leaves the host room, as it
 // is now. The blocks must be on their edges.
-func (r *Runner) pickSlowMotion(ctx context.Context, scenario workloads.Scenario, d data) (float64, error) {
-	load, err := r.engine(d).load(ctx, scenario.Topology)
+func (r *Runner) pickSlowMotion(ctx context.Context, trial experiment.Trial, d data) (float64, error) {
+	scenario := trial.Scenario
+	load, err := r.engine(trial, d).load(ctx, scenario.Topology)
 	if err != nil {
 		return 0, fmt.Errorf("measure the host: %w", err)
 	}
 	factor := slowMotionFor(load)
+	if scenario.Engine == workloads.SparkEngine {
+		least := math.Ceil(leastSecondOnSpark(d.plan)/d.scale/slowMotionStep) * slowMotionStep
+		factor = min(max(factor, least), verdict.MaxSlowMotion)
+	}
 	for factor > 1 && checkSlowMotion(scenario, factor) != nil {
 		factor -= slowMotionStep
 	}

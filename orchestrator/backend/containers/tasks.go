@@ -45,8 +45,8 @@ func (b *backend) Launch(l core.Launch) error {
 	b.calls.Go(func() {
 		defer a.abort(nil)
 		defer a.releaseSources()
-		if b.run(a) && l.Keep {
-			b.commit(a)
+		if result, succeeded := b.run(a); succeeded && l.Keep {
+			b.commit(a, result)
 		}
 	})
 	return nil
@@ -71,7 +71,7 @@ func (a *attempt) outage() error {
 	return nil
 }
 
-func (b *backend) run(a *attempt) (succeeded bool) {
+func (b *backend) run(a *attempt) (_ taskResult, succeeded bool) {
 	result, err := b.engine.run(a.ctx, a.task, func() {
 		at := b.Now()
 		b.send(func() ([]core.Event, error) { return b.endFetch(a, at), nil })
@@ -81,15 +81,19 @@ func (b *backend) run(a *attempt) (succeeded bool) {
 
 	if misfit := b.findMisfit(a, result); misfit != nil {
 		b.send(func() ([]core.Event, error) { return nil, b.outputs.explain(a.Launch, *misfit) })
-		return false
+		return result, false
+	}
+	if result.cancelled {
+		b.send(func() ([]core.Event, error) { return b.endInFailure(a, result, result.failure), nil })
+		return result, false
 	}
 	if err != nil || result.failure != "" {
 		failure := b.diagnose(a, result, err)
 		b.send(func() ([]core.Event, error) { return b.endInFailure(a, result, failure), nil })
-		return false
+		return result, false
 	}
 	b.send(func() ([]core.Event, error) { return b.endInSuccess(a, result, at, took), nil })
-	return true
+	return result, true
 }
 
 // endFetch frees a reducer of its sources.
@@ -202,11 +206,12 @@ func examine(node uptime) error {
 func (b *backend) endInFailure(a *attempt, result taskResult, failure string) []core.Event {
 	b.transfers.end(a.Launch)
 	event := core.Event{
-		Kind:     core.TaskEnded,
-		At:       b.Now(),
-		Task:     a.Task,
-		Error:    failure,
-		WANBytes: b.data.unscaled(result.remoteBytes),
+		Kind:      core.TaskEnded,
+		At:        b.Now(),
+		Task:      a.Task,
+		Error:     failure,
+		Cancelled: result.cancelled,
+		WANBytes:  b.data.unscaled(result.remoteBytes),
 	}
 	if a.Part == nil {
 		event.Source = a.Source()
@@ -214,7 +219,11 @@ func (b *backend) endInFailure(a *attempt, result taskResult, failure string) []
 	return []core.Event{event}
 }
 
-func (b *backend) commit(a *attempt) {
+func (b *backend) commit(a *attempt, result taskResult) {
+	if result.readInPart { // That is the program's choice, and no fault of the run.
+		b.tell(core.Event{Kind: core.MoveEnded, Task: a.Task, Error: "the task read only a part of the block"}, nil)
+		return
+	}
 	began := time.Now()
 	failure, err := b.engine.commit(a.ctx, a.task)
 	took := time.Since(began)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +13,7 @@ import (
 	"rundata/orchestrator/experiment"
 	"rundata/orchestrator/results"
 	"rundata/orchestrator/results/verdict"
+	"rundata/workloads"
 	"rundata/workloads/corpus"
 )
 
@@ -20,6 +23,7 @@ type runFlags struct {
 	experimentFlags
 	cluster    clusterFlag
 	tuning     tuningFlags
+	engine     string
 	corpus     []string
 	files      []string
 	batches    bool
@@ -38,6 +42,7 @@ A run that the host could not keep faithful is repeated. Given the same --out,
 the same command resumes after an interruption.`,
 		Example: `  rundata run smoke
   rundata run paper-high --policy localopt --policy rundata:sigma=idle --repeat 3
+  rundata run smoke --engine spark --policy spark --policy rundata
   rundata run smoke --corpus ~/novels --policy rundata --out novels`,
 		RunE: f.run,
 	}
@@ -46,6 +51,9 @@ the same command resumes after an interruption.`,
 	f.cluster.register(cmd)
 	f.tuning.register(cmd)
 	flags := cmd.Flags()
+	flags.StringVar(&f.engine, "engine", "",
+		"what runs the tasks, in place of the scenario's `engine`: agent, or spark for Apache Spark")
+	completeFlag(cmd, "engine", string(workloads.AgentEngine), string(workloads.SparkEngine))
 	flags.BoolVar(&f.batches, "batches", false, "record the times of every batch in batches.csv")
 	flags.StringArrayVar(&f.corpus, "corpus", nil,
 		"count the text of this file or folder, whole, in place of generated text; repeatable `path`")
@@ -63,9 +71,10 @@ func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 	ctx := cmd.Context()
 	progress := newProgress(cmd)
 	summary := results.Summary{Backend: results.Testbed, Corpus: f.corpus}
+	engineErr := override(&f.request, "engine", f.engine, workloads.ParseEngine)
 	trials, err := f.list(scenarios, summary)
 	runner, runnerErr := f.newRunner(cmd, progress)
-	if err := errors.Join(err, runnerErr, nameOut(&f.out)); err != nil {
+	if err := errors.Join(engineErr, err, runnerErr, nameOut(&f.out)); err != nil {
 		return badInput(err)
 	}
 	if len(f.corpus) > 0 {
@@ -79,7 +88,7 @@ func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 	config := f.config(runner, trials, summary)
 	config.RequireBuilds = true
 	// Slow motion and retries may differ on resuming, as each run records its own.
-	config.Inputs = []any{runner.Corpus, runner.Files, f.batches, runner.Tuning}
+	config.Inputs = []any{runner.Corpus, runner.Files, f.batches, runner.Tuning, runner.FixedScale}
 	exp, err := experiment.New(ctx, config)
 	if err != nil {
 		return err
@@ -92,7 +101,7 @@ func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 	defer runner.Testbed.Close()
 	// A host that cannot start the cluster is left with no empty result folder.
 	if results.CheckUnused(f.out) == nil {
-		if err := runner.Open(ctx, trials[0].Scenario.Topology); err != nil {
+		if err := runner.Open(ctx, trials[0].Scenario); err != nil {
 			return errors.Join(err, runner.Close(ctx))
 		}
 	}
@@ -109,6 +118,8 @@ func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 
 func (f *runFlags) newRunner(cmd *cobra.Command, progress *progress) (_ *containers.Runner, problems error) {
 	runner := &containers.Runner{SlowMotion: f.slowMotion, Retries: f.retries, Profile: f.batches, Phase: progress.phase}
+	setsScale := func(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "scale=") }
+	runner.FixedScale = f.scale != "" || slices.ContainsFunc(f.request.Overrides, setsScale)
 	runner.Tuning, problems = f.tuning.parse()
 	if f.retries < 0 || f.retries > maxRetries {
 		problems = errors.Join(problems, fmt.Errorf("--retries %d: it must be from 0 to %d", f.retries, maxRetries))

@@ -1,0 +1,72 @@
+package containers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"rundata/edgeagent/api"
+	"rundata/orchestrator/backend/containers/spark"
+	"rundata/orchestrator/experiment"
+	"rundata/orchestrator/results"
+	"rundata/testbed"
+	"rundata/topologies"
+	"rundata/workloads"
+)
+
+// Submission is one run of a user's Spark program, over whatever the cluster's HDFS holds.
+type Submission struct {
+	Program spark.Program
+	// Files are put on every node, the program's own among them.
+	Files []*api.File
+	// Trial has the policy, and the scenario that [workloads.ForProgram] gave with Plan.
+	Trial      experiment.Trial
+	Plan       workloads.Plan
+	SlowMotion float64
+	Tuning     testbed.Tuning
+	Phase      func(string)
+}
+
+// EventLog is the file that Spark's history server reads.
+type EventLog struct {
+	Name string
+	Text []byte
+}
+
+// Run plays the program once. Whatever it has moved stays moved, even if it fails.
+func (s Submission) Run(ctx context.Context, cluster *testbed.Cluster) (results.Record, EventLog, error) {
+	scenario := s.Trial.Scenario
+	cluster.Tuning = tuningFor(workloads.SparkEngine, s.Tuning)
+	speed := scenario.TopSpeed()
+	install := func(ctx context.Context, _ int, agent *api.Client) error { return agent.Install(ctx, s.Files) }
+	if err := errors.Join(cluster.Each(ctx, install), cluster.Configure(ctx, scenario.Topology, speed)); err != nil {
+		return results.Record{}, EventLog{}, err
+	}
+
+	s.Phase("Starting Spark")
+	sparkPlaces := s.Trial.Policy.LeavesToEngine()
+	session, err := spark.StartProgram(ctx, cluster, s.Program, sparkPlaces, s.SlowMotion)
+	if err != nil {
+		return results.Record{}, EventLog{}, fmt.Errorf("%s: %w", s.Program.File, err)
+	}
+	defer session.Close()
+	err = cluster.Configure(ctx, slowed(scenario.Topology, s.SlowMotion), speed/topologies.Rate(s.SlowMotion))
+	if err != nil {
+		return results.Record{}, EventLog{}, err
+	}
+
+	engine := newProgramEngine(newOnSpark(session, cluster, sparkPlaces), speed)
+	backend := newBackend(ctx, cluster, engine, data{plan: s.Plan, scale: 1}, s.SlowMotion)
+	defer backend.stop()
+	record, err := backend.play(ctx, s.Trial, nil)
+	if err == nil {
+		err = engine.checkPlaces(ctx, record.Moves)
+	}
+	if err != nil {
+		return results.Record{}, EventLog{}, fmt.Errorf("%s: %w", s.Program.File, err)
+	}
+	record.Program = s.Program.File
+	var log EventLog
+	log.Name, log.Text, err = session.EventLog(ctx)
+	return record, log, err
+}
