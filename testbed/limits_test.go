@@ -23,7 +23,7 @@ func TestALimitThatTheKernelDroppedIsAnError(t *testing.T) {
 	node := pair.Nodes[far]
 	good := &api.Status{CpuQuota: quota(node, DefaultSpeed), MemoryLimit: int64(node.Memory) - 4096}
 	require.NoError(t, verifyLimits(node, good.CpuQuota, good))
-	require.ErrorContains(t, verifyLimits(node, good.CpuQuota, &api.Status{MemoryLimit: int64(node.Memory)}), "CPU quota")
+	require.ErrorContains(t, verifyLimits(node, good.CpuQuota, &api.Status{MemoryLimit: good.MemoryLimit}), "CPU quota")
 	require.ErrorContains(t, verifyLimits(node, good.CpuQuota, &api.Status{CpuQuota: good.CpuQuota}), "memory limit")
 }
 

@@ -91,7 +91,8 @@ func readImageFile(v strict.Value, from sources) ImageFile {
 	case err != nil:
 		file.Stale = fmt.Errorf("%s: image.files: %w", source.Place(), err)
 	case found.digest != file.SHA256:
-		file.Stale = fmt.Errorf("%s: image.files: %s has changed; restore it, or remove sha256", digest.Place(), file.From)
+		file.Stale = fmt.Errorf("%s: image.files: %s has changed; restore it, or remove sha256",
+			digest.Place(), file.From)
 	}
 	if err == nil && !found.isFolder && strings.HasSuffix(file.To, "/") {
 		file.To += filepath.Base(file.From)
@@ -114,7 +115,7 @@ func parseImagePath(text string) (string, error) {
 
 func parseImageRun(text string) (string, error) {
 	if len(text) > maxImageRun || strings.ContainsRune(text, 0) {
-		return "", errors.New("the commands are over 64KiB or hold a NUL; put them in a script, and add it to image.files")
+		return "", errors.New("the commands are over 64KiB or hold a NUL; put them in a script in image.files")
 	}
 	_, err := strict.Text(strings.TrimSpace(text))
 	return text, err

@@ -123,8 +123,8 @@ func read(file *strict.File, overrides []string, from sources) ([]Scenario, erro
 // readPoint returns the problems of the files that the scenario names. Its own
 // file collects the rest.
 func readPoint(root strict.Value, from sources) (Scenario, error) {
-	m := root.Mapping("format", "name", "topology", "links", "seed", "repeat", "scale", "model", "policies",
-		"engine", "image", "data", "workload", "jobs", "events", "give_up_after", "published", "expect", "sweep", "point")
+	m := root.Mapping("format", "name", "topology", "links", "seed", "repeat", "scale", "model", "policies", "engine",
+		"image", "data", "workload", "jobs", "events", "give_up_after", "published", "expect", "sweep", "point")
 	s := Scenario{
 		Name:        strict.FileName(m.Get("name")),
 		Seed:        strict.Read(m.Get("seed"), 1, strict.Seed),

@@ -29,8 +29,8 @@ const (
 
 // recipe is a folder with a script that writes ./rootfs.tar.
 type recipe struct {
-	// what is for errors.
-	what   string
+	// job is for errors.
+	job    string
 	files  fs.FS
 	script string
 	// prepare installs what the script needs and the Maven image may lack.
@@ -107,7 +107,7 @@ func (b *builder) follow(ctx context.Context, r recipe, source, dir string) erro
 		// After Ctrl-C, the script's children may hold its output open.
 		script.WaitDelay = time.Second
 		if output, err := script.CombinedOutput(); err != nil {
-			return fmt.Errorf("gather %s: %w\n%s", r.what, err, output)
+			return fmt.Errorf("%s: %w\n%s", r.job, err, output)
 		}
 		return nil
 	}
@@ -148,7 +148,7 @@ func gatherInContainer(ctx context.Context, docker *engine.Engine, r recipe, sou
 		var log logEnd
 		command = append(command, "bash", "-c", fmt.Sprintf(gatherScript, r.prepare, r.script))
 		if err := log.explain(docker.Exec(ctx, container, command, &archive, files, &log)); err != nil {
-			return fmt.Errorf("gather %s: %w", r.what, err)
+			return fmt.Errorf("%s: %w", r.job, err)
 		}
 		return nil
 	})

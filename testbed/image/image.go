@@ -137,7 +137,7 @@ func (b *builder) ensureFiles(ctx context.Context, tag string) error {
 	if have, err := b.docker.HasImage(ctx, tag); have || err != nil {
 		return err
 	}
-	r := recipe{what: "Java and Hadoop", files: baseFolder, script: "rootfs.sh", prepare: installBusybox}
+	r := recipe{job: "gather Java and Hadoop", files: baseFolder, script: "rootfs.sh", prepare: installBusybox}
 	return b.gather(ctx, r, func(files io.Reader) error {
 		// Another command may have got there meanwhile, and its image would lose the tag.
 		if have, err := b.docker.HasImage(ctx, tag); have || err != nil {

@@ -34,7 +34,7 @@ type layer struct {
 // layers are in order of how seldom they change, since a change rebuilds all that follow.
 func (e Extras) layers() (layers []layer) {
 	if e.Spark {
-		jars := recipe{what: "Spark's jars", files: only(sparkFolder, "pom.xml", "jars.sh"), script: "jars.sh"}
+		jars := recipe{job: "gather Spark's jars", files: only(sparkFolder, "pom.xml", "jars.sh"), script: "jars.sh"}
 		layers = append(layers, gathered("spark-jars", addingSpark, jars, unpack))
 	}
 	if e.Python {
@@ -44,7 +44,7 @@ func (e Extras) layers() (layers []layer) {
 		layers = append(layers, pySparkLayer())
 	}
 	if e.Spark {
-		files := recipe{what: "rundata's files for Spark", files: sparkFolder, script: "files.sh"}
+		files := recipe{job: "compile rundata's Java", files: sparkFolder, script: "files.sh"}
 		layers = append(layers, gathered("spark", addingSpark, files, unpack+" && archive-spark"))
 	}
 	if e.Additions.Digest != "" {
@@ -64,7 +64,7 @@ func gathered(name, phase string, r recipe, install string) layer {
 		add: func(ctx context.Context, b *builder, from, tag string) error {
 			return b.gather(ctx, r, func(files io.Reader) error {
 				if err := b.addLayer(ctx, from, tag, install, files); err != nil {
-					return fmt.Errorf("install %s: %w", r.what, err)
+					return fmt.Errorf("add layer %s: %w", name, err)
 				}
 				return nil
 			})

@@ -18,7 +18,8 @@ const installPython = `python3 -c 'import ensurepip' || { apt-get update && apt-
 
 func pythonLayer() layer {
 	r := recipe{
-		what: "Python", files: only(pythonFolder, "python.sh", "install.sh"), script: "python.sh", prepare: installPython,
+		job: "gather Python", files: only(pythonFolder, "python.sh", "install.sh"),
+		script: "python.sh", prepare: installPython,
 	}
 	return gathered("python", "Adding Python to the image, once", r, unpack+" && bash /opt/python/install.sh")
 }
@@ -26,7 +27,7 @@ func pythonLayer() layer {
 func pySparkLayer() layer {
 	files := only(pythonFolder, "pyspark.sh")
 	files["version"] = &fstest.MapFile{Data: []byte(SparkVersion()), Mode: 0o644}
-	r := recipe{what: "PySpark", files: files, script: "pyspark.sh", prepare: installPython, usesPip: true}
+	r := recipe{job: "gather PySpark", files: files, script: "pyspark.sh", prepare: installPython, usesPip: true}
 	const install = unpack + " && python3 -m compileall -q -j 0 /opt/spark/python && python3 -c 'import pyspark.sql'"
 	return gathered("pyspark", "Adding PySpark to the image, which fetches 450 MB, once", r, install)
 }

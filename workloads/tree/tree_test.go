@@ -49,7 +49,8 @@ func TestOnlyLinksWithinTheFolderStayLinks(t *testing.T) {
 		got = append(got, fmt.Sprintf("%s %o %s>%s", header.Name, header.Mode, text, header.Linkname))
 	}
 	assert.Equal(t, []string{
-		"opt/x 700 >", "opt/x/alias 700 >run", "opt/x/far 600 outside>", "opt/x/run 700 inside>", "opt/x/whole 700 inside>",
+		"opt/x 700 >", "opt/x/alias 700 >run", "opt/x/far 600 outside>",
+		"opt/x/run 700 inside>", "opt/x/whole 700 inside>",
 	}, got)
 }
 
@@ -64,7 +65,8 @@ func TestTheDigestFollowsContentAndNotTime(t *testing.T) {
 		return sum
 	}
 	same := digest(func(string) error { return nil })
-	assert.Equal(t, same, digest(func(root string) error { return os.Chtimes(root+"/run", time.Time{}, time.Unix(9, 0)) }))
+	old := time.Unix(9, 0)
+	assert.Equal(t, same, digest(func(root string) error { return os.Chtimes(root+"/run", old, old) }))
 	assert.NotEqual(t, same, digest(func(root string) error { return os.WriteFile(root+"/run", []byte("INSIDE"), 0) }))
 	assert.NotEqual(t, same, digest(func(root string) error { return os.Chmod(root+"/run", 0o600) }))
 	assert.NotEqual(t, same, digest(func(root string) error { return os.Rename(root+"/alias", root+"/again") }))
