@@ -24,6 +24,9 @@ var (
 	parseEstimateError = strict.Between(topologies.ParseShare, 0, 0.99)
 )
 
+// ParseSpeed reads how fast a datacenter core works.
+func ParseSpeed(text string) (topologies.Rate, error) { return parseSpeed(text) }
+
 // Workload is what a task does with its block, and how long that takes.
 type Workload struct {
 	Name string

@@ -8,6 +8,12 @@ import (
 	"rundata/orchestrator/plugins"
 )
 
+// Build ties one trial to the builds of its policies, which the caller removes.
+func Build(ctx context.Context, trial Trial) (Trial, *plugins.Builds, error) {
+	trials, builds, err := build(ctx, []Trial{trial})
+	return trials[0], builds, err
+}
+
 // build builds each of the user's policies once, and returns the trials tied to
 // those builds, which the caller removes. The trials of a policy that does not
 // build are returned too, and fail with the error that build gives for it.

@@ -189,6 +189,9 @@ func (e *programEngine) run(ctx context.Context, t task, fetched func()) (taskRe
 	if err != nil || result.failure != "" {
 		return result, err
 	}
+	if t.Part == nil && ran.Source == "" { // A query can find that it needs none of a file.
+		result.source = t.Source()
+	}
 	result.parts = []int64{ran.ShuffledBytes}
 	for node, bytes := range described.Cached { // Spark does not say where it read these from.
 		result.parts = append(result.parts, bytes)

@@ -83,13 +83,8 @@ func (e *onSpark) runOrders(
 		due:         ran.Due,
 		batches:     results.Batches(int(t.Task), t.Keep, ran.Profile()),
 	}
-	if ran.Source != "" {
+	if t.Part == nil {
 		result.source = nodeNamed(e.cluster, ran.Source)
-	} else if t.Part == nil { // A query can find that it needs none of a file.
-		result.source = t.Source()
-	}
-	if result.source < 0 {
-		return taskResult{}, ran, fmt.Errorf("a task read from %s, which is not a node", ran.Source)
 	}
 	return result, ran, nil
 }
@@ -114,6 +109,9 @@ func (e *onSpark) watch(ctx context.Context, node int) error {
 }
 
 func (e *onSpark) leave(node int) error {
+	if e.choices != nil {
+		return fmt.Errorf("%s went down; %w", e.cluster.Topology().Nodes[node].Name, errNoOutages)
+	}
 	e.session.Leave(node)
 	return nil
 }

@@ -132,10 +132,14 @@ func (e *sparkEngine) run(ctx context.Context, t task, fetched func()) (taskResu
 	e.mu.Unlock()
 
 	result, ran, err := e.runOrders(ctx, t, orders, fetched)
-	if t.Part != nil && err == nil && result.failure == "" {
+	switch {
+	case err != nil || result.failure != "":
+	case t.Part != nil:
 		for _, input := range t.Inputs {
 			result.parts = append(result.parts, ran.Parts[int(input.From)])
 		}
+	case result.source < 0:
+		err = fmt.Errorf("%s was read past the file system that paces it", orders.Path)
 	}
 	return result, err
 }

@@ -33,6 +33,13 @@ type EventLog struct {
 	Text []byte
 }
 
+// Check refuses a submission that its cluster cannot run.
+func (s Submission) Check() error {
+	scenario := s.Trial.Scenario
+	return errors.Join(
+		spark.CheckTopology(scenario.Topology), s.Tuning.Check(scenario.Topology), checkSlowMotion(scenario, s.SlowMotion))
+}
+
 // Run plays the program once. Whatever it has moved stays moved, even if it fails.
 func (s Submission) Run(ctx context.Context, cluster *testbed.Cluster) (results.Record, EventLog, error) {
 	scenario := s.Trial.Scenario

@@ -13,6 +13,7 @@ import (
 
 	"rundata/orchestrator/results"
 	"rundata/testbed"
+	"rundata/testbed/image"
 )
 
 func checkCommand() *cobra.Command {
@@ -28,7 +29,7 @@ The topology is by default that of the cluster that is up, or else %q.`,
 			100*testbed.LinkTolerance, 100*testbed.SlotTolerance, defaultTopology),
 		Example: "  rundata check\n  rundata check small --json",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return cluster.withCluster(cmd, newProgress(cmd), args, defaultTopology, func(ctx context.Context, c *testbed.Cluster) error {
+			return cluster.withCluster(cmd, newProgress(cmd), args, defaultTopology, image.Extras{}, func(ctx context.Context, c *testbed.Cluster) error {
 				check, err := c.Check(ctx)
 				if err == nil {
 					err = out.print(cmd, check, func(w io.Writer) error { return printCheck(w, check) })

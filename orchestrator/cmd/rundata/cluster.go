@@ -52,7 +52,9 @@ func (f *clusterFlag) with(cmd *cobra.Command, do func(context.Context, *testbed
 
 // withCluster runs do on a cluster that it has to itself. The topology is the
 // one named in args, or else that of the cluster that is up, or else fallback.
-func (f *clusterFlag) withCluster(cmd *cobra.Command, progress *progress, args []string, fallback string, do func(context.Context, *testbed.Cluster) error) error {
+func (f *clusterFlag) withCluster(
+	cmd *cobra.Command, progress *progress, args []string, fallback string, extras image.Extras, do clusterUse,
+) error {
 	ctx := cmd.Context()
 	topology, err := loadTopology(append(args, fallback))
 	if err != nil {
@@ -68,6 +70,31 @@ func (f *clusterFlag) withCluster(cmd *cobra.Command, progress *progress, args [
 	} else if found && len(args) == 0 {
 		topology = standing
 	}
+	return use(ctx, bed, topology, extras, do)
+}
+
+// withStanding is withCluster for a command that is of no use without a cluster that is up.
+func (f *clusterFlag) withStanding(cmd *cobra.Command, progress *progress, extras image.Extras, do clusterUse) error {
+	ctx := cmd.Context()
+	bed, err := f.connect(ctx, progress)
+	if err != nil {
+		return err
+	}
+	defer bed.Close()
+	topology, found, err := bed.StandingTopology(ctx)
+	if err != nil {
+		return err
+	}
+	if !found {
+		return badInput(fmt.Errorf("cluster %s is not up; `rundata up --engine spark --python` starts one", f.name))
+	}
+	return use(ctx, bed, topology, extras, do)
+}
+
+type clusterUse func(context.Context, *testbed.Cluster) error
+
+func use(ctx context.Context, bed *testbed.Testbed, topology topologies.Topology, extras image.Extras, do clusterUse) error {
+	bed.Extras = extras
 	cluster, err := bed.Open(ctx, topology)
 	if err != nil {
 		return err
@@ -156,13 +183,19 @@ A scenario gives its topology, engine and image. "run" and "check" then use it.`
 	}
 	takesTopology(cmd)
 	cluster.register(cmd)
-	cmd.Flags().Func("engine", "the task `engine` to have ready: agent or spark", func(text string) (err error) {
-		engine, err = workloads.ParseEngine(text)
+	registerEngine(cmd, &engine)
+	cmd.Flags().BoolVar(&python, "python", false, "put Python in the containers, and with Spark, PySpark too")
+	return cmd
+}
+
+// registerEngine leaves engine empty unless the flag is given.
+func registerEngine(cmd *cobra.Command, engine *workloads.Engine) {
+	const usage = "the `engine` that runs tasks: agent, or spark for Apache Spark (default a scenario's, or agent)"
+	cmd.Flags().Func("engine", usage, func(text string) (err error) {
+		*engine, err = workloads.ParseEngine(text)
 		return err
 	})
 	completeFlag(cmd, "engine", string(workloads.AgentEngine), string(workloads.SparkEngine))
-	cmd.Flags().BoolVar(&python, "python", false, "put Python in the containers, and with Spark, PySpark too")
-	return cmd
 }
 
 func downCommand() *cobra.Command {

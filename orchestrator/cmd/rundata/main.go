@@ -60,8 +60,8 @@ Exit status: 0 success, 1 a run, a check or an expectation failed, 2 bad input,
 		SilenceErrors: true,
 	}
 	root.AddCommand(
-		runCommand(), simCommand(), twinCommand(), reproduceCommand(), overheadCommand(), reportCommand(),
-		initCommand(), validateCommand(), planCommand(), policyCommand(),
+		runCommand(), submitCommand(), putCommand(), simCommand(), twinCommand(), reproduceCommand(),
+		overheadCommand(), reportCommand(), initCommand(), validateCommand(), planCommand(), policyCommand(),
 		doctorCommand(), upCommand(), statusCommand(), execCommand(), checkCommand(), downCommand(),
 	)
 	return root

@@ -61,6 +61,10 @@ func (l runLines) Finished(step experiment.Step, run results.Run) {
 		line += fmt.Sprintf(" (slow motion %g)", run.Verdict.SlowMotion)
 	}
 	l.progress.phase(line)
+	l.warnIfUnfaithful(run)
+}
+
+func (l runLines) warnIfUnfaithful(run results.Run) {
 	if run.Checks != nil && !run.Faithful {
 		l.progress.phase(fmt.Sprintf("Warning: that run is unfaithful: %v", run.Verdict))
 	}

@@ -14,7 +14,9 @@ import (
 	"rundata/orchestrator/results/verdict"
 	"rundata/orchestrator/studies/overhead"
 	"rundata/testbed"
+	"rundata/testbed/image"
 	"rundata/topologies"
+	"rundata/workloads"
 )
 
 // overheadTopology is used unless a cluster is up. Only its master and first edge work.
@@ -26,6 +28,7 @@ type overheadFlags struct {
 	tuning                 tuningFlags
 	batches, blocks, links []string
 	pairs                  int
+	engine                 workloads.Engine
 	out                    string
 }
 
@@ -36,9 +39,10 @@ func overheadCommand() *cobra.Command {
 		Short: "Measure what piggybacking costs a batch",
 		Long: `Read a real HDFS block over a shaped link, in pairs of tasks with keeping on and
 off, and time each batch. Lists of sizes and rates are measured in every combination.`,
-		Example: "  rundata overhead\n  rundata overhead --batch-size 16KiB,64KiB,1MiB --link 50Mbit/s,200Mbit/s",
-		Args:    cobra.NoArgs,
-		RunE:    f.run,
+		Example: "  rundata overhead\n  rundata overhead --batch-size 16KiB,64KiB,1MiB --link 50Mbit/s,200Mbit/s\n" +
+			"  rundata overhead --engine spark",
+		Args: cobra.NoArgs,
+		RunE: f.run,
 	}
 	f.register(cmd)
 	f.cluster.register(cmd)
@@ -48,6 +52,7 @@ off, and time each batch. Lists of sizes and rates are measured in every combina
 	flags.StringSliceVar(&f.blocks, "block-size", []string{"10.4MB"}, "block `sizes`")
 	flags.StringSliceVar(&f.links, "link", []string{"200Mbit/s"}, "link `rates`")
 	flags.IntVar(&f.pairs, "pairs", 0, "pairs of tasks for each combination (default: at least 10, and enough for 1,000 kept batches)")
+	registerEngine(cmd, &f.engine)
 	registerOut(cmd, &f.out)
 	return cmd
 }
@@ -92,7 +97,8 @@ func (f *overheadFlags) run(cmd *cobra.Command, _ []string) error {
 		return badInput(err)
 	}
 	progress := newProgress(cmd)
-	return f.cluster.withCluster(cmd, progress, nil, overheadTopology, func(ctx context.Context, cluster *testbed.Cluster) error {
+	extras := image.Extras{Spark: f.engine == workloads.SparkEngine}
+	return f.cluster.withCluster(cmd, progress, nil, overheadTopology, extras, func(ctx context.Context, cluster *testbed.Cluster) error {
 		if err := tuning.Check(cluster.Topology()); err != nil {
 			return badInput(err)
 		}
@@ -117,7 +123,12 @@ func (f *overheadFlags) run(cmd *cobra.Command, _ []string) error {
 func (f *overheadFlags) measure(
 	ctx context.Context, cluster *testbed.Cluster, settings []overheadfile.Setting, folder *results.Folder, progress *progress,
 ) (report overheadfile.Report, err error) {
-	timerCost, err := cluster.Agents[topologies.Master].TimerCost(ctx)
+	engine, err := overhead.Start(ctx, cluster, f.engine, progress.phase)
+	if err != nil {
+		return report, err
+	}
+	defer engine.Close()
+	timerCost, err := engine.TimerCost(ctx)
 	if err != nil {
 		return report, err
 	}
@@ -128,7 +139,7 @@ func (f *overheadFlags) measure(
 			pairs = overhead.DefaultPairs(setting)
 		}
 		progress.phase(fmt.Sprintf("Measuring %v", setting))
-		measured, err := overhead.Measure(ctx, cluster, setting, pairs, func(done int) { progress.show("tasks", done, 2*pairs) })
+		measured, err := overhead.Measure(ctx, cluster, engine, setting, pairs, func(done int) { progress.show("tasks", done, 2*pairs) })
 		progress.endBar()
 		if err != nil {
 			return report, err
@@ -138,6 +149,7 @@ func (f *overheadFlags) measure(
 		}
 		measurements = append(measurements, measured)
 		report = overhead.Summarise(measurements, timerCost)
+		report.Engine = cmp.Or(f.engine, workloads.AgentEngine)
 		if err := folder.AddBatches(i, results.Trial{Scenario: "overhead"}, overhead.Batches(measured.Tasks)); err != nil {
 			return report, err
 		}

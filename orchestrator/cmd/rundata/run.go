@@ -23,7 +23,7 @@ type runFlags struct {
 	experimentFlags
 	cluster    clusterFlag
 	tuning     tuningFlags
-	engine     string
+	engine     workloads.Engine
 	corpus     []string
 	files      []string
 	batches    bool
@@ -51,9 +51,7 @@ the same command resumes after an interruption.`,
 	f.cluster.register(cmd)
 	f.tuning.register(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.engine, "engine", "",
-		"what runs the tasks, in place of the scenario's `engine`: agent, or spark for Apache Spark")
-	completeFlag(cmd, "engine", string(workloads.AgentEngine), string(workloads.SparkEngine))
+	registerEngine(cmd, &f.engine)
 	flags.BoolVar(&f.batches, "batches", false, "record the times of every batch in batches.csv")
 	flags.StringArrayVar(&f.corpus, "corpus", nil,
 		"count the text of this file or folder, whole, in place of generated text; repeatable `path`")
@@ -71,10 +69,12 @@ func (f *runFlags) run(cmd *cobra.Command, scenarios []string) error {
 	ctx := cmd.Context()
 	progress := newProgress(cmd)
 	summary := results.Summary{Backend: results.Testbed, Corpus: f.corpus}
-	engineErr := override(&f.request, "engine", f.engine, workloads.ParseEngine)
+	if f.engine != "" {
+		f.request.Overrides = append(f.request.Overrides, "engine="+string(f.engine))
+	}
 	trials, err := f.list(scenarios, summary)
 	runner, runnerErr := f.newRunner(cmd, progress)
-	if err := errors.Join(engineErr, err, runnerErr, nameOut(&f.out)); err != nil {
+	if err := errors.Join(err, runnerErr, nameOut(&f.out)); err != nil {
 		return badInput(err)
 	}
 	if len(f.corpus) > 0 {
@@ -124,15 +124,21 @@ func (f *runFlags) newRunner(cmd *cobra.Command, progress *progress) (_ *contain
 	if f.retries < 0 || f.retries > maxRetries {
 		problems = errors.Join(problems, fmt.Errorf("--retries %d: it must be from 0 to %d", f.retries, maxRetries))
 	}
-	if cmd.Flags().Changed("slow-motion") && !(f.slowMotion >= 1 && f.slowMotion <= verdict.MaxSlowMotion) {
-		err := fmt.Errorf("--slow-motion %g: it must be from 1 to %d", f.slowMotion, verdict.MaxSlowMotion)
-		problems = errors.Join(problems, err)
+	if cmd.Flags().Changed("slow-motion") {
+		problems = errors.Join(problems, checkSlowMotion(f.slowMotion))
 	}
 	var err error
 	if runner.Files, err = containers.ReadFiles(f.files); err != nil {
 		problems = errors.Join(problems, fmt.Errorf("--file: %w", err))
 	}
 	return runner, problems
+}
+
+func checkSlowMotion(factor float64) error {
+	if factor >= 1 && factor <= verdict.MaxSlowMotion {
+		return nil
+	}
+	return fmt.Errorf("--slow-motion %g: it must be from 1 to %d", factor, verdict.MaxSlowMotion)
 }
 
 func (f *runFlags) openCorpus(ctx context.Context, trials []experiment.Trial) (*corpus.Files, error) {

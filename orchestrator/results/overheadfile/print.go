@@ -26,7 +26,7 @@ func (r Report) WriteText(w io.Writer) error {
 			row("ms a block writing", p.WriteMS), row("ms a block verifying", p.VerifyMS), row("ms a block renaming", p.RenameMS),
 		}))
 		fmt.Fprintf(&out, "On less off, with 95%% intervals:\n  task time                 %s %% of %.3f s\n", p.SlowdownPct, p.Off.MeanTaskS)
-		fmt.Fprintf(&out, "  keeping and computing     %s µs a batch\n  the agent's CPU time      %s µs a batch\n", p.WorkPerBatchUS, p.CPUPerBatchUS)
+		fmt.Fprintf(&out, "  keeping and computing     %s µs a batch\n  the engine's CPU time     %s µs a batch\n", p.WorkPerBatchUS, p.CPUPerBatchUS)
 		fmt.Fprintf(&out, "Page faults a batch: %.2f on, %.2f off. A kept block took %.1f MB of memory and %.1f MB of disk.\n",
 			p.On.PageFaultsPerBatch, p.Off.PageFaultsPerBatch, float64(p.HeldBytes)/1e6, float64(p.SpilledBytes)/1e6)
 		fmt.Fprintf(&out, "Tasks read at %.0f%% of the link's rate, and the host had %.0f%% of its CPU to spare.\n\n", 100*p.LinkReached, 100*p.SpareCPU)

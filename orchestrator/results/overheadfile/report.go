@@ -4,16 +4,19 @@ import (
 	"fmt"
 
 	"rundata/topologies"
+	"rundata/workloads"
 )
 
 // Report is overhead.json. Its times are real. The figures at its top are over
 // the kept batches, or the pairs, of every point.
 type Report struct {
-	Format       int     `json:"format"`
-	Batches      int     `json:"batches"`
-	KeepMedianUS float64 `json:"keep_median_us"`
-	KeepP99US    float64 `json:"keep_p99_us"`
-	SlowdownPct  float64 `json:"task_slowdown_pct"`
+	Format int `json:"format"`
+	// Engine ran the tasks. A file without one is the agent's.
+	Engine       workloads.Engine `json:"engine,omitempty"`
+	Batches      int              `json:"batches"`
+	KeepMedianUS float64          `json:"keep_median_us"`
+	KeepP99US    float64          `json:"keep_p99_us"`
+	SlowdownPct  float64          `json:"task_slowdown_pct"`
 	// TimerUS is the cost of reading the clock. Keeping includes it twice, and the other parts once.
 	TimerUS float64 `json:"timer_us"`
 	// Points are in the order of the run column of batches.csv.
@@ -51,7 +54,7 @@ type Point struct {
 	// task's time, and WorkPerBatchUS of all that is not waiting for the network.
 	SlowdownPct    Interval `json:"task_slowdown_pct"`
 	WorkPerBatchUS Interval `json:"extra_work_per_batch_us"`
-	// CPUPerBatchUS is of the agent's CPU time, which takes in the kernel's too.
+	// CPUPerBatchUS is of the agent's or the executor's CPU time, which takes in the kernel's too.
 	CPUPerBatchUS Interval `json:"extra_cpu_per_batch_us"`
 
 	// HeldBytes is the most memory that a kept block took, and SpilledBytes the most disk.
@@ -71,7 +74,7 @@ type Side struct {
 	WaitUS    Spread `json:"wait_us"`
 	KeepUS    Spread `json:"keep_us"`
 	ComputeUS Spread `json:"compute_us"`
-	// PageFaultsPerBatch is the whole agent's.
+	// PageFaultsPerBatch is that whole process's.
 	PageFaultsPerBatch float64 `json:"page_faults_per_batch"`
 }
 

@@ -76,7 +76,7 @@ func pairedTable(p overheadfile.Point) table {
 	add := func(name, unit string, i overheadfile.Interval) { t.add(name, unit, amount(i.Mean), between(i)) }
 	add("The task's time", "%", p.SlowdownPct)
 	add("Keeping and computing", "µs a batch", p.WorkPerBatchUS)
-	add("The agent's CPU time", "µs a batch", p.CPUPerBatchUS)
+	add("The engine's CPU time", "µs a batch", p.CPUPerBatchUS)
 	return t
 }
 

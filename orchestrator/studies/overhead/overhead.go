@@ -70,7 +70,8 @@ func DefaultPairs(s overheadfile.Setting) int {
 // Measure runs pairs of tasks. Tasks 2k and 2k+1 are a pair, and the one that
 // keeps goes first in every other pair, so that drift cancels.
 func Measure(
-	ctx context.Context, cluster *testbed.Cluster, setting overheadfile.Setting, pairs int, done func(tasks int),
+	ctx context.Context, cluster *testbed.Cluster, engine Engine, setting overheadfile.Setting, pairs int,
+	done func(tasks int),
 ) (Measurement, error) {
 	topology := cluster.Topology()
 	topology.Nodes = slices.Clone(topology.Nodes)
@@ -82,13 +83,14 @@ func Measure(
 	if err := cluster.Configure(ctx, topology, max(testbed.DefaultSpeed, setting.Rate())); err != nil {
 		return Measurement{}, err
 	}
+	engine.reset()
 	block, err := corpus.Generate(1, 1, setting.BlockBytes).Read(0)
 	if err != nil {
 		return Measurement{}, err
 	}
 	plain := wordcount.Counts{}
 	plain.AddPlain(block)
-	b := bench{cluster: cluster, block: block, digest: plain.Digest()}
+	b := bench{cluster: cluster, engine: engine, block: block, digest: plain.Digest()}
 
 	// This one grows the word table. It keeps nothing, so the first block kept pays for fresh memory.
 	if _, err := b.run(ctx, Task{}); err != nil {
@@ -116,6 +118,7 @@ func Measure(
 
 type bench struct {
 	cluster *testbed.Cluster
+	engine  Engine
 	block   []byte
 	digest  wordcount.Digest
 }
@@ -125,10 +128,7 @@ func (b bench) run(ctx context.Context, task Task) (_ Task, err error) {
 	if err := b.cluster.Agents[edge].Put(ctx, blockPath, b.block); err != nil {
 		return Task{}, err
 	}
-	master := b.cluster.Agents[topologies.Master]
-	task.TaskResult, err = master.Run(ctx, &api.Task{
-		Id: int64(task.ID), Path: blockPath, Speed: math.Inf(1), Scale: 1, Keep: task.Keep, Profile: true,
-	})
+	task.TaskResult, task.Validation, err = b.engine.run(ctx, int64(task.ID), task.Keep)
 	switch {
 	case err != nil:
 		return Task{}, err
@@ -138,11 +138,8 @@ func (b bench) run(ctx context.Context, task Task) (_ Task, err error) {
 		return Task{}, errors.New("a task's word counts differ from the plain count")
 	case task.RemoteBytes != int64(len(b.block)):
 		return Task{}, fmt.Errorf("a task read from %s, not over the link", task.Source)
-	case !task.Keep:
-		return task, nil
+	case task.Validation.GetError() != "":
+		return Task{}, errors.New(task.Validation.Error)
 	}
-	if task.Validation, err = master.Validate(ctx, int64(task.ID)); err == nil && task.Validation.Error != "" {
-		err = errors.New(task.Validation.Error)
-	}
-	return task, err
+	return task, nil
 }

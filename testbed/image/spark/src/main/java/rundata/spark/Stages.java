@@ -106,7 +106,7 @@ public final class Stages {
     for (int read : spec.reads == null ? List.<Integer>of() : spec.reads) {
       sources.add(new StageRDD.Source(stages.get(read).output, stages.get(read).spec.cuts));
     }
-    stage.rdd = new StageRDD(context, spec, sources, spec.sparkPlaces ? locate(spec) : Map.of());
+    stage.rdd = new StageRDD(context, spec, sources, locate(spec));
     if (spec.cuts != null) {
       stage.output = shuffle(stage.rdd, spec.cuts.length - 1);
     }
