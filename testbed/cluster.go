@@ -95,6 +95,19 @@ func (c *Cluster) HostsCPU(ctx context.Context) ([]HostCPU, error) {
 	return counters, err
 }
 
+// HostCores counts the cores of the hosts that run a node.
+func (c *Cluster) HostCores(ctx context.Context) (cores int, _ error) {
+	if err := c.testbed.survey(ctx); err != nil {
+		return 0, err
+	}
+	for _, h := range c.testbed.hosts {
+		if c.firstOn(h) >= 0 {
+			cores += h.facts.Cores
+		}
+	}
+	return cores, nil
+}
+
 // Close removes a cluster that Open started. One that Up made is mended, and gets
 // its own limits back. It does so even if ctx is cancelled.
 func (c *Cluster) Close(ctx context.Context) error {

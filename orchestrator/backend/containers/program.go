@@ -12,6 +12,7 @@ import (
 
 	"rundata/orchestrator/backend/containers/spark"
 	"rundata/orchestrator/core"
+	"rundata/orchestrator/results/verdict"
 	"rundata/topologies"
 	"rundata/workloads"
 )
@@ -219,6 +220,13 @@ func (e *programEngine) checkPlaces(ctx context.Context, moves []core.Move) erro
 		}
 	}
 	return nil
+}
+
+// health leaves out the classes. A program starts cold on any cluster, and its tasks' times include that.
+func (e *programEngine) health(ctx context.Context, meanJob time.Duration) *verdict.JVM {
+	health := e.onSpark.health(ctx, meanJob)
+	health.ClassesLoaded, health.Coldest = 0, ""
+	return health
 }
 
 // A program drops its own outputs, and a node that dies ends its run.

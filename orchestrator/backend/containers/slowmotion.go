@@ -48,10 +48,15 @@ func (r *Runner) pickSlowMotion(ctx context.Context, trial experiment.Trial, d d
 		least := math.Ceil(leastSecondOnSpark(d.plan)/d.scale/slowMotionStep) * slowMotionStep
 		factor = min(max(factor, least), verdict.MaxSlowMotion)
 	}
+	return allowedSlowMotion(scenario, factor), nil
+}
+
+// allowedSlowMotion lowers a factor until the scenario's links can carry it.
+func allowedSlowMotion(scenario workloads.Scenario, factor float64) float64 {
 	for factor > 1 && checkSlowMotion(scenario, factor) != nil {
 		factor -= slowMotionStep
 	}
-	return factor, nil
+	return factor
 }
 
 // slowMotionFor takes the share of the host that a run would need at full speed.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"rundata/edgeagent/api"
 	"rundata/orchestrator/backend/containers/spark"
@@ -20,8 +21,9 @@ type Submission struct {
 	// Files are put on every node, the program's own among them.
 	Files []*api.File
 	// Trial has the policy, and the scenario that [workloads.ForProgram] gave with Plan.
-	Trial      experiment.Trial
-	Plan       workloads.Plan
+	Trial experiment.Trial
+	Plan  workloads.Plan
+	// SlowMotion is picked if it is 0.
 	SlowMotion float64
 	Tuning     testbed.Tuning
 	Phase      func(string)
@@ -37,7 +39,7 @@ type EventLog struct {
 func (s Submission) Check() error {
 	scenario := s.Trial.Scenario
 	return errors.Join(
-		spark.CheckTopology(scenario.Topology), s.Tuning.Check(scenario.Topology), checkSlowMotion(scenario, s.SlowMotion))
+		spark.CheckTopology(scenario.Topology), s.Tuning.Check(scenario.Topology), checkSlowMotion(scenario, max(1, s.SlowMotion)))
 }
 
 // Run plays the program once. Whatever it has moved stays moved, even if it fails.
@@ -50,7 +52,16 @@ func (s Submission) Run(ctx context.Context, cluster *testbed.Cluster) (results.
 		return results.Record{}, EventLog{}, err
 	}
 
-	s.Phase("Starting Spark")
+	if s.SlowMotion == 0 {
+		// Nothing is known of the program, so the host must have room for every slot to compute at once.
+		cores, err := cluster.HostCores(ctx)
+		if err != nil {
+			return results.Record{}, EventLog{}, err
+		}
+		s.SlowMotion = allowedSlowMotion(scenario, slowMotionFor(busyCores(scenario.Topology, math.MaxInt)/float64(cores)))
+	}
+
+	s.Phase(fmt.Sprintf("Starting Spark, with --slow-motion %g", s.SlowMotion))
 	sparkPlaces := s.Trial.Policy.LeavesToEngine()
 	session, err := spark.StartProgram(ctx, cluster, s.Program, sparkPlaces, s.SlowMotion)
 	if err != nil {

@@ -64,8 +64,9 @@ The cluster needs "up --engine spark", and "--python" for a script.`,
 	flags.StringVar(&f.reducers, "reducers", string(workloads.InDatacenter),
 		"the `rule` for reducers that the policy does not place: datacenter, input or slots")
 	flags.Uint64Var(&f.seed, "seed", 1, "the policy's seed, a `number`")
-	flags.Float64Var(&f.slowMotion, "slow-motion", 1,
-		"slow links, slots and the clock down by this `factor`, so that a small host keeps up")
+	flags.Float64Var(&f.slowMotion, "slow-motion", 0,
+		"slow links, slots and the clock down by this `factor`, so that a small host keeps up "+
+			"(default: picked from the host's cores)")
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		return fmt.Errorf("%w; if it is the program's, put -- before the program's arguments", err)
 	})
@@ -101,6 +102,10 @@ func (f *submitFlags) read(cmd *cobra.Command, args []string) (s submission, _ e
 		}
 	}
 
+	if cmd.Flags().Changed("slow-motion") {
+		problems = append(problems, checkSlowMotion(f.slowMotion))
+	}
+
 	var err, filesErr, tuningErr, policyErr error
 	s.speed, err = workloads.ParseSpeed(f.speed)
 	note("--speed", err)
@@ -110,7 +115,7 @@ func (f *submitFlags) read(cmd *cobra.Command, args []string) (s submission, _ e
 	s.Tuning, tuningErr = f.tuning.parse()
 	s.Trial.Policy, policyErr = plugins.Parse(f.policy)
 	s.Trial.Policy.Timeout = f.policyTimeout
-	return s, errors.Join(append(problems, filesErr, tuningErr, policyErr, checkSlowMotion(f.slowMotion), checkOut(&f.out))...)
+	return s, errors.Join(append(problems, filesErr, tuningErr, policyErr, checkOut(&f.out))...)
 }
 
 func (f *submitFlags) run(cmd *cobra.Command, args []string) error {

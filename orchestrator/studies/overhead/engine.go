@@ -76,9 +76,14 @@ func (e onSpark) reset() { e.Reset() }
 
 func (e onSpark) run(ctx context.Context, id int64, keep bool) (*api.TaskResult, *api.Validation, error) {
 	report, validation, err := e.Offload(ctx, spark.Orders{ID: id, Path: blockPath, Scale: 1, Keep: keep, Profile: true})
-	digest := report.Digest()
+	if err != nil {
+		return nil, nil, err
+	}
+	// The time counts from the first read. Starting a task takes Spark long and varies much, and nothing is kept yet.
+	digest, profile := report.Digest(), report.Profile()
+	took := report.Took - time.Duration(profile.Batches[0].AtNs)
 	return &api.TaskResult{
 		Words: digest.Words, HashSum: digest.Sum, Source: report.Source, RemoteBytes: report.RemoteBytes,
-		Took: durationpb.New(report.Took), Profile: report.Profile(),
-	}, validation, err
+		Took: durationpb.New(took), Profile: profile,
+	}, validation, nil
 }

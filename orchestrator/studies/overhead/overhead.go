@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 
 	"rundata/edgeagent/api"
@@ -67,8 +68,8 @@ func DefaultPairs(s overheadfile.Setting) int {
 	return max(minPairs, int(math.Ceil(minBatches/batches)))
 }
 
-// Measure runs pairs of tasks. Tasks 2k and 2k+1 are a pair, and the one that
-// keeps goes first in every other pair, so that drift cancels.
+// Measure runs pairs of tasks. Tasks 2k and 2k+1 are a pair. Which of them keeps follows the
+// Thue–Morse sequence, so that drift cancels, and nothing periodic, such as a collector, picks a side.
 func Measure(
 	ctx context.Context, cluster *testbed.Cluster, engine Engine, setting overheadfile.Setting, pairs int,
 	done func(tasks int),
@@ -103,7 +104,7 @@ func Measure(
 	}
 	tasks := make([]Task, 2*pairs)
 	for i := range tasks {
-		if tasks[i], err = b.run(ctx, Task{ID: i, Keep: i%2 == i/2%2}); err != nil {
+		if tasks[i], err = b.run(ctx, Task{ID: i, Keep: bits.OnesCount(uint(i))%2 == 0}); err != nil {
 			return Measurement{}, err
 		}
 		done(i + 1)

@@ -96,6 +96,8 @@ func Start(ctx context.Context, cluster *testbed.Cluster) (*Session, error) {
 		"--class", "rundata.spark.Stages", "--name", "rundata",
 		// Pieces are padded with zeros, and are few: one file for each would cost more than sorting them.
 		"--conf", "spark.shuffle.compress=false", "--conf", "spark.shuffle.sort.bypassMergeThreshold=0",
+		// Each stage's few kilobytes of code get a buffer of this size, and the usual 4 MB keep the collector busy.
+		"--conf", "spark.broadcast.blockSize=64k",
 		"--conf", "spark.scheduler.revive.interval=1000h", "spark-internal",
 	}, io.Discard, nil)
 	err := s.startExecutors(ctx)

@@ -26,6 +26,7 @@ final class Attempt {
   private static final Path COUNTS = Path.of("/var/counts");
 
   private static final Map<Long, Attempt> RUNNING = new ConcurrentHashMap<>();
+  private static final ThreadLocal<Long> PROCESSOR_TIME = ThreadLocal.withInitial(() -> 0L);
 
   /** The Go type spark.Orders describes the fields. */
   record Orders(
@@ -75,7 +76,6 @@ final class Attempt {
 
   private final long began = System.nanoTime();
   private long started;
-  private long cpuAtStart;
   private long fetchEnded = -1;
   private Profile usageAtStart;
   private Counts.Digest digest;
@@ -97,7 +97,6 @@ final class Attempt {
 
   void start(TaskContext task) throws InterruptedException {
     started = elapsed();
-    cpuAtStart = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
     usageAtStart = orders.profile ? usage() : null;
     RUNNING.put(task.taskAttemptId(), this);
     // The first listener to be added is the last to run, after the output is written.
@@ -144,10 +143,12 @@ final class Attempt {
       endFetch(System.nanoTime());
     }
 
-    long cpu = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - cpuAtStart;
+    long cpu = takeProcessorTime();
     long compute = Math.max(pacer.computed() + orders.compute, (long) (orders.stretch * cpu));
     long due = pacer.waitedForNetwork() + fetch + compute;
     long end = Math.max(pacer.due(), orders.reduces ? started + due : due);
+    long took = Math.max(end, elapsed());
+    long waited = Math.min(took - compute, pacer.waited() + (orders.reduces ? started : 0) + fetch);
     boolean keptWhole = kept != null && kept.settle(orders.id, succeeded);
     // The report goes ahead of the wait, so that it is there when the driver tells of the end.
     Host.send(
@@ -161,13 +162,24 @@ final class Attempt {
             shuffled.totalBytesRead(),
             digest != null ? outputBytes : task.taskMetrics().shuffleWriteMetrics().bytesWritten(),
             keptWhole,
-            Math.max(end, elapsed()),
-            pacer.waited() + (orders.reduces ? started : 0) + fetch,
+            took,
+            waited,
             due,
             orders.profile ? profile() : null));
     if (succeeded) {
       sleepUntil(end);
     }
+  }
+
+  /**
+   * Returns the thread's since its last task, so that unpacking this one and loading its code
+   * count.
+   */
+  private static long takeProcessorTime() {
+    long total = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+    long since = total - PROCESSOR_TIME.get();
+    PROCESSOR_TIME.set(total);
+    return since;
   }
 
   /** Returns false if the task is killed first. */

@@ -4,16 +4,16 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import net.jpountz.xxhash.XXHash64;
 import net.jpountz.xxhash.XXHashFactory;
 
 /**
- * How often each key occurs. A key is any bytes, held as a string of one character for each.
+ * How often each key occurs. A key is any bytes. Its group, which goes to one reducer, ends at its
+ * first tab.
  *
  * <p>The digest and the encoding are those of the Go package workloads/wordcount, and the cutting
  * that of edgeagent/shuffle. Both sides are tested against src/test/resources/vectors.json.
@@ -24,54 +24,57 @@ final class Counts {
   private static final int COUNT_BITS = 2;
   private static final int MAX_SMALL_COUNT = (1 << COUNT_BITS) - 1;
 
-  private final Map<String, long[]> counts = new HashMap<>();
+  private final KeyTable table = new KeyTable();
 
   /** Stands for the counts, whatever their order. */
   record Digest(long words, long sum) {}
 
+  /** A key, with one character for each byte. */
+  record Entry(String key, long count) {
+    String group() {
+      return key.split("\t", 2)[0];
+    }
+  }
+
   /** Leaves out an empty key. */
   void add(byte[] text, int from, int to, long count) {
     if (to > from) {
-      String key = new String(text, from, to - from, ISO_8859_1);
-      counts.computeIfAbsent(key, absent -> new long[1])[0] += count;
+      table.add(text, from, to, count);
     }
-  }
-
-  long of(String key) {
-    return counts.get(key)[0];
   }
 
   /** Returns the keys as a reducer's command gets them, with each group's side by side. */
-  List<String> sortedKeys() {
-    var order = Comparator.comparing(Counts::group).thenComparing(Comparator.naturalOrder());
-    return counts.keySet().stream().sorted(order).toList();
-  }
-
-  /** A key up to its first tab. One group goes to one reducer. */
-  private static String group(String key) {
-    int tab = key.indexOf('\t');
-    return tab < 0 ? key : key.substring(0, tab);
+  List<Entry> sorted() {
+    List<Entry> entries = new ArrayList<>();
+    table.forEach(
+        (text, from, to, count) ->
+            entries.add(new Entry(new String(text, from, to - from, ISO_8859_1), count)));
+    entries.sort(Comparator.comparing(Entry::group).thenComparing(Entry::key));
+    return entries;
   }
 
   Digest digest() {
-    long words = 0;
-    long sum = 0;
-    for (Map.Entry<String, long[]> entry : counts.entrySet()) {
-      words += entry.getValue()[0];
-      sum += entry.getValue()[0] * hashWord(entry.getKey());
-    }
-    return new Digest(words, sum);
+    long[] totals = new long[2];
+    table.forEach(
+        (text, from, to, count) -> {
+          totals[0] += count;
+          totals[1] += count * hashWord(text, from, to - from);
+        });
+    return new Digest(totals[0], totals[1]);
   }
 
-  private static long hashWord(String word) {
-    if (word.length() > Long.BYTES + Integer.BYTES) {
-      return xxhash(word);
+  private static long hashWord(byte[] text, int from, int length) {
+    if (length > Long.BYTES + Integer.BYTES) {
+      return XXHASH.hash(text, from, length, 0);
     }
-    long[] halves = new long[2];
-    for (int i = 0; i < word.length(); i++) {
-      halves[i / Long.BYTES] |= (long) (word.charAt(i) ^ ' ') << i % Long.BYTES * Byte.SIZE;
+    long head = 0;
+    long tail = 0;
+    for (int i = 0; i < length; i++) {
+      long shifted = (text[from + i] & 0xffL ^ ' ') << i % Long.BYTES * Byte.SIZE;
+      head |= i < Long.BYTES ? shifted : 0;
+      tail |= i < Long.BYTES ? 0 : shifted;
     }
-    return mix(mix(halves[0]) + halves[1]);
+    return mix(mix(head) + tail);
   }
 
   private static long mix(long bits) {
@@ -80,20 +83,20 @@ final class Counts {
     return x ^ x >>> 31;
   }
 
-  private static long xxhash(String key) {
-    return XXHASH.hash(key.getBytes(ISO_8859_1), 0, key.length(), 0);
-  }
-
   /** Returns the records of each range of hashes between two cuts, which run from 0 to 1. */
   byte[][] cut(double[] cuts, long hashSeed) {
     long factor = 1 + 2 * hashSeed * 0x9e3779b97f4a7c15L;
     ByteArrayOutputStream[] pieces = new ByteArrayOutputStream[cuts.length - 1];
     Arrays.setAll(pieces, i -> new ByteArrayOutputStream());
-    counts.forEach(
-        (key, count) -> {
-          double rank = (xxhash(group(key)) * factor >>> Integer.SIZE) / 0x1p32;
-          int found = Arrays.binarySearch(cuts, rank);
-          writeRecord(pieces[found >= 0 ? found : -found - 2], key, count[0]);
+    table.forEach(
+        (text, from, to, count) -> {
+          int groupEnd = from;
+          while (groupEnd < to && text[groupEnd] != '\t') {
+            groupEnd++;
+          }
+          long hash = XXHASH.hash(text, from, groupEnd - from, 0) * factor;
+          int found = Arrays.binarySearch(cuts, (hash >>> Integer.SIZE) / 0x1p32);
+          writeRecord(pieces[found >= 0 ? found : -found - 2], text, from, to, count);
         });
     return Arrays.stream(pieces).map(ByteArrayOutputStream::toByteArray).toArray(byte[][]::new);
   }
@@ -102,15 +105,16 @@ final class Counts {
   byte[] encoded() {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     out.write(VERSION);
-    counts.forEach((key, count) -> writeRecord(out, key, count[0]));
+    table.forEach((text, from, to, count) -> writeRecord(out, text, from, to, count));
     out.write(0);
     return out.toByteArray();
   }
 
-  private static void writeRecord(ByteArrayOutputStream out, String key, long count) {
+  private static void writeRecord(
+      ByteArrayOutputStream out, byte[] text, int from, int to, long count) {
     boolean small = count <= MAX_SMALL_COUNT;
-    writeVarint(out, (long) key.length() << COUNT_BITS | (small ? count : 0));
-    out.writeBytes(key.getBytes(ISO_8859_1));
+    writeVarint(out, (long) (to - from) << COUNT_BITS | (small ? count : 0));
+    out.write(text, from, to - from);
     if (!small) {
       writeVarint(out, count);
     }

@@ -181,7 +181,8 @@ final class Scheduler extends TaskSchedulerImpl {
       properties.setProperty(STAGE, Integer.toString(stage));
       task.localProperties_$eq(properties);
     }
-    boolean sparkPlaces = spec == null ? conf().getBoolean(SPARK_PLACES, false) : spec.sparkPlaces();
+    boolean sparkPlaces =
+        spec == null ? conf().getBoolean(SPARK_PLACES, false) : spec.sparkPlaces();
     Manager manager = new Manager(tasks, maxFailures, stage, sparkPlaces);
     managers.add(manager);
     return manager;

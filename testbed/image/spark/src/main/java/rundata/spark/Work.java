@@ -8,11 +8,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.util.Arrays;
-import java.util.function.IntPredicate;
 
 /** What a scenario's task computes, as the Go package workloads/work defines it. */
 record Work(String kind, String pattern, String command) implements Serializable {
   private static final int BUFFER_BYTES = 64 << 10;
+  private static final boolean[] SPACES = setOf(" \t\n\013\f\r");
+  private static final boolean[] LINE_ENDS = setOf("\n");
 
   /** Takes a range of bytes, which it must not hold on to. */
   private interface Taker {
@@ -23,7 +24,7 @@ record Work(String kind, String pattern, String command) implements Serializable
     Counts counts = new Counts();
     Taker count = (text, from, to) -> counts.add(text, from, to, 1);
     switch (kind) {
-      case "wordcount" -> split(block, Work::isSpace, count);
+      case "wordcount" -> split(block, SPACES, count);
       case "grep" -> eachLine(block, matches(Pattern.compile(pattern), count));
       case "pairs" -> eachLine(block, pairs(count));
       case "command" -> Pipe.run(command, block::transferTo, printed -> eachLine(printed, count));
@@ -41,9 +42,9 @@ record Work(String kind, String pattern, String command) implements Serializable
     Pipe.run(
         command,
         input -> {
-          for (String key : sum.sortedKeys()) {
-            byte[] line = (key + "\n").getBytes(ISO_8859_1);
-            for (long i = sum.of(key); i > 0; i--) {
+          for (Counts.Entry entry : sum.sorted()) {
+            byte[] line = (entry.key() + "\n").getBytes(ISO_8859_1);
+            for (long i = entry.count(); i > 0; i--) {
               input.write(line);
             }
           }
@@ -52,8 +53,10 @@ record Work(String kind, String pattern, String command) implements Serializable
     return counts;
   }
 
-  private static boolean isSpace(int b) {
-    return b == ' ' || b >= '\t' && b <= '\r';
+  private static boolean[] setOf(String bytes) {
+    boolean[] set = new boolean[256];
+    bytes.chars().forEach(b -> set[b] = true);
+    return set;
   }
 
   private static Taker matches(Pattern pattern, Taker count) {
@@ -69,7 +72,7 @@ record Work(String kind, String pattern, String command) implements Serializable
     return (text, from, to) -> {
       String previous = null;
       for (int start = from, end = from; start < to; start = ++end) {
-        while (end < to && !isSpace(text[end])) {
+        while (end < to && !SPACES[text[end] & 0xff]) {
           end++;
         }
         if (end == start) {
@@ -89,19 +92,19 @@ record Work(String kind, String pattern, String command) implements Serializable
   private static void eachLine(InputStream in, Taker line) throws IOException {
     split(
         in,
-        b -> b == '\n',
+        LINE_ENDS,
         (text, from, to) -> line.take(text, from, to > from && text[to - 1] == '\r' ? to - 1 : to));
   }
 
   /** Gives each run of bytes between separators, however long. */
-  private static void split(InputStream in, IntPredicate separates, Taker run) throws IOException {
+  private static void split(InputStream in, boolean[] separates, Taker run) throws IOException {
     byte[] text = new byte[BUFFER_BYTES];
     int unfinished = 0; // The bytes at the start of text, of a run whose end is yet to be read.
     for (int read; (read = in.read(text, unfinished, text.length - unfinished)) >= 0; ) {
       int start = 0;
       int end = unfinished + read;
       for (int i = unfinished; i < end; i++) {
-        if (separates.test(text[i])) {
+        if (separates[text[i] & 0xff]) {
           run.take(text, start, i);
           start = i + 1;
         }
