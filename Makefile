@@ -11,13 +11,15 @@ unexport GOROOT
 # $(call option,--flag,VARIABLE) passes the variable on exactly as it was typed, or not at all.
 # Exporting a variable would expand it.
 option = $(if $(value $2),$1 '$(subst ','\'',$(value $2))')
-unexport SCALE OUT BENCH PREFIX DESTDIR PLATFORMS FUZZTIME
-testbed = bin/rundata run paper-high paper-middle paper-low $(call option,--scale,SCALE)
+unexport SCALE ENGINE OUT BENCH PREFIX DESTDIR PLATFORMS FUZZTIME
+testbed = bin/rundata run paper-high paper-middle paper-low $(call option,--scale,SCALE) $(call option,--engine,ENGINE) $(on_spark)
+# Spark's own scheduler, the paper's real baseline, joins the scenarios' policies.
+on_spark = $(if $(filter spark,$(value ENGINE)),$(addprefix --policy=,locality spark delay aggregation localopt rundata headroom))
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:/ && NF == 2 { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
 
-testbed: setup-testbed build ## Run the paper's experiment on containers (SCALE=1 for full size, OUT=DIR for the results)
+testbed: setup-testbed build ## Run the paper's experiment on containers (ENGINE=spark for real Spark, SCALE=1 for full size, OUT=DIR for the results)
 	$(testbed) $(call option,--out,OUT)
 
 twin: build ## Hold the simulator to the containers: to the results in OUT=DIR, or to a new `testbed`
@@ -78,7 +80,7 @@ fuzz: setup-go ## Fuzz every parser (FUZZTIME=1m for each, by default 10s)
 bench: setup-go ## Run the benchmarks (BENCH=REGEXP for some)
 	go test -p 1 -run '^$$' -benchmem -timeout 30m $(or $(call option,-bench,BENCH),-bench .) ./...
 
-lint: setup-lint ## Check the Go, shell and Python code
+lint: setup-lint ## Check the Go, Java, shell and Python code
 	@scripts/lint.sh
 
 clean: ## Remove bin/, dist/ and .tools/, and keep results

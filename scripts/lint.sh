@@ -52,6 +52,9 @@ lint_documented_workflow() {
 
 typecheck_python() (cd orchestrator/plugins/scaffold/python && "$venv/mypy" --strict .)
 
+# Compiling runs javac's lint.
+lint_java() { mvn --batch-mode --quiet --file testbed/image/spark/pom.xml -Pchecks spotless:check test-compile; }
+
 check gofmt on_files '*.go' is_gofmt_clean
 check 'go mod tidy' go mod tidy -diff
 check 'go vet' env GOOS=linux go vet -tags swarm ./...
@@ -61,6 +64,8 @@ check actionlint lint_documented_workflow
 check 'ruff check' on_files '*.py' "$venv/ruff" check --force-exclude
 check 'ruff format' on_files '*.py' "$venv/ruff" format --force-exclude --diff
 check mypy typecheck_python
+check 'mypy on the examples' "$venv/mypy" --strict --ignore-missing-imports workloads/examples
+check Java lint_java
 
 if ((${#failed[@]} > 0)); then
 	printf 'lint: FAILED: %s\n' "${failed[@]}" >&2

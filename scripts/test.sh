@@ -16,6 +16,7 @@ test_all() {
 		fi
 	done <<<"$packages"
 	export RUNDATA_REQUIRE_DOCKER=1
+	mvn --batch-mode --quiet --file testbed/image/spark/pom.xml -Pchecks test || status=$?
 	go test -count=1 -timeout 20m "$@" "${others[@]}" || status=$?
 	go test -count=1 -timeout 20m -p 1 "$@" "${timed[@]}" || status=$?
 	return "$status"

@@ -27,17 +27,25 @@ has_static_busybox() { have busybox && ! ldd "$(command -v busybox)" &>/dev/null
 # Other systems can build the image from a public Maven image, and then need none of these tools.
 builds_image_here() { is_debian && [[ -z ${RUNDATA_MAVEN_IMAGE:-} ]]; }
 
+need_java() {
+	has_jdk || need JDK 'openjdk-17-jdk-headless | openjdk-21-jdk-headless | default-jdk-headless'
+	have mvn || need Maven maven
+}
+
+ensure_java() {
+	has_jdk || die "$(command -v jlink || echo jlink) is not part of a JDK $oldest_java or newer with jmods: put the bin folder of one from /usr/lib/jvm first on PATH"
+}
+
 need_image_tools() {
 	builds_image_here || return 0
-	has_jdk || need JDK 'openjdk-17-jdk-headless | openjdk-21-jdk-headless | default-jdk-headless'
+	need_java
 	have objcopy || need binutils binutils
-	have mvn || need Maven maven
 	has_static_busybox || need BusyBox busybox-static
 }
 
 ensure_image_tools() {
 	builds_image_here || return 0
-	has_jdk || die "$(command -v jlink || echo jlink) is not part of a JDK $oldest_java or newer with jmods: put the bin folder of one from /usr/lib/jvm first on PATH"
+	ensure_java
 }
 
 # Debian ships venv with Python, but not the ensurepip that venv runs.

@@ -13,20 +13,30 @@ import (
 
 // The subtests here share the cluster of TestStandingCluster.
 
-func testTopTen(t *testing.T, cluster string) {
-	const example = "../../../workloads/examples/logs/"
-	text, err := exec.CommandContext(t.Context(), example+"make-log.sh").Output()
+// accessLog writes the examples' made-up log.
+func accessLog(t *testing.T) (path, text string) {
+	t.Helper()
+	printed, err := exec.CommandContext(t.Context(), exampleFolder+"make-log.sh").Output()
 	require.NoError(t, err)
-	log := writeFile(t, t.TempDir(), "access.log", string(text))
+	return writeFile(t, t.TempDir(), "access.log", string(printed)), string(printed)
+}
+
+func topTenOnTheHost(t *testing.T, log string) string {
+	t.Helper()
 	const onTheHost = `grep '" 5[0-9][0-9] ' "$0" | cut -d' ' -f7 | sort | uniq -c | sed 's/^ *//' | sort -k1,1nr -k2 | head -10`
 	want, err := exec.CommandContext(t.Context(), "env", "LC_ALL=C", "sh", "-c", onTheHost, log).Output()
 	require.NoError(t, err)
+	require.Equal(t, 10, strings.Count(string(want), "\n"))
+	return string(want)
+}
 
-	summary, out := play(t, 0, "run", example+"top-ten.yaml", cluster, "--corpus", log)
+func testTopTen(t *testing.T, cluster string) {
+	log, _ := accessLog(t)
+	want := topTenOnTheHost(t, log)
+	summary, out := play(t, 0, "run", exampleFolder+"top-ten.yaml", cluster, "--corpus", log)
 	got, err := os.ReadFile(filepath.Join(out, "counts", "set1.top.tsv"))
 	require.NoError(t, err)
-	assert.Equal(t, 10, strings.Count(string(want), "\n"))
-	assert.ElementsMatch(t, strings.Split(string(want), "\n"), strings.Split(strings.ReplaceAll(string(got), "\t1\n", "\n"), "\n"))
+	assert.ElementsMatch(t, strings.Split(want, "\n"), strings.Split(strings.ReplaceAll(string(got), "\t1\n", "\n"), "\n"))
 	for _, run := range summary.Runs {
 		assert.True(t, run.CountsVerified, run.Policy)
 	}

@@ -16,7 +16,7 @@ import net.jpountz.xxhash.XXHashFactory;
  * first tab.
  *
  * <p>The digest and the encoding are those of the Go package workloads/wordcount, and the cutting
- * that of edgeagent/shuffle. Both sides are tested against src/test/resources/vectors.json.
+ * that of edgeagent/shuffle.
  */
 final class Counts {
   private static final XXHash64 XXHASH = XXHashFactory.safeInstance().hash64();
