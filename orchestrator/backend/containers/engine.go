@@ -80,6 +80,7 @@ type taskResult struct {
 	remoteBytes int64
 	// parts is the size of each of a reducer's inputs, without padding. A reducer that
 	// failed because one was larger than it may be has that one's size, and 0 for the rest.
+	// Of parts that are not padded, only the sum counts.
 	parts       []int64
 	outputBytes int64
 

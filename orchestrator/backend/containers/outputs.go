@@ -110,8 +110,11 @@ type misfit struct {
 
 // findMisfit checks a reducer's own node too, so that whether a share is enough does not depend on the policy.
 func (b *backend) findMisfit(a *attempt, result taskResult) *misfit {
+	if !a.padded {
+		return nil
+	}
 	for i, bytes := range result.parts {
-		if planned := a.Inputs[i].Bytes; a.padded && bytes > b.data.room(planned) {
+		if planned := a.Inputs[i].Bytes; bytes > b.data.room(planned) {
 			return &misfit{node: a.sources[i].name, bytes: bytes, stated: b.data.scaled(planned)}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"rundata/orchestrator/backend/containers/spark"
@@ -22,6 +23,8 @@ import (
 type programEngine struct {
 	*onSpark
 	speed topologies.Rate
+	// untraced counts the tasks that were taken for reducers, and read from HDFS.
+	untraced atomic.Int64
 
 	// The lock guards these too.
 	jobs   map[string]int
@@ -192,6 +195,9 @@ func (e *programEngine) run(ctx context.Context, t task, fetched func()) (taskRe
 	}
 	if t.Part == nil && ran.Source == "" { // A query can find that it needs none of a file.
 		result.source = t.Source()
+	}
+	if t.Part != nil && ran.ReadBytes > 0 {
+		e.untraced.Add(1)
 	}
 	result.parts = []int64{ran.ShuffledBytes}
 	for node, bytes := range described.Cached { // Spark does not say where it read these from.

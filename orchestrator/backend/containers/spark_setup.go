@@ -34,13 +34,13 @@ func leastSecondOnSpark(plan workloads.Plan) float64 {
 			maps++
 		}
 	}
-	return min(1, shortestSparkTask.Seconds()*maps/seconds)
+	return shortestSparkTask.Seconds() * maps / seconds
 }
 
 // atItsScale gives a scenario the scale that its engine needs.
 func (r *Runner) atItsScale(scenario workloads.Scenario) workloads.Scenario {
 	if scenario.Engine == workloads.SparkEngine && !r.FixedScale && r.Corpus == nil {
-		least := 1 / math.Round(usualSlowMotion/leastSecondOnSpark(scenario.Plan()))
+		least := 1 / max(1, math.Round(usualSlowMotion/leastSecondOnSpark(scenario.Plan())))
 		scenario.Scale = max(scenario.Scale, workloads.Scale(least))
 	}
 	return scenario

@@ -83,6 +83,10 @@ func (s Submission) Run(ctx context.Context, cluster *testbed.Cluster) (results.
 	if err != nil {
 		return results.Record{}, EventLog{}, fmt.Errorf("%s: %w", s.Program.File, err)
 	}
+	if tasks := engine.untraced.Load(); tasks > 0 {
+		s.Phase(fmt.Sprintf("Warning: %d tasks read files that are not one block each, or that Spark did not name "+
+			"beforehand. They were placed as reducers, and what they fetched counts as shuffle", tasks))
+	}
 	record.Program = s.Program.File
 	var log EventLog
 	log.Name, log.Text, err = session.EventLog(ctx)

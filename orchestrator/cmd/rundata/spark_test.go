@@ -88,11 +88,14 @@ workload:
 	executor := writeFile(t, dir, "executor.yaml", fmt.Sprintf(strike, "edge3", "executor", "kill -KILL $PPID"))
 	pause := writeFile(t, dir, "pause.yaml",
 		fmt.Sprintf(strike, "edge1", "pause", "kill -STOP $PPID; sleep 1; kill -CONT $PPID"))
+	const killDriver = `kill -KILL $(grep -ls 'spark.Drive[r]' /proc/[0-9]*/cmdline | cut -d/ -f3)`
 	driver := writeFile(t, dir, "driver.yaml",
-		fmt.Sprintf(strike, "master", "driver", "pkill -KILL -f 'spark.Drive[r]'")+"events: [{at: 0s, policy: aggregation}]\n")
+		fmt.Sprintf(strike, "master", "driver", killDriver)+"events: [{at: 0s, policy: aggregation}]\n")
 
 	summary, _ := play(t, statusFailed, "run", outages, executor, pause, driver, cluster, "--slow-motion", "1", "--retries", "0")
-	require.Len(t, summary.Runs, 3, "%+v", summary.Failures)
+	require.Len(t, summary.Failures, 1)
+	require.Contains(t, summary.Failures[0].Error, "Spark's driver was killed")
+	require.Len(t, summary.Runs, 3)
 	for _, run := range summary.Runs {
 		assert.Equal(t, []any{true, 0, 0}, []any{run.CountsVerified, run.BlocksLost, run.Verdict.FailedTasks}, run.Scenario)
 	}
@@ -101,8 +104,6 @@ workload:
 	assert.Empty(t, planned.Verdict.LostNodes)
 	assert.Contains(t, unplanned.Verdict.String(), "the executor of edge3 was killed")
 	assert.Contains(t, paused.Verdict.String(), "the executor of edge1 stood still")
-	require.Len(t, summary.Failures, 1)
-	assert.Contains(t, summary.Failures[0].Error, "Spark's driver was killed")
 }
 
 func testSparkOverhead(t *testing.T, cluster string) {

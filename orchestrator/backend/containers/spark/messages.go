@@ -90,6 +90,8 @@ type Report struct {
 	RawDigest struct{ Words, Sum int64 } `json:"digest"`
 	// Parts holds, by node, what a scenario's reducer read, without padding.
 	Parts map[int]int64
+	// ReadBytes is all that it read from HDFS.
+	ReadBytes int64
 	// RemoteBytes came from other nodes. ShuffledBytes is all that it read of shuffles, as Spark counts it.
 	RemoteBytes, ShuffledBytes, OutputBytes int64
 	KeptWhole                               bool

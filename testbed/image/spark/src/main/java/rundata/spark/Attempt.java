@@ -56,6 +56,7 @@ final class Attempt {
       String source,
       Counts.Digest digest,
       Map<Integer, Long> parts,
+      long readBytes,
       long remoteBytes,
       long shuffledBytes,
       long outputBytes,
@@ -70,6 +71,7 @@ final class Attempt {
   final Map<Integer, Long> parts = new HashMap<>();
   final List<Batch> batches = new ArrayList<>();
   String source;
+  long readBytes;
   long remoteBytes;
   long outputBytes;
   Kept kept;
@@ -158,6 +160,7 @@ final class Attempt {
             source,
             digest,
             parts,
+            readBytes,
             remoteBytes + shuffled.remoteBytesRead(),
             shuffled.totalBytesRead(),
             digest != null ? outputBytes : task.taskMetrics().shuffleWriteMetrics().bytesWritten(),

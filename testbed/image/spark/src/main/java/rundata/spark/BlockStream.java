@@ -103,6 +103,7 @@ final class BlockStream extends FSInputStream {
     String node = origin.node();
     boolean remote = !node.equals(self);
     attempt.source = isTheBlock ? node : attempt.source;
+    attempt.readBytes += place.limit();
     attempt.remoteBytes += remote ? place.limit() : 0;
     attempt.pacer.count(place.limit(), remote ? arrived : 0);
     return true;

@@ -123,6 +123,8 @@ final class Lineage {
     }
     if (split instanceof FilePartition files) {
       return List.of(files.files()).stream().map(PartitionedFile::toPath).toList();
+    } else if (split instanceof org.apache.hadoop.mapred.FileSplit file) {
+      return List.of(file.getPath());
     } else if (split instanceof CombineFileSplit files) {
       return List.of(files.getPaths());
     }

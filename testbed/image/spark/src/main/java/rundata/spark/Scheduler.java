@@ -163,6 +163,10 @@ final class Scheduler extends TaskSchedulerImpl {
   @Override
   public void submitTasks(TaskSet tasks) {
     RDD<?> rdd = dagScheduler().stageIdToStage().apply(tasks.stageId()).rdd();
+    if (plan != null && !(rdd instanceof StageRDD)) { // See Stages.runAgain.
+      dagScheduler().taskSetFailed(tasks, "only the stage before it was wanted", Option.empty());
+      return;
+    }
     // Tracing asks the NameNode, so it comes before the lock. The host hears once the tasks wait.
     Lineage.Revealed revealed = plan == null ? lineage.trace(tasks, rdd) : null;
     super.submitTasks(tasks);

@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileSystem;
@@ -57,8 +56,13 @@ public final class Stages {
   private static final class Stage {
     Spec spec;
     StageRDD rdd;
-    ShuffleDependency<Long, byte[], byte[]> output; // null unless a later stage reads it
+    ShuffledRDD<Long, byte[], byte[]> reader; // null unless it has an output
     FutureAction<?> job;
+
+    @SuppressWarnings("unchecked")
+    ShuffleDependency<Long, byte[], byte[]> output() {
+      return (ShuffleDependency<Long, byte[], byte[]>) reader.dependencies().head();
+    }
   }
 
   private final SparkContext context;
@@ -73,26 +77,21 @@ public final class Stages {
     Host.on("timers", Timers.class, this::setTimers);
   }
 
-  public static void main(String[] arguments) throws InterruptedException {
+  public static void main(String[] arguments) {
     SparkContext context = new SparkContext(new SparkConf().set(ENABLED, "true"));
-    context.setInterruptOnCancel(true);
     Stages stages = ((Scheduler) context.taskScheduler()).plan;
-    Host.BACKGROUND.execute(stages::keepReviving);
     Host.send("ready", null);
-    new CountDownLatch(1).await(); // The host ends the JVM.
+    // This stands in for Spark's own timer, whose interval is fixed as the driver starts.
+    while (!context.isStopped()) {
+      context.schedulerBackend().reviveOffers();
+      LockSupport.parkNanos(stages.reviveInterval);
+    }
+    throw new IllegalStateException("Spark has stopped itself");
   }
 
   private void setTimers(Timers timers) {
     context.conf().set("spark.locality.wait", timers.localityWait / 1_000_000 + "ms");
     reviveInterval = timers.reviveInterval;
-  }
-
-  /** Stands in for Spark's own timer, whose interval is fixed as the driver starts. */
-  private void keepReviving() {
-    while (true) {
-      LockSupport.parkNanos(reviveInterval);
-      context.schedulerBackend().reviveOffers();
-    }
   }
 
   Spec specOf(RDD<?> rdd) {
@@ -104,38 +103,31 @@ public final class Stages {
     stage.spec = spec;
     List<StageRDD.Source> sources = new ArrayList<>();
     for (int read : spec.reads == null ? List.<Integer>of() : spec.reads) {
-      sources.add(new StageRDD.Source(stages.get(read).output, stages.get(read).spec.cuts));
+      sources.add(new StageRDD.Source(stages.get(read).output(), stages.get(read).spec.cuts));
     }
     stage.rdd = new StageRDD(context, spec, sources, locate(spec));
     if (spec.cuts != null) {
-      stage.output = shuffle(stage.rdd, spec.cuts.length - 1);
+      stage.reader =
+          new ShuffledRDD<>(
+              stage.rdd,
+              new StageRDD.ByPiece(spec.cuts.length - 1),
+              Scala.tag(Long.class),
+              Scala.tag(byte[].class),
+              Scala.tag(byte[].class));
     }
     stages.put(spec.key, stage);
-    submit(stage, IntStream.range(0, stage.rdd.getNumPartitions()).boxed().toList());
-  }
-
-  @SuppressWarnings("unchecked") // ShuffledRDD has the defaults that a dependency needs.
-  private static ShuffleDependency<Long, byte[], byte[]> shuffle(StageRDD rdd, int pieces) {
-    var shuffled =
-        new ShuffledRDD<Long, byte[], byte[]>(
-            rdd,
-            new StageRDD.ByPiece(pieces),
-            Scala.tag(Long.class),
-            Scala.tag(byte[].class),
-            Scala.tag(byte[].class));
-    return (ShuffleDependency<Long, byte[], byte[]>) shuffled.dependencies().head();
-  }
-
-  private void submit(Stage stage, List<Integer> tasks) {
+    List<Integer> all = IntStream.range(0, stage.rdd.getNumPartitions()).boxed().toList();
     stage.job =
-        stage.output != null
-            ? context.submitMapStage(stage.output)
-            : context.submitJob(
-                stage.rdd,
-                new Drain(),
-                Scala.seq(List.<Object>copyOf(tasks)),
-                (task, result) -> BoxedUnit.UNIT,
-                () -> BoxedUnit.UNIT);
+        stage.reader != null ? context.submitMapStage(stage.output()) : submit(stage.rdd, all);
+  }
+
+  private FutureAction<?> submit(RDD<Tuple2<Long, byte[]>> rdd, List<Integer> tasks) {
+    return context.submitJob(
+        rdd,
+        new Drain(),
+        Scala.seq(List.<Object>copyOf(tasks)),
+        (task, result) -> BoxedUnit.UNIT,
+        () -> BoxedUnit.UNIT);
   }
 
   /**
@@ -148,21 +140,25 @@ public final class Stages {
     if (stage == null || !stage.job.isCompleted()) {
       return; // A job that is under way takes up its missing tasks before it ends.
     }
-    if (stage.output != null) {
-      var tracker = (MapOutputTrackerMaster) context.env().mapOutputTracker();
-      int shuffle = stage.output.shuffleId();
-      var status = tracker.shuffleStatuses().apply(shuffle).mapStatuses()[task.index()];
-      if (status != null) {
-        tracker.unregisterMapOutput(shuffle, task.index(), status.location());
-      }
+    if (stage.reader == null) {
+      stage.job = submit(stage.rdd, List.of(task.index()));
+      return;
     }
-    submit(stage, List.of(task.index()));
+    var tracker = (MapOutputTrackerMaster) context.env().mapOutputTracker();
+    int shuffle = stage.output().shuffleId();
+    var status = tracker.shuffleStatuses().apply(shuffle).mapStatuses()[task.index()];
+    if (status != null) {
+      tracker.unregisterMapOutput(shuffle, task.index(), status.location());
+    }
+    // Spark crashes if a map stage is submitted that a running job depends on. So this asks for a
+    // reader of it instead, which the scheduler refuses once the maps have run.
+    stage.job = submit(stage.reader, List.of(0));
   }
 
   private synchronized void forget(int key) {
     Stage stage = stages.remove(key);
-    if (stage != null && stage.output != null) {
-      context.cleaner().get().doCleanupShuffle(stage.output.shuffleId(), false);
+    if (stage != null && stage.reader != null) {
+      context.cleaner().get().doCleanupShuffle(stage.output().shuffleId(), false);
     }
   }
 
