@@ -40,9 +40,10 @@ const exampleFolder = "../../../workloads/examples/logs/"
 
 // rddProgram reads a part of a block, caches, and has tasks with no input.
 const rddProgram = `
-from pyspark import SparkContext
-sc = SparkContext()
-print("peeked", len(sc.textFile("large").take(1)))
+from pyspark.sql import SparkSession
+spark = SparkSession.builder.getOrCreate()
+sc = spark.sparkContext
+print("peeked", len(spark.read.text("access.log").take(1)))
 codes = sc.textFile("logs").map(lambda line: (line.split()[8], 1)).cache()
 print("lines", codes.count(), sum(n for _, n in codes.reduceByKey(lambda a, b: a + b, 2).collect()))
 print("sum", sc.parallelize(range(10), 2).sum())
@@ -51,8 +52,7 @@ print("sum", sc.parallelize(range(10), 2).sum())
 func testSubmitScript(t *testing.T, cluster string) {
 	log, text := accessLog(t)
 	rundata(t, 0, "put", cluster, log, "--to", "logs", "--blocks", "4", "--on", "edge1,edge2")
-	large := writeFile(t, t.TempDir(), "large", strings.Repeat(text, 4))
-	rundata(t, 0, "put", cluster, large)
+	rundata(t, 0, "put", cluster, log)
 
 	first, out, printed := submit(t, cluster, "--policy", "aggregation+", "--speed", "20MB/s",
 		exampleFolder+"top_ten.py", "--", "logs")

@@ -89,7 +89,8 @@ final class Lineage {
       return;
     }
     Partition partition = rdd.partitions()[index];
-    for (Path file : filesOf(partition)) {
+    // An RDD shares its parent's partitions, so a file counts only where the lineage ends.
+    for (Path file : rdd.dependencies().isEmpty() ? filesOf(partition) : List.<Path>of()) {
       if ("hdfs".equals(file.toUri().getScheme())) {
         inputs.files.add(file.toUri().getPath());
       }
