@@ -1,7 +1,6 @@
 package containers
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -29,16 +28,11 @@ type programEngine struct {
 	// The lock guards these too.
 	jobs   map[string]int
 	blocks map[string]core.BlockID // by path
-	sets   []programSet
+	// folders holds each data set's.
+	folders []string
 	// coming holds the tasks of each stage that the core has been told of, until that arrives there.
 	coming [][]programTask
 	tasks  map[core.TaskID]programTask
-}
-
-// programSet is the files of one folder.
-type programSet struct {
-	folder string
-	paths  []string
 }
 
 type programTask struct {
@@ -119,18 +113,17 @@ func (e *programEngine) reveal(stage spark.Revealed) (revelations []*core.Revela
 	return revelations, nil
 }
 
-// addSets makes a data set of each folder's blocks. A folder that has gained files since gets a second.
+// addSets makes a data set of each folder's blocks. A folder that has new files since gets a second.
 func (e *programEngine) addSets(blocks []spark.Block) (sets []workloads.DataSet) {
-	first := len(e.sets)
+	first := len(e.folders)
 	for _, block := range blocks {
 		folder := path.Dir(block.Path)
-		if len(sets) == 0 || e.sets[len(e.sets)-1].folder != folder {
+		if len(sets) == 0 || e.folders[len(e.folders)-1] != folder {
 			sets = append(sets, workloads.DataSet{Name: e.nameSet(folder)})
-			e.sets = append(e.sets, programSet{folder: folder})
+			e.folders = append(e.folders, folder)
 		}
 		last := len(sets) - 1
 		e.blocks[block.Path] = core.BlockID{Set: first + last, Index: len(sets[last].Blocks)}
-		e.sets[first+last].paths = append(e.sets[first+last].paths, block.Path)
 		home := int(nodeNamed(e.cluster, block.Node))
 		sets[last].Blocks = append(sets[last].Blocks, workloads.Block{Bytes: block.Bytes, Home: home})
 	}
@@ -139,8 +132,8 @@ func (e *programEngine) addSets(blocks []spark.Block) (sets []workloads.DataSet)
 
 func (e *programEngine) nameSet(folder string) string {
 	earlier := 0
-	for _, set := range e.sets {
-		if set.folder == folder {
+	for _, each := range e.folders {
+		if each == folder {
 			earlier++
 		}
 	}
@@ -211,21 +204,6 @@ func (e *programEngine) run(ctx context.Context, t task, fetched func()) (taskRe
 
 func (e *programEngine) commit(ctx context.Context, t task) (failure string, _ error) {
 	return e.commitAt(ctx, t, e.task(t.Task).path)
-}
-
-// checkPlaces holds HDFS to the run's moves. A file that is gone was the program's to delete.
-func (e *programEngine) checkPlaces(ctx context.Context, moves []core.Move) error {
-	for _, move := range moves {
-		path := e.sets[move.Block.Set].paths[move.Block.Index]
-		holders, err := e.cluster.Agents[topologies.Master].Locate(ctx, []string{path})
-		if err != nil {
-			return err
-		}
-		if to := e.cluster.Topology().Nodes[move.To].Name; move.Error == "" && cmp.Or(holders[0], to) != to {
-			return fmt.Errorf("HDFS has %s on %s, and it should be on %s", path, holders[0], to)
-		}
-	}
-	return nil
 }
 
 // health leaves out the classes. A program starts cold on any cluster, and its tasks' times include that.

@@ -29,7 +29,7 @@ type Submission struct {
 	Phase      func(string)
 }
 
-// EventLog is the file that Spark's history server reads.
+// EventLog is the file that Spark's history server reads. It has no name if there is none.
 type EventLog struct {
 	Name string
 	Text []byte
@@ -77,9 +77,6 @@ func (s Submission) Run(ctx context.Context, cluster *testbed.Cluster) (results.
 	backend := newBackend(ctx, cluster, engine, data{plan: s.Plan, scale: 1}, s.SlowMotion)
 	defer backend.stop()
 	record, err := backend.play(ctx, s.Trial, nil)
-	if err == nil {
-		err = engine.checkPlaces(ctx, record.Moves)
-	}
 	if err != nil {
 		return results.Record{}, EventLog{}, fmt.Errorf("%s: %w", s.Program.File, err)
 	}
@@ -89,6 +86,8 @@ func (s Submission) Run(ctx context.Context, cluster *testbed.Cluster) (results.
 	}
 	record.Program = s.Program.File
 	var log EventLog
-	log.Name, log.Text, err = session.EventLog(ctx)
-	return record, log, err
+	if log.Name, log.Text, err = session.EventLog(ctx); err != nil { // The program may have sent it elsewhere.
+		s.Phase(fmt.Sprintf("Warning: %v", err))
+	}
+	return record, log, nil
 }

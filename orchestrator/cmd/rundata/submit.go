@@ -157,7 +157,8 @@ func (f *submitFlags) save(cmd *cobra.Command, progress *progress, record result
 	if run, err := folder.Add(record); err == nil { // conclude reports the folder's errors
 		runLines{progress, f.out}.warnIfUnfaithful(run)
 	}
-	events := filepath.Join(f.out, eventLogFolder)
-	err = errors.Join(os.Mkdir(events, 0o777), os.WriteFile(filepath.Join(events, log.Name), log.Text, 0o666))
+	if events := filepath.Join(f.out, eventLogFolder); log.Name != "" {
+		err = errors.Join(os.Mkdir(events, 0o777), os.WriteFile(filepath.Join(events, log.Name), log.Text, 0o666))
+	}
 	return errors.Join(err, f.conclude(cmd, folder))
 }

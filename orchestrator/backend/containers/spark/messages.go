@@ -151,7 +151,7 @@ type Revealed struct {
 	Job                    string
 	Barrier, WritesShuffle bool
 	Tasks                  []Inputs
-	// Blocks lists the files of one block, not told of before, in the folders that it reads.
+	// Blocks lists the files of one block, that are new or written again, in the folders that it reads.
 	Blocks []Block
 }
 

@@ -3,6 +3,7 @@ package spark
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -64,8 +65,13 @@ func (s *Session) Run(ctx context.Context, node int, orders Orders, fetched func
 		return failed(ctx, a, end), nil
 	}
 
-	report, err := await(context.WithoutCancel(ctx), e.jvm, a.report)
-	if err != nil {
+	// The executor sent it before the task ended.
+	late, cancel := context.WithTimeout(context.WithoutCancel(ctx), api.Silence)
+	defer cancel()
+	report, err := await(late, e.jvm, a.report)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return Result{}, fmt.Errorf("%s ran a task without rundata's plugin, which spark.plugins.defaultList names", e.title)
+	} else if err != nil {
 		return failed(ctx, a, ending{Failure: err.Error(), Lost: true}), nil
 	}
 	if len(a.fetched) > 0 { // The driver's news overtook it.

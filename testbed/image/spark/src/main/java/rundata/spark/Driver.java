@@ -15,7 +15,6 @@ public final class Driver {
     Host.connect();
     System.setOut(new PrintStream(new Printed(), true, StandardCharsets.UTF_8));
     SparkSubmit.main(arguments);
-    System.exit(0); // Spark's hooks then stop a context that the program left open.
   }
 
   /** The program's standard output. */

@@ -2,9 +2,10 @@ package rundata.spark;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -44,7 +45,7 @@ final class Lineage {
   /** A file of one block. */
   record Block(String path, long bytes, String node) {}
 
-  /** A stage. Blocks lists the folders that it is the first to read, or to find a new file in. */
+  /** A stage. Blocks has those in the folders that it reads which are news to the host. */
   record Revealed(
       int stage,
       int attempt,
@@ -55,7 +56,7 @@ final class Lineage {
       List<Block> blocks) {}
 
   private final SparkContext context;
-  private final Set<String> listed = new HashSet<>();
+  private final Map<String, Block> known = new HashMap<>();
 
   Lineage(SparkContext context) {
     this.context = context;
@@ -64,12 +65,14 @@ final class Lineage {
   Revealed trace(TaskSet set, RDD<?> rdd) {
     List<Inputs> tasks = new ArrayList<>();
     List<Block> blocks = new ArrayList<>();
+    Set<Path> folders = new LinkedHashSet<>();
     for (Task<?> task : set.tasks()) {
       var in = new Inputs(task.partitionId(), new ArrayList<>(), new HashMap<>(), new HashMap<>());
       follow(rdd, task.partitionId(), in);
-      in.files.forEach(file -> listBeside(file, blocks));
+      in.files.forEach(file -> folders.add(new Path(file).getParent()));
       tasks.add(in);
     }
+    folders.forEach(folder -> list(folder, blocks));
     boolean barrier = set.tasks()[0].isBarrier();
     boolean writes = set.shuffleId().isDefined();
     return new Revealed(
@@ -162,19 +165,24 @@ final class Lineage {
     }
   }
 
-  /** Adds the blocks in a file's folder that the host has not heard of, if the file is one. */
-  private void listBeside(String path, List<Block> blocks) {
-    if (listed.contains(path)) {
-      return;
-    }
+  /** Adds a folder's blocks that the host has not heard of, or that have been written again. */
+  private void list(Path folder, List<Block> blocks) {
     try {
+      String master = InetAddress.getLocalHost().getHostName();
       FileSystem hdfs = FileSystem.get(context.hadoopConfiguration());
-      for (var files = hdfs.listLocatedStatus(new Path(path).getParent()); files.hasNext(); ) {
+      for (var files = hdfs.listLocatedStatus(folder); files.hasNext(); ) {
         LocatedFileStatus file = files.next();
-        String name = file.getPath().toUri().getPath();
         BlockLocation[] places = file.isFile() ? file.getBlockLocations() : new BlockLocation[0];
-        if (listed.add(name) && places.length == 1 && places[0].getHosts().length == 1) {
-          blocks.add(new Block(name, file.getLen(), places[0].getHosts()[0]));
+        if (places.length != 1 || places[0].getHosts().length != 1) {
+          continue;
+        }
+        var now =
+            new Block(file.getPath().toUri().getPath(), file.getLen(), places[0].getHosts()[0]);
+        Block before = known.put(now.path, now);
+        // A move makes a new file too, so only its size and its place can tell the two apart.
+        boolean moved = before != null && before.bytes == now.bytes && now.node.equals(master);
+        if (!moved && !now.equals(before)) {
+          blocks.add(now);
         }
       }
     } catch (IOException fault) {

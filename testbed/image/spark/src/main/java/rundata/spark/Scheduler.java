@@ -93,7 +93,9 @@ final class Scheduler extends TaskSchedulerImpl {
       return;
     }
     wanted.put(launch.task, new Launch(launch.node, System.nanoTime()));
-    if (!offerIsComing.getAndSet(true)) {
+    if (plan == null && !isWaiting(launch.task)) {
+      cancel(launch.task);
+    } else if (!offerIsComing.getAndSet(true)) {
       backend().reviveOffers();
     }
   }
@@ -145,9 +147,11 @@ final class Scheduler extends TaskSchedulerImpl {
 
   /** Lists the launches for which Spark has no task waiting. */
   private synchronized List<TaskKey> unmatched() {
-    return wanted.keySet().stream()
-        .filter(task -> managers.stream().noneMatch(m -> m.waitingIndex(task) >= 0))
-        .toList();
+    return wanted.keySet().stream().filter(task -> !isWaiting(task)).toList();
+  }
+
+  private synchronized boolean isWaiting(TaskKey task) {
+    return managers.stream().anyMatch(manager -> manager.waitingIndex(task) >= 0);
   }
 
   /** The host launches only on a free slot, so a task that does not start soon never will. */
@@ -289,8 +293,9 @@ final class Scheduler extends TaskSchedulerImpl {
       TaskEndReason reason = end.reason();
       String failure = reason instanceof TaskFailedReason failed ? failed.toErrorString() : null;
       boolean lost = reason instanceof ExecutorLostFailure || reason instanceof FetchFailed;
+      boolean cancelled = reason instanceof TaskKilled && !isWaiting(task);
       String node = end.taskInfo().host();
-      Host.send("ended", new Ended(task, node, failure, lost, reason instanceof TaskKilled));
+      Host.send("ended", new Ended(task, node, failure, lost, cancelled));
     }
   }
 }
