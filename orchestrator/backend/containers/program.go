@@ -63,7 +63,13 @@ func (e *programEngine) begin(ctx context.Context, _ time.Duration, tell func(co
 		return err
 	}
 	e.session.Go()
-	go func() { tell(core.Event{Kind: core.ProgramEnded}, e.session.AwaitProgram(ctx)) }()
+	go func() {
+		tell(core.Event{Kind: core.ProgramEnded}, e.session.AwaitProgram(ctx))
+		if e.choices != nil {
+			e.choices.end()
+			tell(core.Event{Kind: core.Prompted}, nil)
+		}
+	}()
 	return nil
 }
 

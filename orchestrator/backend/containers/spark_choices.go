@@ -20,6 +20,8 @@ type choices struct {
 	mu       sync.Mutex
 	chosen   map[spark.Task]core.NodeID
 	finished map[int]bool
+	// ended says that every stage has finished, as the program has.
+	ended bool
 }
 
 func newChoices(nameOf func(core.TaskID) spark.Task) *choices {
@@ -38,6 +40,12 @@ func (c *choices) finish(stage int) {
 	c.finished[stage] = true
 }
 
+func (c *choices) end() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.ended = true
+}
+
 func (c *choices) Decide(_ context.Context, update policy.Update) (decision policy.Decision, _ error) {
 	for _, task := range update.Tasks {
 		c.unplaced = append(c.unplaced, task.ID)
@@ -54,7 +62,7 @@ func (c *choices) Decide(_ context.Context, update policy.Update) (decision poli
 		name := c.nameOf(core.TaskID(id))
 		// One that a finished stage never started was cancelled, as it finds out wherever it is launched.
 		node, chosen := c.chosen[name]
-		if !chosen && !c.finished[name.Stage] {
+		if !chosen && !c.finished[name.Stage] && !c.ended {
 			return false
 		}
 		delete(c.chosen, name)

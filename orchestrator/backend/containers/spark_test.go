@@ -95,4 +95,9 @@ func TestThePolicySparkPlacesOnlyWhatSparkHasStarted(t *testing.T) {
 	assert.Equal(t, map[int]int{0: 2}, decide(policy.Update{Tasks: []policy.Task{{ID: 0}}}))
 	c.finish(7)
 	assert.Equal(t, map[int]int{2: 0}, decide(policy.Update{}))
+
+	c = newChoices(c.nameOf)
+	assert.Empty(t, decide(policy.Update{Reducers: []policy.Reducer{{ID: 5}}}))
+	c.end()
+	assert.Equal(t, map[int]int{5: 0}, decide(policy.Update{}), "a program can end before its stages do")
 }

@@ -223,6 +223,13 @@ final class Scheduler extends TaskSchedulerImpl {
       this.sparkPlaces = sparkPlaces;
     }
 
+    /** Spark calls this when the stage is cancelled. Its running tasks can take seconds to die. */
+    @Override
+    public void suspend() {
+      super.suspend();
+      Host.send("finished", stage);
+    }
+
     /** Returns where a task is among these, or -1 unless it is there and waits to be started. */
     int waitingIndex(TaskKey task) {
       if (task.stage != stage || isZombie() || !partitionToIndex().contains(task.index)) {
