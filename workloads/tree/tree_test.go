@@ -22,7 +22,7 @@ func sample(t *testing.T) string {
 	require.NoError(t, errors.Join(
 		os.Mkdir(root, 0o700),
 		os.WriteFile(root+"/run", []byte("inside"), 0o700),
-		os.WriteFile(root+"/../shared", []byte("outside"), 0o600),
+		os.WriteFile(root+"/../outside", []byte("outside"), 0o600),
 		os.Symlink("run", root+"/alias"),
 	))
 	return root
@@ -30,7 +30,7 @@ func sample(t *testing.T) string {
 
 func TestOnlyLinksWithinTheFolderStayLinks(t *testing.T) {
 	root := sample(t)
-	require.NoError(t, errors.Join(os.Symlink("../shared", root+"/far"), os.Symlink(root+"/run", root+"/whole")))
+	require.NoError(t, errors.Join(os.Symlink("../outside", root+"/far"), os.Symlink(root+"/run", root+"/whole")))
 	files, err := List(root)
 	require.NoError(t, err)
 	var packed bytes.Buffer
