@@ -47,7 +47,7 @@ func (f *folder) readReducers() error {
 		}
 		d.reducers++
 		holders := sources[key]
-		if f.Runs[key.run].Program != "" {
+		if isProgram(f.Runs[key.run]) {
 			holders = parts[taskKey{key.run, t.id}]
 		}
 		d.activity.addReducer(t, r.Number(fetched), holders)
